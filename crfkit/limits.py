@@ -1,0 +1,5 @@
+"""Sizes past which input is refused at once, and not after minutes of work."""
+
+MAX_LINE_CHARACTERS = 1_000_000
+MAX_SENTENCE_TOKENS = 1_000_000
+MAX_LABELS = 5_000

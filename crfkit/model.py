@@ -1,0 +1,77 @@
+"""What the one training and tagging loop asks of a kind of model, sparse or neural."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crfkit.candidates import Candidates
+from crfkit.labels import LabelSet
+from crfkit.lattice import Lattice
+from crfkit.sentence import Sentence
+from crfkit.state import State
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Sentences as a model sees them: none empty, tokens folded. Token rows run through all sentences in order."""
+
+    sentences: Sequence[Sentence]
+    candidates: Candidates | None = None  # in training they hold the gold labels too
+    gold: Candidates | None = None  # in training only; has a legal path
+
+
+@dataclass(frozen=True)
+class Run:
+    """How one training is carried out, as opposed to what the task asks of it."""
+
+    seed: int = 0
+    threads: int = 1
+    device: str = "cpu"
+
+
+class Model(Protocol):
+    """Turns sentences into scores. Safe to share among threads."""
+
+    labels: LabelSet
+
+    def lattice(self, batch: Batch) -> Lattice:
+        """The scores of the batch in its order, under its candidates, with illegal transitions forbidden."""
+
+    def state(self) -> State:
+        """A copy of everything learned, the labels aside."""
+
+    def transitions(self) -> NDArray[np.floating]:
+        """(labels, labels): the score of label j after label i, whatever the input."""
+
+    def strongest_features(self, count: int) -> dict[str, list[tuple[str, float]]]:
+        """For each label, the features that speak most for it. Empty where features have no names."""
+
+    def evidence(self, sentence: Sentence, position: int) -> dict[str, NDArray[np.floating]]:
+        """The named terms, each (labels,), that add up to one token's scores."""
+
+
+class Trainer(Protocol):
+    """Improves a model, an epoch at a time. The same data, settings and seed give the same model."""
+
+    epochs: int  # the most that it will run
+
+    def run_epoch(self, progress: Callable[[float], None]) -> float | None:
+        """Return the epoch's loss, or None if training had converged before it. `progress` takes the share done."""
+
+    def dev_lattices(self) -> Iterator[Lattice]:
+        """The dev batch under the current weights, in order, in as many pieces as memory asks for."""
+
+    def weights(self) -> State:
+        """A copy of the current weights, cheap enough to take at each best epoch."""
+
+    def finish(self, weights: State) -> Model:
+        """The model that has these weights."""
+
+    def checkpoint(self) -> State:
+        """All that `restore` needs to go on exactly as this trainer would."""
+
+    def restore(self, checkpoint: State) -> None:
+        """Take up a checkpoint made by a trainer with the same data and settings."""

@@ -1,0 +1,104 @@
+"""Span schemes: how labels such as B-PER and I-PER spell runs of tokens."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from crfkit.errors import unknown
+
+OUTSIDE = "O"
+
+
+class Prefixes(NamedTuple):
+    first: str
+    inner: str
+    last: str
+    single: str
+
+
+# IOB1 is BIO that writes B only between touching spans of one type. It is read and written, never trained in.
+SCHEMES = {
+    "BIO": Prefixes("B", "I", "I", "B"),
+    "BIOES": Prefixes("B", "I", "E", "S"),
+    "BMES": Prefixes("B", "M", "E", "S"),
+    "BILOU": Prefixes("B", "I", "L", "U"),
+    "IOB1": Prefixes("I", "I", "I", "I"),
+}
+OPENING, CONTINUING, CLOSING = frozenset("BSU"), frozenset("IMEL"), frozenset("ELSU")
+
+
+class Chunk(NamedTuple):
+    """A span in token positions; `end` is exclusive."""
+
+    start: int
+    end: int
+    type: str
+
+
+@lru_cache(maxsize=1 << 14)
+def split_label(label: str) -> tuple[str, str]:
+    """`B-PER` gives ("B", "PER"), and a bare `B`, as in word segmentation, ("B", "")."""
+    prefix, _, span_type = label.partition("-")
+    return prefix, span_type
+
+
+def join_label(prefix: str, span_type: str) -> str:
+    return f"{prefix}-{span_type}" if span_type else prefix
+
+
+def detect_scheme(labels: Iterable[str]) -> str | None:
+    """The scheme that these labels belong to, or None for plain tags such as parts of speech."""
+    parts = {split_label(label) for label in set(labels) - {OUTSIDE}}
+    used = {prefix for prefix, _ in parts}
+    typed = any(span_type for _, span_type in parts)
+    # A bare letter is a prefix only beside B and one that continues it: S and I alone are likelier plain tags.
+    if not typed and not ("B" in used and used & CONTINUING):
+        return None
+    return next((name for name, prefixes in SCHEMES.items() if used <= set(prefixes)), None)
+
+
+def find_chunks(labels: Sequence[str]) -> list[Chunk]:
+    """Read labels of any scheme. As in conlleval, a span that lacks its first or last label still counts."""
+    chunks = []
+    start, open_type = 0, None
+    for position, label in enumerate(labels):
+        prefix, span_type = split_label(label)
+        if open_type is not None and (prefix not in CONTINUING or span_type != open_type):
+            chunks.append(Chunk(start, position, open_type))
+            open_type = None
+        if open_type is None and label != OUTSIDE:
+            start, open_type = position, span_type
+        if prefix in CLOSING:
+            chunks.append(Chunk(start, position + 1, span_type))
+            open_type = None
+    if open_type is not None:
+        chunks.append(Chunk(start, len(labels), open_type))
+    return chunks
+
+
+def spell_chunks(chunks: Iterable[Chunk], length: int, scheme: str) -> list[str]:
+    """The labels of `length` tokens that hold these chunks, which are in order and do not overlap."""
+    if scheme not in SCHEMES:
+        raise unknown("scheme", scheme, SCHEMES)
+    prefixes, labels = SCHEMES[scheme], [OUTSIDE] * length
+    for start, end, span_type in chunks:
+        size = end - start
+        spelled = [prefixes.single] if size == 1 else [prefixes.first, *[prefixes.inner] * (size - 2), prefixes.last]
+        if scheme == "IOB1" and start and labels[start - 1] != OUTSIDE and split_label(labels[start - 1])[1] == span_type:
+            spelled[0] = "B"
+        labels[start:end] = [join_label(prefix, span_type) for prefix in spelled]
+    return labels
+
+
+def convert_labels(labels: Sequence[str], scheme: str) -> list[str]:
+    """The same spans, well formed, in the given scheme."""
+    return spell_chunks(find_chunks(labels), len(labels), scheme)
+
+
+def may_follow(before: str, after: str, scheme: str) -> bool:
+    """Whether `after` can come right after `before`. A sentence's edges behave as O."""
+    (prefix_before, type_before), (prefix_after, type_after) = split_label(before), split_label(after)
+    inside = before != OUTSIDE and prefix_before not in CLOSING
+    if prefix_after in CONTINUING:
+        return inside and type_before == type_after
+    return not inside or scheme == "BIO"

@@ -1,0 +1,31 @@
+"""The result of an evaluation."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Table:
+    """A breakdown of scores. Cells that are floats are shares from 0 to 1, and are shown as percentages."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str | int | float]]
+
+
+@dataclass(frozen=True, eq=False)
+class Scores(Mapping[str, float]):
+    """Figures from 0 to 1 by name: `accuracy` always, and for spans `precision`, `recall` and `f1`."""
+
+    figures: Mapping[str, float]
+    main: str = "accuracy"  # the figure by which the best epoch is chosen
+    tables: Sequence[Table] = ()
+
+    def __getitem__(self, name: str) -> float:
+        return self.figures[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.figures)
+
+    def __len__(self) -> int:
+        return len(self.figures)

@@ -1,0 +1,1 @@
+"""Word lists, paradigms and unit tables, with their loaders."""

@@ -1,0 +1,1 @@
+"""Tasks for any language and any corpus."""
