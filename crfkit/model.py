@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crfkit.candidates import Candidates
+from crfkit.errors import CrfkitError
 from crfkit.labels import LabelSet
 from crfkit.lattice import Lattice
 from crfkit.sentence import Sentence
@@ -16,7 +17,7 @@ from crfkit.state import State
 
 @dataclass(frozen=True)
 class Batch:
-    """Sentences as a model sees them: none empty, tokens folded. Token rows run through all sentences in order."""
+    """Sentences as a model sees them: none empty, folded, unlabelled. Token rows run through all sentences in order."""
 
     sentences: Sequence[Sentence]
     candidates: Candidates | None = None  # in training they hold the gold labels too
@@ -30,6 +31,12 @@ class Run:
     seed: int = 0
     threads: int = 1
     device: str = "cpu"
+
+    def __post_init__(self) -> None:
+        if self.threads < 1:
+            raise CrfkitError(f"threads must be 1 or more, but got {self.threads}")
+        if not 0 <= self.seed < 2**32:
+            raise CrfkitError(f"the seed must be from 0 to {2**32 - 1}, but got {self.seed}")
 
 
 class Model(Protocol):

@@ -54,7 +54,8 @@ def detect_scheme(labels: Iterable[str]) -> str | None:
     # A bare letter is a prefix only beside B and one that continues it: S and I alone are likelier plain tags.
     if not typed and not ("B" in used and used & CONTINUING):
         return None
-    return next((name for name, prefixes in SCHEMES.items() if used <= set(prefixes)), None)
+    mixed = "BIOES" if "B" in used and used <= OPENING | CONTINUING else None  # files of several schemes
+    return next((name for name, prefixes in SCHEMES.items() if used <= set(prefixes)), mixed)
 
 
 def find_chunks(labels: Sequence[str]) -> list[Chunk]:
@@ -84,7 +85,12 @@ def spell_chunks(chunks: Iterable[Chunk], length: int, scheme: str) -> list[str]
     for start, end, span_type in chunks:
         size = end - start
         spelled = [prefixes.single] if size == 1 else [prefixes.first, *[prefixes.inner] * (size - 2), prefixes.last]
-        if scheme == "IOB1" and start and labels[start - 1] != OUTSIDE and split_label(labels[start - 1])[1] == span_type:
+        if (
+            scheme == "IOB1"
+            and start
+            and labels[start - 1] != OUTSIDE
+            and split_label(labels[start - 1])[1] == span_type
+        ):
             spelled[0] = "B"
         labels[start:end] = [join_label(prefix, span_type) for prefix in spelled]
     return labels

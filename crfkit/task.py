@@ -17,6 +17,7 @@ from crfkit.sentence import Sentence
 from crfkit.settings import Settings
 from crfkit.sparse.settings import SparseSettings
 from crfkit.state import State
+from crfkit.tagged import Tagged
 from crfkit.tokens import split_text
 
 if TYPE_CHECKING:
@@ -69,13 +70,20 @@ class Task(Settings):
         """A model that tags first. Its labels come as the column named after its task, and it is saved inside."""
         return None
 
-    def render(self, tagged: Sentence) -> Sentence:
-        """Add to a freshly tagged sentence what follows from its labels, such as lemmas, in `columns` or `meta`."""
+    def render(self, tagged: Tagged) -> Tagged:
+        """Add to a freshly tagged sentence what follows from its labels, such as lemmas in `columns`."""
         return tagged
 
     def score(self, gold: Sequence[Sentence], predicted: Sequence[Sentence], scheme: str | None) -> Scores:
         """Compare predictions with gold. `scheme` is that of both, or None if the labels are not spans."""
         return metrics.score(gold, predicted, scheme)
+
+    @classmethod
+    def upgrade(cls, version: int, settings: dict[str, Any]) -> dict[str, Any]:
+        """The settings under which a model saved by an older `version` scores as it did then."""
+        raise CrfkitError(
+            f"the model is from version {version} of the task {cls.name!r}, now {cls.version}; retrain it"
+        )
 
     def _trainer(self, labels: LabelSet, train: Batch, dev: Batch | None, run: Run, start: Model | None) -> Trainer:
         raise CrfkitError(f"{type(self).__name__} must subclass crfkit.SparseTask or crfkit.NeuralTask")

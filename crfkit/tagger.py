@@ -1,0 +1,260 @@
+"""Train, tag, evaluate, save and load, for any task."""
+
+import heapq
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from crfkit import corpus, storage
+from crfkit.batching import Batcher
+from crfkit.codec import LabelCodec
+from crfkit.decoding import Decoder
+from crfkit.errors import CrfkitError
+from crfkit.inputs import Input, force_labels, group_by_size, sentences_of
+from crfkit.lattice import Lattice
+from crfkit.model import Model, Run, Trainer
+from crfkit.registry import TaskLike, describe_task, find_model, find_task, rebuild_task
+from crfkit.scores import Scores
+from crfkit.sentence import Sentence
+from crfkit.state import State
+from crfkit.tagged import Tagged, as_tagged, join_sentences
+from crfkit.task import Task
+from crfkit.training import Checkpoints, Progress, Training, fingerprint
+
+T = TypeVar("T")
+Forced = Mapping[int, str | Collection[str]]
+Folder = str | os.PathLike[str]
+BATCH_TOKENS = 20_000
+
+
+class Tagger:
+    """A trained model with its task. Get one from `train` or `load`. One tagger can serve many threads."""
+
+    def __init__(self, task: Task, codec: LabelCodec, model: Model, record: dict[str, Any], upstream: "Tagger | None"):
+        self.task = task
+        self._codec, self._model, self._record, self._upstream = codec, model, record, upstream
+        self._batcher = Batcher(task, codec, partial(_add_column, upstream))
+        self._decoder = Decoder(codec, task.token_separator)
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self._codec.rows)
+
+    @property
+    def scheme(self) -> str | None:
+        """BIO, BIOES, BMES or BILOU, or None if the labels are plain tags."""
+        return self._codec.scheme
+
+    @property
+    def history(self) -> list[dict[str, Any]]:
+        """For each epoch of the training: `epoch`, `loss`, and the `dev` score or None."""
+        return self._record["history"]
+
+    @classmethod
+    def train(
+        cls,
+        task: TaskLike,
+        train: corpus.Data,
+        dev: corpus.Data | None = None,
+        *,
+        seed: int = 0,
+        threads: int | None = None,
+        device: str = "cpu",
+        start_from: "Tagger | None" = None,
+        checkpoint: Folder | None = None,
+        resume: bool = False,
+        progress: Callable[[Progress], None] | None = None,
+    ) -> "Tagger":
+        """Learn from files, sentences or (tokens, labels) pairs. With `dev`, the epoch best on it is kept.
+
+        `start_from` is a model to go on from, which gains the new labels and features. `checkpoint` is a folder
+        written after each epoch, from which `resume` goes on as if the run had never stopped.
+        """
+        task = task if isinstance(task, Task) else find_task(task)()
+        if start_from and start_from.task.name != task.name:
+            raise CrfkitError(f"cannot start {task.name!r} from a model of the task {start_from.task.name!r}")
+        run = Run(seed, available_cores() if threads is None else threads, device)
+        sentences = corpus.read_labelled(task, train, "training")
+        scheme = corpus.find_scheme(sentences) if task.spans else None
+        if start_from:
+            scheme = start_from.scheme
+            corpus.check_span_labels(sentences, scheme)
+        sentences = corpus.in_scheme(sentences, scheme, "training")
+        names = corpus.label_names(sentences) | set(task.extra_labels(sentences))
+        codec = LabelCodec.build(task, names, scheme, start_from._codec if start_from else None)
+        gold = _read_gold(task, codec, dev, "dev") if dev else []
+
+        upstream = start_from._upstream if start_from else _load_upstream(task)
+        batcher = Batcher(task, codec, partial(_add_column, upstream))
+        batches = batcher.for_training(sentences), batcher.for_tagging(gold) if gold else None
+        training = Training(
+            task._trainer(codec.states, *batches, run, start_from._model if start_from else None),
+            partial(_score_dev, task, codec, gold) if gold else None,
+            getattr(task, "patience", None),
+            progress or (lambda _: None),
+            _checkpoints(Path(checkpoint), task, seed, sentences, gold) if checkpoint else None,
+        )
+        if resume:
+            training.resume()
+        model = training.run()
+        record = {"seed": seed, "sentences": len(sentences), "tokens": sum(map(len, sentences))}
+        return cls(task, codec, model, record | {"history": training.history}, upstream)
+
+    def tag(self, item: Input, *, forced: Forced | None = None) -> Tagged:
+        """Tag a raw text, a list of tokens or a Sentence. `forced` maps token positions to a label or a set."""
+        sentences = force_labels(sentences_of(self.task, item), forced)
+        return self._join(item, self._tag(sentences, forced=bool(forced)))
+
+    def tag_many(
+        self, items: Iterable[Input], *, keep_labels: bool = False, batch_tokens: int = BATCH_TOKENS
+    ) -> Iterator[Tagged]:
+        """Tag lazily, in batches and in order. With `keep_labels`, the labels that sentences have are forced."""
+        batched = self._in_batches(items, batch_tokens, partial(self._tag, forced=keep_labels))
+        return (self._join(item, tagged) for item, tagged in batched)
+
+    def predict(self, items: Iterable[Input], *, batch_tokens: int = BATCH_TOKENS) -> list[list[str]]:
+        """Only the labels of each item, which is quicker: no probability is computed."""
+        batched = self._in_batches(items, batch_tokens, lambda batch: self._decoder.labels(self._lattice(batch)))
+        return [labels[0] if len(labels) == 1 else list(chain.from_iterable(labels)) for _, labels in batched]
+
+    def marginals(self, item: Input, *, forced: Forced | None = None) -> list[dict[str, float]]:
+        """For each token, the probability of each label."""
+        sentences = force_labels(sentences_of(self.task, item), forced)
+        return self._decoder.marginals(self._lattice(sentences, bool(forced))) if sentences else []
+
+    def n_best(self, item: Input, n: int, *, forced: Forced | None = None) -> list[Tagged]:
+        """The n likeliest labellings, best first, each with its true probability. Fewer if fewer are legal."""
+        if n < 1:
+            raise CrfkitError(f"n must be 1 or more, but got {n}")
+        best: list[tuple[float, list[Tagged]]] = [(0.0, [])]
+        for sentence in force_labels(sentences_of(self.task, item), forced):
+            lattice = self._lattice([sentence], bool(forced))
+            options = [(score, self._render(lattice, path, [sentence])) for path, score in lattice.n_best(n)[0]]
+            longer = ((total + score, head + tail) for total, head in best for score, tail in options)
+            best = heapq.nlargest(n, longer, key=lambda option: option[0])
+        return [self._join(item, tagged) for _, tagged in best]
+
+    def evaluate(self, data: corpus.Data) -> Scores:
+        """Score against labelled files or sentences, whatever span scheme they use."""
+        gold = _read_gold(self.task, self._codec, data, "test")
+        return _score(self.task, self.scheme, gold, self.predict(gold))
+
+    def add_words(self, words: Iterable[str]) -> None:
+        """Extend the lexicon of a model that has one. Do it before sharing the tagger among threads."""
+        if isinstance(words, str):
+            raise CrfkitError("add_words takes a list of words, but got one string; write [word]")
+        if not hasattr(self._model, "add_words"):
+            raise CrfkitError(f"a model of the task {self.task.name!r} has no lexicon to add words to")
+        self._model.add_words(["".join(map(self.task.fold, word)) for word in words])
+
+    def save(self, folder: Folder) -> None:
+        """Write a self-contained model folder. A model already there is replaced only once the new one is whole."""
+        storage.save(self._state(), Path(folder))
+
+    @classmethod
+    def load(cls, model: Folder, *, task: TaskLike | None = None, device: str = "cpu") -> "Tagger":
+        """Open a model folder, or a task's ready model by name. `task` is for one that is not installed."""
+        folder = find_model(model)
+        state = storage.load(folder)
+        if "task" not in state.values:
+            raise CrfkitError(f"{folder} is a checkpoint, not a model; finish its training with --resume")
+        try:
+            return cls._from_state(state, task, device)
+        except CrfkitError as error:
+            raise CrfkitError(f"{folder}: {error}") from None
+
+    def _state(self) -> State:
+        state = State({"task": describe_task(self.task), "training": self._record})
+        state.put("labels", self._codec.state()).put("model", self._model.state())
+        return state.put("upstream", self._upstream._state()) if self._upstream else state
+
+    @classmethod
+    def _from_state(cls, state: State, given: TaskLike | None, device: str) -> "Tagger":
+        task, codec = rebuild_task(state.values["task"], given), LabelCodec.from_state(state.part("labels"))
+        upstream = cls._from_state(state.part("upstream"), None, device) if "upstream" in state.values else None
+        model = task._model(codec.states, state.part("model"), device)
+        return cls(task, codec, model, state.values["training"], upstream)
+
+    def __repr__(self) -> str:
+        return f"<Tagger {self.task.name}, {len(self.labels)} labels>"
+
+    def _in_batches(
+        self, items: Iterable[Input], batch_tokens: int, work: Callable[[list[Sentence]], Iterable[T]]
+    ) -> Iterator[tuple[Input, list[T]]]:
+        """Each item with the results of its sentences."""
+        if isinstance(items, str | Sentence):
+            raise CrfkitError("expected several texts or sentences, but got one; use tag(), or put it in a list")
+        cut = ((item, sentences_of(self.task, item)) for item in items)
+        for group in group_by_size(cut, batch_tokens, lambda pair: 1 + sum(map(len, pair[1]))):
+            sentences = [sentence for _, own in group for sentence in own]
+            results = chain.from_iterable(map(work, group_by_size(sentences, batch_tokens, len)))
+            for item, own in group:
+                yield item, list(islice(results, len(own)))
+
+    def _lattice(self, sentences: Sequence[Sentence], forced: bool = False) -> Lattice:
+        return self._model.lattice(self._batcher.for_tagging(sentences, forced))
+
+    def _tag(self, sentences: Sequence[Sentence], forced: bool) -> list[Tagged]:
+        if not sentences:
+            return []
+        lattice = self._lattice(sentences, forced)
+        return self._render(lattice, lattice.best_path(), sentences)
+
+    def _render(self, lattice: Lattice, path: np.ndarray, sentences: Sequence[Sentence]) -> list[Tagged]:
+        return [self.task.render(tagged) for tagged in self._decoder.tagged(lattice, path, sentences)]
+
+    def _join(self, item: Input, tagged: list[Tagged]) -> Tagged:
+        if isinstance(item, Sentence) and not tagged:
+            return as_tagged(item, labels=[], text=item.text or "", offsets=[], spans=[] if self.scheme else None)
+        return join_sentences(item if isinstance(item, str) else "", tagged, has_spans=self.scheme is not None)
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _read_gold(task: Task, codec: LabelCodec, data: corpus.Data, role: str) -> list[Sentence]:
+    gold = corpus.read_labelled(task, data, role)
+    corpus.check_span_labels(gold, codec.scheme)
+    corpus.warn_of_foreign_labels(gold, codec.rows, codec.scheme, role)
+    return corpus.in_scheme(gold, codec.scheme, role)
+
+
+def _score(task: Task, scheme: str | None, gold: Sequence[Sentence], labels: Iterable[list[str]]) -> Scores:
+    predicted = [replace(sentence, labels=own, spans=None) for sentence, own in zip(gold, labels, strict=True)]
+    return task.score(gold, predicted, scheme)
+
+
+def _score_dev(task: Task, codec: LabelCodec, gold: Sequence[Sentence], trainer: Trainer) -> float:
+    labels = map(Decoder(codec, task.token_separator).labels, trainer.dev_lattices())
+    scores = _score(task, codec.scheme, gold, chain.from_iterable(labels))
+    return float(scores[scores.main])
+
+
+def _checkpoints(folder: Path, task: Task, seed: int, train: list[Sentence], dev: list[Sentence]) -> Checkpoints:
+    storage.check_writable(folder)
+    identity = {"task": task.name, "seed": seed, "training data": fingerprint(train), "dev data": fingerprint(dev)}
+    return Checkpoints(folder, identity | describe_task(task)["settings"])
+
+
+def _load_upstream(task: Task) -> Tagger | None:
+    name = task.upstream()
+    return Tagger.load(name) if name else None
+
+
+def _add_column(upstream: Tagger | None, sentences: Sequence[Sentence]) -> Sequence[Sentence]:
+    """Give each sentence the upstream model's labels, unless it brings its own, such as cross-validated ones."""
+    if upstream is None:
+        return sentences
+    name = upstream.task.name
+    labels = iter(upstream.predict(sentence for sentence in sentences if name not in sentence.columns))
+    return [
+        sentence if name in sentence.columns else replace(sentence, columns={**sentence.columns, name: next(labels)})
+        for sentence in sentences
+    ]
