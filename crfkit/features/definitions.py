@@ -1,0 +1,161 @@
+"""Features as their authors write them. These are descriptions only: FeatureIndex computes them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import Any, overload
+
+from crfkit.errors import CrfkitError
+from crfkit.sentence import Sentence
+
+MAX_OFFSET = 100
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """Something that every token has. `function` takes a word, a column's value or a whole sentence."""
+
+    name: str
+    function: Callable[[Any], Any] | None = None
+    column: str | int | None = None  # None for the tokens themselves
+    whole_sentence: bool = False
+
+
+@dataclass(frozen=True)
+class Feature:
+    """The values of one or more attributes at fixed distances from a token.
+
+    `feature[-1]` looks one token back, and `first & second` fires for each pair of their values.
+    """
+
+    _terms: tuple[tuple[Attribute, int], ...]
+    _on_edge: bool = False
+    _literals: tuple[str, ...] | None = None  # the text round the values, where a CRF++ template dictates it
+
+    __iter__ = None  # or Python would iterate through __getitem__
+
+    def __getitem__(self, offset: int) -> "Feature":
+        if not isinstance(offset, Integral):
+            raise CrfkitError(f"an offset is a whole number, but got {offset!r}; for a range use .window(first, last)")
+        terms = tuple((attribute, at + int(offset)) for attribute, at in self._terms)
+        if any(abs(at) > MAX_OFFSET for _, at in terms):
+            raise CrfkitError(f"the offset {offset} is past the limit of {MAX_OFFSET} tokens; use per_sentence()")
+        return Feature(terms, self._on_edge)
+
+    def __and__(self, other: "Feature") -> "Feature":
+        if not isinstance(other, Feature):
+            raise CrfkitError(f"& joins two features, such as word()[-1] & word(), but got {other!r}")
+        return Feature(self._terms + other._terms, self._on_edge or other._on_edge)
+
+    def window(self, first: int, last: int) -> list["Feature"]:
+        """This feature at each offset from `first` to `last`, both included."""
+        if first > last:
+            raise CrfkitError(f"a window runs from left to right, such as window(-2, 2), but got {first}, {last}")
+        return [self[offset] for offset in range(first, last + 1)]
+
+
+@dataclass(frozen=True)
+class Dense:
+    attribute: Attribute
+    offset: int
+
+
+@dataclass(frozen=True)
+class WithColumns:
+    make: Callable[[Sequence[str]], Sequence[Any]]
+
+
+bias = Feature(())
+
+
+def word(function: Callable[[str], Any] | None = None, name: str | None = None) -> Feature:
+    """`function(token)`, computed once for each distinct word; without a function, the token itself.
+
+    A value is a string, True, a real number, several strings, or a dict of these. False and None give nothing.
+    """
+    return _feature(Attribute(name or ("word" if function is None else _name_of(function)), function))
+
+
+def column(key: str | int, function: Callable[[str], Any] | None = None, name: str | None = None) -> Feature:
+    """Like `word`, for one of `Sentence.columns`, given by its name or by its position from 0."""
+    if not isinstance(key, str | int) or (isinstance(key, int) and key < 0):
+        raise CrfkitError(f"a column is given by its name or by its position from 0, but got {key!r}")
+    label = key if isinstance(key, str) else f"column{key}"
+    return _feature(Attribute(name or (label if function is None else f"{_name_of(function)}({label})"), function, key))
+
+
+def per_sentence(function: Callable[[Sentence], Sequence[Any]], name: str | None = None) -> Feature:
+    """`function(sentence)`, which returns one value for each token."""
+    return _feature(Attribute(name or _name_of(function), function, whole_sentence=True))
+
+
+@overload
+def edge(feature: Feature) -> Feature: ...
+@overload
+def edge(feature: Sequence[Feature]) -> list[Feature]: ...
+def edge(feature: Feature | Sequence[Feature]) -> Feature | list[Feature]:
+    """The feature, scoring a token's label together with the label before it."""
+    if isinstance(feature, list | tuple):
+        return [edge(each) for each in feature]
+    return replace(_as_feature(feature), _on_edge=True)
+
+
+def dense(vectors: Feature | Callable[[str], Any], name: str | None = None) -> Dense:
+    """A vector for each token, such as an embedding; None stands for zeros.
+
+    Give a function of the word, or one feature whose values are vectors: `dense(per_sentence(embed))`.
+    """
+    feature = vectors if isinstance(vectors, Feature) else word(vectors)
+    if len(feature._terms) != 1 or feature._on_edge:
+        raise CrfkitError("dense() takes a function of the word or one plain feature, not a conjunction or an edge")
+    attribute, offset = feature._terms[0]
+    return Dense(replace(attribute, name=name or attribute.name), offset)
+
+
+def with_columns(make: Callable[[Sequence[str]], Sequence[Any]]) -> WithColumns:
+    """The features `make(names)`, given the names of the columns that all the training sentences have."""
+    return WithColumns(make)
+
+
+def flatten(features: Any, columns: Sequence[str]) -> Iterator[Feature | Dense]:
+    """What a task's `features()` returned, as one flat run."""
+    if not isinstance(features, list | tuple):
+        raise CrfkitError(f"features() must return a list of features, but got {type(features).__name__}")
+    for feature in features:
+        if isinstance(feature, list | tuple):
+            yield from flatten(feature, columns)
+        elif isinstance(feature, WithColumns):
+            yield from flatten(feature.make(columns), columns)
+        else:
+            yield feature if isinstance(feature, Dense) else _as_feature(feature)
+
+
+@dataclass(frozen=True)
+class _AtEachPosition:
+    function: Callable[[Sentence, int], Any]
+
+    def __call__(self, sentence: Sentence) -> list[Any]:
+        return [self.function(sentence, position) for position in range(len(sentence))]
+
+
+def _as_feature(feature: Any) -> Feature:
+    if isinstance(feature, Feature):
+        return feature
+    if not callable(feature):
+        raise CrfkitError(
+            f"{feature!r} is not a feature; use those of crfkit.features, or a function of a sentence and a position"
+        )
+    return per_sentence(_AtEachPosition(feature), _name_of(feature))
+
+
+def _feature(attribute: Attribute) -> Feature:
+    if attribute.function is not None:
+        _name_of(attribute.function)
+    return Feature(((attribute, 0),))
+
+
+def _name_of(function: Any) -> str:
+    if not callable(function):
+        raise CrfkitError(f"a feature is made from a function, but got {function!r}")
+    function = getattr(function, "func", function)  # a functools.partial
+    return getattr(function, "__name__", type(function).__name__).strip("<>_")

@@ -1,0 +1,16 @@
+"""What every Russian task has in common."""
+
+from collections.abc import Sequence
+
+from crfkit import Sentence, SparseTask
+from crfkit_ru import text as russian
+
+
+class RussianTask(SparseTask):
+    """A sparse task that splits text as Russian, and gives every way of typing a word the same labels."""
+
+    def split(self, text: str) -> Sequence[Sentence]:
+        return russian.split(text)
+
+    def fold(self, token: str) -> str:
+        return russian.fold(token)
