@@ -1,6 +1,7 @@
 """From a lattice to tagged sentences."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import TypeVar
 
@@ -12,14 +13,15 @@ from crfkit.lattice import Lattice
 from crfkit.schemes import OPENING, OUTSIDE, join_label, split_label
 from crfkit.sentence import Sentence, Span, text_and_offsets
 from crfkit.tagged import Tagged, as_tagged
+from crfkit.task import Task
 
 T = TypeVar("T")
 Path = NDArray[np.int32]  # (tokens,): the states of all sentences of a lattice
 
 
 class Decoder:
-    def __init__(self, codec: LabelCodec, token_separator: str) -> None:
-        self.codec, self.token_separator = codec, token_separator
+    def __init__(self, task: Task, codec: LabelCodec) -> None:
+        self.task, self.codec, self.names = task, codec, list(codec.rows)
         states = codec.states
         self._written = np.array(codec.written, object)
         prefixes, self._types = zip(*map(split_label, states.names), strict=True)
@@ -37,13 +39,27 @@ class Decoder:
             ]
         )
 
-    def labels(self, lattice: Lattice) -> Iterator[list[str]]:
-        return _cut(self._written[lattice.best_path()].tolist(), lattice.lengths.tolist())
+    def path(self, lattice: Lattice, sentences: Sequence[Sentence]) -> Path:
+        if type(self.task).choose is Task.choose:
+            return lattice.best_path()
+        states = []
+        bounds = pairwise(accumulate(map(len, sentences), initial=0))
+        probabilities = self.probabilities(lattice)
+        for sentence, (start, end) in zip(sentences, bounds, strict=True):
+            blind = sentence if sentence.labels is None else replace(sentence, labels=None, spans=None)
+            chosen = self.task.choose(blind, probabilities[start:end], self.names)
+            states += [row[0] for row in self.codec.annotated_rows(Sentence(sentence.tokens, chosen))]
+        return np.array(states, np.int32)
 
-    def marginals(self, lattice: Lattice) -> list[dict[str, float]]:
-        by_state = lattice.marginals()  # (tokens, states)
-        by_label = np.stack([by_state[:, row].sum(axis=1) for row in self.codec.rows.values()], axis=1)
-        return [dict(zip(self.codec.rows, row, strict=True)) for row in by_label.tolist()]
+    def labels(self, lattice: Lattice, sentences: Sequence[Sentence]) -> Iterator[list[str]]:
+        return _cut(self._written[self.path(lattice, sentences)].tolist(), lattice.lengths.tolist())
+
+    def probabilities(self, lattice: Lattice) -> NDArray[np.floating]:
+        """(tokens, labels): the marginals, summed over the states that are written as one label."""
+        by_state = lattice.marginals()
+        if len(self.names) == len(self.codec.states):
+            return by_state
+        return np.stack([by_state[:, row].sum(axis=1) for row in self.codec.rows.values()], axis=1)
 
     def tagged(self, lattice: Lattice, path: Path, sentences: Sequence[Sentence]) -> list[Tagged]:
         lengths = lattice.lengths.tolist()
@@ -53,7 +69,7 @@ class Decoder:
         chunks = self._chunks(lattice, path) if self.codec.scheme else None
         results = []
         for index, sentence in enumerate(sentences):
-            text, offsets = text_and_offsets(sentence, self.token_separator)
+            text, offsets = text_and_offsets(sentence, self.task.token_separator)
             results.append(
                 as_tagged(
                     sentence,

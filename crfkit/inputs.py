@@ -13,6 +13,13 @@ T = TypeVar("T")
 Input = str | Sequence[str] | Sentence
 
 
+def several(items: Iterable[Input]) -> Iterable[Input]:
+    """A lone text would pass for a list of one-character texts."""
+    if isinstance(items, str | Sentence):
+        raise CrfkitError("expected several texts or sentences, but got one; use tag(), or put it in a list")
+    return items
+
+
 def sentences_of(task: Task, item: Input) -> list[Sentence]:
     """The non-empty sentences of one input."""
     if isinstance(item, str):

@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from crfkit import corpus, storage
 from crfkit.batching import Batcher
 from crfkit.codec import LabelCodec
 from crfkit.decoding import Decoder
 from crfkit.errors import CrfkitError
-from crfkit.inputs import Input, force_labels, group_by_size, sentences_of
+from crfkit.inputs import Input, force_labels, group_by_size, sentences_of, several
 from crfkit.lattice import Lattice
 from crfkit.model import Model, Run, Trainer
 from crfkit.registry import TaskLike, describe_task, find_model, find_task, rebuild_task
@@ -40,7 +41,7 @@ class Tagger:
         self.task = task
         self._codec, self._model, self._record, self._upstream = codec, model, record, upstream
         self._batcher = Batcher(task, codec, partial(_add_column, upstream))
-        self._decoder = Decoder(codec, task.token_separator)
+        self._decoder = Decoder(task, codec)
 
     @property
     def labels(self) -> list[str]:
@@ -120,13 +121,21 @@ class Tagger:
 
     def predict(self, items: Iterable[Input], *, batch_tokens: int = BATCH_TOKENS) -> list[list[str]]:
         """Only the labels of each item, which is quicker: no probability is computed."""
-        batched = self._in_batches(items, batch_tokens, lambda batch: self._decoder.labels(self._lattice(batch)))
+        batched = self._in_batches(items, batch_tokens, lambda own: self._decoder.labels(self._lattice(own), own))
         return [labels[0] if len(labels) == 1 else list(chain.from_iterable(labels)) for _, labels in batched]
 
     def marginals(self, item: Input, *, forced: Forced | None = None) -> list[dict[str, float]]:
         """For each token, the probability of each label."""
         sentences = force_labels(sentences_of(self.task, item), forced)
-        return self._decoder.marginals(self._lattice(sentences, bool(forced))) if sentences else []
+        rows = self.probabilities(sentences, keep_labels=bool(forced)).tolist()
+        return [dict(zip(self._decoder.names, row, strict=True)) for row in rows]
+
+    def probabilities(self, items: Iterable[Input], *, keep_labels: bool = False) -> NDArray[np.floating]:
+        """The marginals of many items as one array: a row for each token, end to end, and a column for each label."""
+        sentences = (sentence for item in several(items) for sentence in sentences_of(self.task, item))
+        lattices = (self._lattice(batch, keep_labels) for batch in group_by_size(sentences, BATCH_TOKENS, len))
+        parts = list(map(self._decoder.probabilities, lattices))
+        return np.concatenate(parts) if parts else np.empty((0, len(self.labels)))
 
     def n_best(self, item: Input, n: int, *, forced: Forced | None = None) -> list[Tagged]:
         """The n likeliest labellings, best first, each with its true probability. Fewer if fewer are legal."""
@@ -188,9 +197,7 @@ class Tagger:
         self, items: Iterable[Input], batch_tokens: int, work: Callable[[list[Sentence]], Iterable[T]]
     ) -> Iterator[tuple[Input, list[T]]]:
         """Each item with the results of its sentences."""
-        if isinstance(items, str | Sentence):
-            raise CrfkitError("expected several texts or sentences, but got one; use tag(), or put it in a list")
-        cut = ((item, sentences_of(self.task, item)) for item in items)
+        cut = ((item, sentences_of(self.task, item)) for item in several(items))
         for group in group_by_size(cut, batch_tokens, lambda pair: 1 + sum(map(len, pair[1]))):
             sentences = [sentence for _, own in group for sentence in own]
             results = chain.from_iterable(map(work, group_by_size(sentences, batch_tokens, len)))
@@ -204,7 +211,7 @@ class Tagger:
         if not sentences:
             return []
         lattice = self._lattice(sentences, forced)
-        return self._render(lattice, lattice.best_path(), sentences)
+        return self._render(lattice, self._decoder.path(lattice, sentences), sentences)
 
     def _render(self, lattice: Lattice, path: np.ndarray, sentences: Sequence[Sentence]) -> list[Tagged]:
         return [self.task.render(tagged) for tagged in self._decoder.tagged(lattice, path, sentences)]
@@ -232,7 +239,8 @@ def _score(task: Task, scheme: str | None, gold: Sequence[Sentence], labels: Ite
 
 
 def _score_dev(task: Task, codec: LabelCodec, gold: Sequence[Sentence], trainer: Trainer) -> float:
-    labels = map(Decoder(codec, task.token_separator).labels, trainer.dev_lattices())
+    decoder, rest = Decoder(task, codec), iter(gold)
+    labels = (decoder.labels(lattice, list(islice(rest, len(lattice.lengths)))) for lattice in trainer.dev_lattices())
     scores = _score(task, codec.scheme, gold, chain.from_iterable(labels))
     return float(scores[scores.main])
 

@@ -5,6 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from crfkit import formats, metrics
 from crfkit.datasets import Dataset, Splits
 from crfkit.errors import CrfkitError
@@ -69,6 +72,10 @@ class Task(Settings):
     def upstream(self) -> str | None:
         """A model that tags first. Its labels come as the column named after its task, and it is saved inside."""
         return None
+
+    def choose(self, sentence: Sentence, probabilities: NDArray[np.floating], labels: Sequence[str]) -> Sequence[str]:
+        """Override this to pick labels from their marginals, (tokens, labels), in place of the likeliest path."""
+        raise NotImplementedError
 
     def render(self, tagged: Tagged) -> Tagged:
         """Add to a freshly tagged sentence what follows from its labels, such as lemmas in `columns`."""
