@@ -1,6 +1,7 @@
 """The one dictionary analysis that all Russian tasks share."""
 
 from functools import cache, lru_cache
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 CACHED_WORDS = 50_000
@@ -28,20 +29,37 @@ def analyzer() -> Any:
     """pymorphy's analyzer, for inflecting."""
     from pymorphy3 import MorphAnalyzer
 
-    return MorphAnalyzer()
+    return MorphAnalyzer(lang="ru")
 
 
 @lru_cache(CACHED_WORDS)
 def _analyse(word: str) -> tuple[Parse, ...]:
-    parses = analyzer().parse(word) if len(word) <= LONGEST_WORD else ()
-    found = tuple(
-        Parse(parse.normal_form, *_read_tag(str(parse.tag)), parse.score, _is_known(parse)) for parse in parses
+    # pymorphy's automata take UTF-8, which has no room for half of a surrogate pair, and end a key at a control code.
+    readable = len(word) <= LONGEST_WORD and word.isprintable()
+    return (readable and (_look_up(word) or _guess(word))) or (Parse(word, *_read_tag("UNKN"), 1.0, False),)
+
+
+def _look_up(word: str) -> tuple[Parse, ...]:
+    """Goes straight to the dictionary, in a third of the time that `parse` takes to build its objects."""
+    morph = analyzer()
+    dictionary, share = morph.dictionary, morph.prob_estimator.p_t_given_w.prob
+    found, total = [], 0.0
+    for spelling, forms in dictionary.words.similar_items(word, morph.char_substitutes):
+        for paradigm, form in forms:
+            tag = str(dictionary.build_tag_info(paradigm, form))
+            # Shares were counted by spelling, and a folded word stands for the one with ё too.
+            score = share(word, tag) if spelling == word else share(word, tag) + share(spelling, tag)
+            found.append((score, dictionary.build_normal_form(paradigm, form, spelling), tag))
+            total += score
+    found.sort(key=itemgetter(0), reverse=True)
+    return tuple(
+        [Parse(lemma, *_read_tag(tag), score / total if total else 1 / len(found), True) for score, lemma, tag in found]
     )
-    return found or (Parse(word, *_read_tag("UNKN"), 1.0, False),)
 
 
-def _is_known(parse: Any) -> bool:
-    return len(parse.methods_stack) == 1 and type(parse.methods_stack[0][0]).__name__ == "DictionaryAnalyzer"
+def _guess(word: str) -> tuple[Parse, ...]:
+    parses = analyzer().parse(word)
+    return tuple(Parse(parse.normal_form, *_read_tag(str(parse.tag)), parse.score, False) for parse in parses)
 
 
 @cache

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from crfkit import Sentence
+from crfkit_ru.tokens import token_offsets
 
 # Stress marks, the soft hyphen, zero-width and direction marks, and emoji presentation selectors.
 _UNSEEN = "\u0300\u0301\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufe0e\ufe0f\ufeff"
@@ -13,10 +14,18 @@ _SIMPLER = str.maketrans("ёЁѐЀѝЍ\u2010\u2011", "еЕеЕиИ--", _UNSEEN)
 _UNUSUAL = re.compile("[^\0-~а-яА-Я«»„“”–—№]")
 _CLUSTER = re.compile(f".[\u0300-\u036f{_UNSEEN}]*", re.DOTALL)
 
+_LOOK_ALIKES = "aceopxyABCEHKMOPTX"
+_CYRILLIC = str.maketrans(_LOOK_ALIKES, "асеорхуАВСЕНКМОРТХ")
+_MIXED_WORD = re.compile(f"(?=.*[{_LOOK_ALIKES}])(?=.*[а-я])[а-яА-Я{_LOOK_ALIKES}]+")
+
 
 def fold(token: str) -> str:
-    """The plain spelling: composed, of normal width, with е for ё and without stress marks or soft hyphens."""
-    return (_plain(token) or token) if _UNUSUAL.search(token) else token
+    """The plain spelling: composed, of normal width, with е for ё and without stress marks or soft hyphens.
+
+    Latin letters typed for their Cyrillic look-alikes inside a Russian word become Cyrillic.
+    """
+    plain = (_plain(token) or token) if _UNUSUAL.search(token) else token
+    return plain.translate(_CYRILLIC) if _MIXED_WORD.fullmatch(plain) else plain
 
 
 def _plain(text: str) -> str:
@@ -40,12 +49,12 @@ def fold_text(text: str) -> tuple[str, Sequence[int]]:
 
 def sentence_offsets(plain: str) -> Iterator[list[tuple[int, int]]]:
     """The tokens of each sentence of a folded text. A line break ends a sentence."""
-    from razdel import sentenize, tokenize
+    from razdel import sentenize
 
     for line in re.finditer(r"\S[^\n]*", plain):
         for sentence in sentenize(line[0]):
             start = line.start() + sentence.start
-            if tokens := [(start + token.start, start + token.stop) for token in tokenize(sentence.text)]:
+            if tokens := list(token_offsets(plain, start, start + len(sentence.text))):
                 yield tokens
 
 
