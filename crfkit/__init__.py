@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from crfkit.tagged import Tagged
     from crfkit.tagger import Tagger
     from crfkit.task import NeuralTask, SparseTask, Task
+    from crfkit.validation import cross_validate
 
 __all__ = [
     "CrfkitError",
@@ -30,11 +31,23 @@ __all__ = [
     "Tagged",
     "Tagger",
     "Task",
+    "cross_validate",
     "setting",
 ]
 
 # Names load on first use, so that `crfkit --help` does not wait for NumPy. The lightest modules come first.
-_HOMES = ("errors", "sentence", "settings", "scores", "formats.source", "datasets", "task", "tagged", "tagger")
+_HOMES = (
+    "errors",
+    "sentence",
+    "settings",
+    "scores",
+    "formats.source",
+    "datasets",
+    "task",
+    "tagged",
+    "tagger",
+    "validation",
+)
 
 
 def __getattr__(name: str) -> Any:

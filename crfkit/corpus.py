@@ -22,9 +22,20 @@ def read_labelled(task: Task, data: Data, role: str) -> list[Sentence]:
     """The sentences of files, Sentence objects and (tokens, labels) pairs. Empty sentences are left out."""
     sentences = [_checked(sentence) for sentence in _sentences(task, data, role) if len(sentence)]
     if not any(label is not None for sentence in sentences for label in sentence.labels or ()):
-        where = f"{sentences[0].origin}: " if sentences else ""
-        raise CrfkitError(f"{where}the {role} data has no labelled sentences; give at least one")
+        file = data.name if isinstance(data, Source) else data if isinstance(data, str | PathLike) else None
+        where = sentences[0].origin if sentences else file
+        raise CrfkitError(
+            f"{f'{where}: ' if where else ''}the {role} data has no labelled sentences; give at least one"
+        )
     return sentences
+
+
+def read_gold(task: Task, data: Data, known: Iterable[str], scheme: str | None, role: str) -> list[Sentence]:
+    """Sentences to score a model on, given its labels and their scheme."""
+    gold = read_labelled(task, data, role)
+    check_span_labels(gold, scheme)
+    _warn_of_foreign_labels(gold, known, scheme, role)
+    return in_scheme(gold, scheme, role)
 
 
 def _sentences(task: Task, data: Data, role: str) -> Iterator[Sentence]:
@@ -122,7 +133,7 @@ def check_span_labels(sentences: Sequence[Sentence], scheme: str | None) -> None
         raise holder.error(f"the model tags spans, but {name!r} is no span label; correct it, or see --columns")
 
 
-def warn_of_foreign_labels(gold: Sequence[Sentence], known: Iterable[str], scheme: str | None, role: str) -> None:
+def _warn_of_foreign_labels(gold: Sequence[Sentence], known: Iterable[str], scheme: str | None, role: str) -> None:
     """Speak up when scores would be low only because the gold labels have other names than the model's."""
 
     def kind(name: str) -> str:

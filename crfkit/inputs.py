@@ -1,6 +1,6 @@
 """What a tagger accepts: raw texts, lists of tokens and sentences."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -42,13 +42,18 @@ def force_labels(sentences: list[Sentence], forced: Mapping[int, object] | None)
     if not forced:
         return sentences
     size = sum(map(len, sentences))
-    if outside := [position for position in forced if position not in range(size)]:
-        raise CrfkitError(f"a label is forced at position {outside[0]!r}, but there are {size} tokens, counted from 0")
+    check_positions(forced, size)
     labels = (forced.get(position) for position in range(size))
     return [
         replace(sentence, labels=[as_annotation(next(labels), sentence) for _ in sentence.tokens])
         for sentence in sentences
     ]
+
+
+def check_positions(positions: Collection[int], size: int) -> Collection[int]:
+    if outside := [position for position in positions if position not in range(size)]:
+        raise CrfkitError(f"there is no token at position {outside[0]!r}: there are {size} tokens, counted from 0")
+    return positions
 
 
 def group_by_size(items: Iterable[T], most: int, size: Callable[[T], int]) -> Iterator[list[T]]:

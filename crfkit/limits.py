@@ -3,3 +3,4 @@
 MAX_LINE_CHARACTERS = 1_000_000
 MAX_SENTENCE_TOKENS = 1_000_000
 MAX_LABELS = 5_000
+MAX_EXPLAINED_TOKENS = 1_000  # each costs two more passes over its sentence

@@ -37,6 +37,12 @@ def find_task(task: TaskLike) -> type[Task]:
     return found
 
 
+def make_task(task: TaskLike) -> Task:
+    """The task itself, or one with default settings."""
+    found = find_task(task)
+    return task if isinstance(task, Task) else found()
+
+
 def find_model(model: str | PathLike[str]) -> Path:
     """A model's folder, or that of the ready model of the task so named."""
     folder, name = Path(model), fspath(model)

@@ -17,10 +17,12 @@ from crfkit.batching import Batcher
 from crfkit.codec import LabelCodec
 from crfkit.decoding import Decoder
 from crfkit.errors import CrfkitError
-from crfkit.inputs import Input, force_labels, group_by_size, sentences_of, several
+from crfkit.explanation import Explanation, explain_tokens
+from crfkit.inputs import Input, check_positions, force_labels, group_by_size, sentences_of, several
 from crfkit.lattice import Lattice
+from crfkit.limits import MAX_EXPLAINED_TOKENS
 from crfkit.model import Model, Run, Trainer
-from crfkit.registry import TaskLike, describe_task, find_model, find_task, rebuild_task
+from crfkit.registry import TaskLike, describe_task, find_model, make_task, rebuild_task
 from crfkit.scores import Scores
 from crfkit.sentence import Sentence
 from crfkit.state import State
@@ -77,7 +79,7 @@ class Tagger:
         `start_from` is a model to go on from, which gains the new labels and features. `checkpoint` is a folder
         written after each epoch, from which `resume` goes on as if the run had never stopped.
         """
-        task = task if isinstance(task, Task) else find_task(task)()
+        task = make_task(task)
         if start_from and start_from.task.name != task.name:
             raise CrfkitError(f"cannot start {task.name!r} from a model of the task {start_from.task.name!r}")
         run = Run(seed, available_cores() if threads is None else threads, device)
@@ -89,7 +91,7 @@ class Tagger:
         sentences = corpus.in_scheme(sentences, scheme, "training")
         names = corpus.label_names(sentences) | set(task.extra_labels(sentences))
         codec = LabelCodec.build(task, names, scheme, start_from._codec if start_from else None)
-        gold = _read_gold(task, codec, dev, "dev") if dev else []
+        gold = corpus.read_gold(task, dev, codec.rows, scheme, "dev") if dev else []
 
         upstream = start_from._upstream if start_from else _load_upstream(task)
         batcher = Batcher(task, codec, partial(_add_column, upstream))
@@ -151,8 +153,33 @@ class Tagger:
 
     def evaluate(self, data: corpus.Data) -> Scores:
         """Score against labelled files or sentences, whatever span scheme they use."""
-        gold = _read_gold(self.task, self._codec, data, "test")
+        gold = corpus.read_gold(self.task, data, self.labels, self.scheme, "test")
         return _score(self.task, self.scheme, gold, self.predict(gold))
+
+    def explain(self, item: Input, positions: Iterable[int] | None = None) -> list[Explanation]:
+        """Why each token, or each of those at `positions`, got its label and not the runner-up."""
+        sentences = sentences_of(self.task, item)
+        size = sum(map(len, sentences))
+        wanted = sorted(check_positions(range(size) if positions is None else set(positions), size))
+        if len(wanted) > MAX_EXPLAINED_TOKENS:
+            raise CrfkitError(f"{len(wanted):,} tokens are past the limit of {MAX_EXPLAINED_TOKENS:,}; choose some")
+        explanations, start = [], 0
+        for sentence in sentences:
+            if own := [position - start for position in wanted if 0 <= position - start < len(sentence)]:
+                found = explain_tokens(self._model, self._batcher, self._decoder, sentence, own)
+                explanations += [replace(why, position=start + why.position) for why in found]
+            start += len(sentence)
+        return explanations
+
+    def top_features(self, count: int = 10) -> dict[str, list[tuple[str, float]]]:
+        """For each label, the features that speak most for it, with their weights. Networks may have none."""
+        return self._model.strongest_features(count)
+
+    def transitions(self) -> dict[tuple[str, str], float]:
+        """The weight of each legal pair of neighbouring labels."""
+        states, weights = self._codec.states, self._model.transitions()
+        pairs = np.argwhere(states.allowed_transitions).tolist()
+        return {(states.names[before], states.names[after]): float(weights[before, after]) for before, after in pairs}
 
     def add_words(self, words: Iterable[str]) -> None:
         """Extend the lexicon of a model that has one. Do it before sharing the tagger among threads."""
@@ -224,13 +251,6 @@ class Tagger:
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _read_gold(task: Task, codec: LabelCodec, data: corpus.Data, role: str) -> list[Sentence]:
-    gold = corpus.read_labelled(task, data, role)
-    corpus.check_span_labels(gold, codec.scheme)
-    corpus.warn_of_foreign_labels(gold, codec.rows, codec.scheme, role)
-    return corpus.in_scheme(gold, codec.scheme, role)
 
 
 def _score(task: Task, scheme: str | None, gold: Sequence[Sentence], labels: Iterable[list[str]]) -> Scores:

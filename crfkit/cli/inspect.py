@@ -1,0 +1,65 @@
+"""`crfkit inspect`."""
+
+import json
+from typing import Any
+
+import click
+
+from crfkit.errors import unknown
+
+MOST_LABELS = 40
+
+
+@click.command()
+@click.argument("model")
+@click.option("--top", type=click.IntRange(1), default=10, metavar="N", help="Rows in each list.  [default: 10]")
+@click.option("--label", "labels", multiple=True, metavar="LABEL", help="Show only this label.  [repeatable]")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@click.option("--task", metavar="file.py:Class", help="The task's code, if it is not installed.")
+def inspect(model: str, top: int, labels: tuple[str, ...], as_json: bool, task: str | None) -> None:
+    """Show a model's settings, top features and transitions."""
+    from crfkit.registry import describe_task
+    from crfkit.tagger import Tagger
+
+    tagger = Tagger.load(model, task=task)
+    transitions = tagger.transitions()
+    known = {name for pair in transitions for name in pair}
+    if strange := set(labels) - known:
+        raise unknown("label", min(strange), known)
+    features = {name: own for name, own in tagger.top_features(top).items() if own and (not labels or name in labels)}
+    ranked = sorted(
+        ([*pair, score] for pair, score in transitions.items() if not labels or set(pair) & set(labels)),
+        key=lambda row: -transitions[row[0], row[1]],
+    )
+    summary = {
+        "task": tagger.task.name,
+        "settings": describe_task(tagger.task)["settings"],
+        "labels": tagger.labels,
+        "scheme": tagger.scheme,
+        "history": tagger.history,
+        "features": features,
+        "likeliest_transitions": ranked[:top],
+        "unlikeliest_transitions": ranked[top:][::-1][:top],
+    }
+    if as_json:
+        click.echo(json.dumps(summary, ensure_ascii=False))
+    else:
+        _show(summary)
+
+
+def _show(summary: dict[str, Any]) -> None:
+    from crfkit.cli.display import say, show_table
+
+    spans = f" in {summary['scheme']}" if summary["scheme"] else ""
+    title = f"{summary['task']}: {len(summary['labels'])} labels{spans}, {len(summary['history'])} epochs"
+    settings = [[name, f"{json.dumps(value, ensure_ascii=False):.80}"] for name, value in summary["settings"].items()]
+    show_table(title, ["setting", "value"], settings, right_from=2)
+    for label, features in list(summary["features"].items())[:MOST_LABELS]:
+        show_table(f"Top features of {label}", ["feature", "weight"], ([name, f"{w:+.3f}"] for name, w in features))
+    if len(summary["features"]) > MOST_LABELS:
+        say(f"These are {MOST_LABELS} of {len(summary['features'])} labels; choose others with --label, or use --json.")
+    if not summary["features"]:
+        say("No feature has a name and a weight here; `crfkit explain` shows what decides a given text.")
+    for kind in ("likeliest", "unlikeliest"):
+        if rows := [[before, after, f"{score:+.3f}"] for before, after, score in summary[f"{kind}_transitions"]]:
+            show_table(f"{kind.capitalize()} transitions", ["from", "to", "weight"], rows, right_from=2)
