@@ -1,9 +1,19 @@
 """Set-up shared by the tests and the manual's examples."""
 
+import os
+import re
+import subprocess
+import sys
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from sybil import Sybil
+from sybil.parsers.markdown import CodeBlockParser, PythonCodeBlockParser, SkipParser
+
+# Test processes run side by side, and threads that spin while they wait would slow them all.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
@@ -18,3 +28,27 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("the real corpora are not beside this checkout")
     return folder
+
+
+@pytest.fixture(scope="module")
+def page_folder(tmp_path_factory):
+    with chdir(tmp_path_factory.mktemp("page")):
+        yield
+
+
+def run_console(example):
+    """Run the `$ ` lines of a block that follows `<!-- run -->`. `> ` or a last backslash continues a command."""
+    if not example.document.text[: example.start].rstrip().endswith("<!-- run -->"):
+        return
+    script = "\n".join(re.findall(r"^[$>] ?((?:.*\\\n)*.*)", example.parsed, re.MULTILINE))
+    environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    command = ["bash", "-e", "-o", "pipefail", "-c", script]
+    result = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    assert script and result.returncode == 0, result.stderr
+
+
+pytest_collect_file = Sybil(
+    [PythonCodeBlockParser(), CodeBlockParser("console", run_console), SkipParser()],
+    patterns=["docs/*.md", "docs/*/*.md", "README.md"],
+    fixtures=["page_folder"],
+).pytest()
