@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import re
 import sys
 import zlib
@@ -74,6 +75,15 @@ class Source:
         """The extension in lower case, apart from a last `.gz`."""
         return Path(self.name.lower().removesuffix(".gz")).suffix
 
+    @property
+    def is_stream(self) -> bool:
+        """Whether it can be read only once, and may keep its reader waiting."""
+        return self.path is None or (os.path.exists(self.path) and not (self.path.is_file() or self.path.is_dir()))  # noqa: PTH110
+
+    def at(self, path: str | PathLike[str]) -> "Source":
+        """Another file, read in the same way."""
+        return Source(**vars(self) | {"path": path})
+
     def origin(self, line: int) -> str:
         return f"{self.name}:{line}"
 
@@ -81,7 +91,7 @@ class Source:
         """An error about one line, or with None about the whole file."""
         return CrfkitError(f"{self.name if line is None else self.origin(line)}: {message}")
 
-    def lines(self, *, keep_ends: bool = False) -> Iterator[tuple[int, str]]:
+    def lines(self, *, keep_ends: bool = False, may_be_empty: bool = False) -> Iterator[tuple[int, str]]:
         """Each line with its number, as soon as it arrives. An empty file is an error; empty standard input is not."""
         number = 0
         try:
@@ -106,7 +116,7 @@ class Source:
             raise self.error(None, "no such file; check the path") from None
         except OSError as error:
             raise self.error(None, f"cannot be read ({error.strerror or error})") from None
-        if number == 0 and self.path is not None:
+        if number == 0 and self.path is not None and not may_be_empty:
             raise self.error(None, "the file is empty")
 
     @contextmanager

@@ -1,0 +1,143 @@
+"""Between text with character spans and sentences of labelled tokens."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import accumulate, chain, pairwise
+from typing import Any, NamedTuple
+
+from crfkit.schemes import OUTSIDE, Chunk, detect_scheme, find_chunks, spell_chunks
+from crfkit.sentence import Annotation, Sentence, Span, text_and_offsets
+
+Split = Callable[[str], Sequence[Sentence]]
+Offsets = Sequence[tuple[int, int]]
+
+# What can be wrong with a span, and what is then done. A sentence lists its own in meta["flaws"].
+NESTED = "inside or across another (left out)"
+DISCONTINUOUS = "discontinuous (left out)"
+NO_TOKEN = "without a token (left out)"
+OFF_BOUNDARY = "off token boundaries (widened to whole tokens)"
+
+
+class Flaw(NamedTuple):
+    kind: str
+    span: Span
+
+
+class Text(NamedTuple):
+    """A text that is not yet cut into tokens."""
+
+    text: str
+    origin: str = ""
+    spans: Sequence[Span] = ()
+    meta: Mapping[str, Any] = {}
+    weight: float = 1.0
+    partial: bool = False  # whether what lies outside the spans is unknown, and not O
+    flaws: Sequence[Flaw] = ()
+
+
+def label_text(text: Text, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
+    """The text's sentences with BIO labels. Sentences that a span runs across are joined."""
+    sentences = [sentence for sentence in sentences if sentence.tokens]
+    offsets = [pair for sentence in sentences for pair in sentence.offsets or ()]
+    placed, flaws = place_spans(text.spans, offsets, text.text)
+    labels: list[Annotation] = [*spell_chunks(placed, len(offsets), "BIO")]
+    cuts = [0, *accumulate(map(len, sentences))]
+    kept = [index for index, cut in enumerate(cuts) if cut == len(labels) or not str(labels[cut]).startswith("I-")]
+    if text.partial:
+        labels = [None if label == OUTSIDE else label for label in labels]
+    starts = [offsets[cuts[index]][0] for index in kept[1:-1]]
+    own_spans: list[list[Span]] = [[] for _ in kept]
+    own_flaws: list[list[Flaw]] = [[] for _ in kept]
+    for chunk, span in placed.items():
+        own_spans[bisect_right(starts, offsets[chunk.start][0])].append(span)
+    for flaw in (*text.flaws, *flaws):
+        own_flaws[bisect_right(starts, flaw.span.start)].append(flaw)
+    for index, (first, end) in enumerate(pairwise(kept)):
+        sentence = _joined(sentences[first:end])
+        yield replace(
+            sentence,
+            labels=labels[cuts[first] : cuts[end]],
+            spans=own_spans[index],
+            weight=text.weight,
+            origin=text.origin,
+            meta={**sentence.meta, **text.meta, **({"flaws": own_flaws[index]} if own_flaws[index] else {})},
+        )
+
+
+def _joined(sentences: Sequence[Sentence]) -> Sentence:
+    if len(sentences) == 1:
+        return sentences[0]
+    return replace(
+        sentences[0],
+        tokens=[token for sentence in sentences for token in sentence.tokens],
+        labels=None,
+        offsets=[pair for sentence in sentences for pair in sentence.offsets or ()],
+        columns={name: [*chain(*(own.columns[name] for own in sentences))] for name in sentences[0].columns},
+    )
+
+
+def place_spans(spans: Iterable[Span], offsets: Offsets, text: str) -> tuple[dict[Chunk, Span], list[Flaw]]:
+    """The tokens of each outermost span, in order. Of spans that cross, the first is kept."""
+    starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
+    placed: dict[Chunk, Span] = {}
+    flaws, taken = [], 0
+    for span in sorted((_trimmed(span, text) for span in spans), key=lambda span: (span.start, -span.end)):
+        first, end = bisect_right(ends, span.start), bisect_left(starts, span.end)
+        if first >= end or span.start == span.end:
+            flaws.append(Flaw(NO_TOKEN, span))
+        elif first < taken:
+            flaws.append(Flaw(NESTED, span))
+        else:
+            placed[Chunk(first, end, span.label)], taken = span, end
+            if (starts[first], ends[end - 1]) != (span.start, span.end):
+                flaws.append(Flaw(OFF_BOUNDARY, span))
+    return placed, flaws
+
+
+def _trimmed(span: Span, text: str) -> Span:
+    """A selection made with the mouse often takes in a space."""
+    covered = text[span.start : span.end]
+    start = span.end - len(covered.lstrip())
+    return Span(start, start + len(covered.strip()), span.label, covered.strip())
+
+
+def align(tokens: Iterable[str], text: str) -> list[tuple[int, int]] | None:
+    """Each token's characters, or None unless the tokens spell the text, spaces apart."""
+    offsets, position = [], 0
+    for token in tokens:
+        while not text.startswith(token, position):
+            if not text[position : position + 1].isspace():
+                return None
+            position += 1
+        offsets.append((position, position := position + len(token)))
+    return None if text[position:].strip() else offsets
+
+
+def has_span_labels(sentences: Iterable[Sentence]) -> bool:
+    labels = {label for sentence in sentences for label in sentence.labels or ()}
+    names = {name for label in labels for name in ([label] if isinstance(label, str) else label or ())}
+    return names == {OUTSIDE} or detect_scheme(names) is not None
+
+
+def with_spans(sentence: Sentence, separator: str = " ") -> Sentence:
+    """A sentence of span labels, with text and character spans. Tokens left open are in no span."""
+    if sentence.spans is not None:
+        return sentence
+    text, offsets = text_and_offsets(sentence, separator)
+    chunks = find_chunks([label if isinstance(label, str) else OUTSIDE for label in sentence.labels or ()])
+    bounds = [(offsets[first][0], offsets[end - 1][1], label) for first, end, label in chunks]
+    spans = [Span(start, end, label, text[start:end]) for start, end, label in bounds]
+    return replace(sentence, text=text, offsets=offsets, spans=spans)
+
+
+def cropped(sentence: Sentence) -> Sentence:
+    """The sentence with only its own stretch of the text that it was cut from."""
+    if sentence.text is None or not sentence.offsets:
+        return sentence
+    shift, end = sentence.offsets[0][0], sentence.offsets[-1][1]
+    if (shift, end) == (0, len(sentence.text)):
+        return sentence
+    spans = sentence.spans and [replace(own, start=own.start - shift, end=own.end - shift) for own in sentence.spans]
+    offsets = [(start - shift, stop - shift) for start, stop in sentence.offsets]
+    return replace(sentence, text=sentence.text[shift:end], offsets=offsets, spans=spans)
