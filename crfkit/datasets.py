@@ -25,7 +25,7 @@ class Download:
 
     path: str
     url: str
-    sha256: str
+    sha256: str | None  # None only for an archive whose bytes vary; then check the files inside it
 
     def fetch(self) -> Path:
         if folder := os.environ.get("CRFKIT_DATA"):
@@ -46,7 +46,7 @@ class Download:
         pooch.get_logger().setLevel("WARNING")
         target = cache_folder() / self.path
         try:
-            return Path(pooch.retrieve(self.url, f"sha256:{self.sha256}", target.name, target.parent))
+            return Path(pooch.retrieve(self.url, self.sha256 and f"sha256:{self.sha256}", target.name, target.parent))
         except OSError as error:  # the errors of requests are among these
             raise CrfkitError(
                 f"could not download {self.url} ({type(error).__name__}); either connect to the network, "
