@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from crfkit.datasets import Dataset, Download, Splits
+    from crfkit.datasets import Dataset, Download, Splits, cache_folder
     from crfkit.errors import CrfkitError, CrfkitWarning
     from crfkit.formats.source import Source
     from crfkit.scores import Scores, Table
@@ -31,6 +31,7 @@ __all__ = [
     "Tagged",
     "Tagger",
     "Task",
+    "cache_folder",
     "cross_validate",
     "setting",
 ]

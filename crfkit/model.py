@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 from crfkit.candidates import Candidates
 from crfkit.errors import CrfkitError
 from crfkit.labels import LabelSet
-from crfkit.lattice import Lattice
 from crfkit.sentence import Sentence
 from crfkit.state import State
+
+if TYPE_CHECKING:  # listing the tasks should not wait for numba
+    from crfkit.lattice import Lattice
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Model(Protocol):
 
     labels: LabelSet
 
-    def lattice(self, batch: Batch) -> Lattice:
+    def lattice(self, batch: Batch) -> "Lattice":
         """The scores of the batch in its order, under its candidates, with illegal transitions forbidden."""
 
     def state(self) -> State:
@@ -68,7 +70,7 @@ class Trainer(Protocol):
     def run_epoch(self, progress: Callable[[float], None]) -> float | None:
         """Return the epoch's loss, or None if training had converged before it. `progress` takes the share done."""
 
-    def dev_lattices(self) -> Iterator[Lattice]:
+    def dev_lattices(self) -> Iterator["Lattice"]:
         """The dev batch under the current weights, in order, in as many pieces as memory asks for."""
 
     def weights(self) -> State:

@@ -40,7 +40,11 @@ class Task(Settings):
 
     def read(self, source: Source) -> Iterable[Sentence]:
         """The labelled sentences of a file or folder."""
-        return formats.read(source, split=self.split)
+        return map(self.prepare, formats.read(source, split=self.split))
+
+    def prepare(self, sentence: Sentence) -> Sentence:
+        """Mend a corpus's quirks in one of its sentences, whether it was read to train on, to score or to tag."""
+        return sentence
 
     def starter(self) -> Splits | None:
         """A small corpus to train on when the user gives none."""
