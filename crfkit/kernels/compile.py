@@ -1,0 +1,31 @@
+"""The decorators that turn a function into a kernel."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba import njit
+
+from crfkit.kernels.cache import KernelCache
+
+Kernel = Callable[..., Any]
+
+
+def kernel(function: Kernel) -> Kernel:
+    """For calls from Python, during which other threads run, and from other kernels. It cannot create arrays."""
+    return _compile(function, nogil=True, _nrt=False)
+
+
+def allocating_kernel(function: Kernel) -> Kernel:
+    """A kernel that can create arrays, and pays for counting references to them."""
+    return _compile(function, nogil=True)
+
+
+def inner(function: Kernel) -> Kernel:
+    """For calls from other kernels only. Having no wrapper for Python, it compiles sooner."""
+    return _compile(function, no_cpython_wrapper=True, _nrt=False)
+
+
+def _compile(function: Kernel, **options: bool) -> Kernel:
+    dispatcher = njit(function, error_model="numpy", no_cfunc_wrapper=True, **options)
+    dispatcher._cache = KernelCache(function)
+    return dispatcher

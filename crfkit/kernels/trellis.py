@@ -1,0 +1,86 @@
+"""One sentence's scores as kernels see them.
+
+A cell is one label of one token. Without candidates, token t's cells start at t * stride. With them, the cells of
+all tokens follow one another, one for each candidate, and no token is without any.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crfkit.kernels.compile import inner
+from crfkit.kernels.pointers import Pointer, at, null, present
+
+
+class Trellis(NamedTuple):
+    table: Pointer  # float32: see table.py
+    size: int  # how many labels there are
+    width: int  # the length of the table's rows
+    length: int
+    scores: Pointer  # float32, one for each cell
+    stride: int
+    bounds: Pointer  # int64 (length + 1,): where each token's candidates are in `labels`; null without candidates
+    labels: Pointer  # int32
+    edges: Pointer  # float32 (length, size, size), added to the move into each token; may be null
+
+
+@inner
+def trellis(
+    table: NDArray[np.float32],
+    length: int,
+    scores: Pointer,
+    stride: int,
+    bounds: Pointer,
+    labels: Pointer,
+    edges: Pointer,
+) -> Trellis:
+    return Trellis(at(table, 0), table.shape[1] - 2, table.shape[2], length, scores, stride, bounds, labels, edges)
+
+
+@inner
+def row(s: Trellis, t: int) -> tuple[int, int, Pointer]:
+    """Token t's first cell, its number of cells, and their labels: null if it has all labels."""
+    if not present(s.bounds):
+        return t * s.stride, s.size, null(np.int32)
+    first = s.bounds[t]
+    count = s.bounds[t + 1] - first
+    return first - s.bounds[0], count, at(s.labels, first) if count < s.size else null(np.int32)
+
+
+@inner
+def label_at(labels: Pointer, k: int) -> int:
+    return labels[k] if present(labels) else k
+
+
+@inner
+def find_cell(s: Trellis, t: int, label: int) -> int:
+    """The cell of token t that has this label, or -1."""
+    cell, count, labels = row(s, t)
+    if not present(labels):
+        return cell + label
+    for k in range(count):
+        if labels[k] == label:
+            return cell + k
+    return -1
+
+
+@inner
+def move_score(s: Trellis, t: int, i: int, j: int) -> float:
+    """The score of label j at token t after label i."""
+    score = np.float64(s.table[i * s.width + j])
+    return score + s.edges[(t * s.size + i) * s.size + j] if present(s.edges) else score
+
+
+@inner
+def path_score(s: Trellis, path: Pointer) -> float:
+    """-inf if the path leaves the candidates."""
+    score = np.float64(s.table[s.size * s.width + path[0]]) + s.table[(s.size + 1) * s.width + path[s.length - 1]]
+    for t in range(s.length):
+        cell = find_cell(s, t, np.int64(path[t]))
+        if cell < 0:
+            return -np.inf
+        score += s.scores[cell]
+        if t:
+            score += move_score(s, t, np.int64(path[t - 1]), np.int64(path[t]))
+    return score
