@@ -7,12 +7,16 @@ from crfkit.features.definitions import MAX_OFFSET, Attribute, Feature
 
 MACRO = re.compile(r"%x\[(-?[0-9]{1,9}),([0-9]{1,9})\]")
 MAX_MACROS = 32  # in one line; every feature's key is as wide as the widest line
+MAX_LINES = 10_000
 
 
 def crfpp(template: str) -> list[Feature]:
     """The features of a template's text. Its column 0 is the token, and the next are `Sentence.columns`."""
     lines = enumerate((line.strip() for line in re.split(r"\r\n?|\n", template.removeprefix("\ufeff"))), 1)
-    features = [_parse(line, number) for number, line in lines if line and not line.startswith("#")]
+    used = [(number, line) for number, line in lines if line and not line.startswith("#")]
+    if len(used) > MAX_LINES:
+        raise CrfkitError(f"the template's {len(used):,} lines are past the limit of {MAX_LINES:,}; is it a template?")
+    features = [_parse(line, number) for number, line in used]
     # A B line without macros asks for the plain transition matrix, which every model has.
     features = [feature for feature in features if feature._terms or not feature._on_edge]
     if not features:

@@ -2,7 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, chain, pairwise
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from crfkit.errors import CrfkitError
 from crfkit.features.definitions import Attribute, Dense, Feature, flatten
@@ -11,23 +16,55 @@ from crfkit.features.definitions import Attribute, Dense, Feature, flatten
 Pattern = tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class Program:
+    """The features of states, or those of edges, as the kernel takes them."""
+
+    descriptions: list[str]
+    patterns: list[Pattern]
+    term_ranges: NDArray[np.int32]  # (features, 2): each one's rows of `terms`
+    terms: NDArray[np.int32]  # (terms, 2): an attribute's index and an offset
+    skip: int  # tokens at the start of a sentence that have none of these features
+    multiplies: bool  # whether any is a conjunction
+
+
 class Plan:
     def __init__(self, features: Sequence[Any], columns: Sequence[str]) -> None:
         flat = list(dict.fromkeys(flatten(features, columns)))
-        if not features:
+        if not flat:
             raise CrfkitError("features() returned no features; give at least one, such as crfkit.features.word()")
         sparse = [feature for feature in flat if isinstance(feature, Feature)]
-        self.states = [feature for feature in sparse if not feature._on_edge]
-        self.edges = [feature for feature in sparse if feature._on_edge]
-        self.dense = [feature for feature in flat if isinstance(feature, Dense)]
         terms = [term for feature in sparse for term in feature._terms]
-        self.reach = max((abs(offset) for _, offset in terms), default=0)
         attributes = list(dict.fromkeys(attribute for attribute, _ in terms))
+        self.reach = max((abs(offset) for _, offset in terms), default=0)
         self.names = _distinct_names(attributes)
         self.groups = _read_together(attributes)
-        self.rows = {each: row for row, each in enumerate(each for group in self.groups for each in group)}
+        self._indices = {attribute: index for index, attribute in enumerate(chain.from_iterable(self.groups))}
+        self.states = self._program([feature for feature in sparse if not feature._on_edge], skip=0)
+        self.edges = self._program([feature for feature in sparse if feature._on_edge], skip=1)
+        self.dense = [feature for feature in flat if isinstance(feature, Dense)]
 
-    def pattern(self, feature: Feature) -> Pattern:
+    def describe(self) -> list[str]:
+        """One line for each feature: a saved model fits the tasks whose lines are its own."""
+        edges = [f"edge({line})" for line in self.edges.descriptions]
+        return [*self.states.descriptions, *edges, *self.describe_dense()]
+
+    def describe_dense(self) -> list[str]:
+        return [f"dense {n}: {each.attribute.name}[{each.offset}]" for n, each in enumerate(self.dense, 1)]
+
+    def _program(self, features: Sequence[Feature], skip: int) -> Program:
+        ranges = list(pairwise(accumulate((len(feature._terms) for feature in features), initial=0)))
+        terms = [(self._indices[attribute], offset) for feature in features for attribute, offset in feature._terms]
+        return Program(
+            list(map(self._description, features)),
+            list(map(self._pattern, features)),
+            np.array(ranges, np.int32).reshape(-1, 2),
+            np.array(terms, np.int32).reshape(-1, 2),
+            skip,
+            any(len(feature._terms) > 1 for feature in features),
+        )
+
+    def _pattern(self, feature: Feature) -> Pattern:
         if feature._literals:
             return feature._literals
         if not feature._terms:
@@ -35,15 +72,11 @@ class Plan:
         first, *others = (f"{self.names[attribute]}[{offset}]=" for attribute, offset in feature._terms)
         return (first, *(f" & {other}" for other in others), "")
 
-    def describe(self) -> list[str]:
-        """One line for each feature: a saved model fits the tasks whose lines are its own."""
-        lines = [self._describe(feature) for feature in self.states]
-        lines += [f"edge({self._describe(feature)})" for feature in self.edges]
-        return lines + [f"dense {n}: {each.attribute.name}[{each.offset}]" for n, each in enumerate(self.dense, 1)]
-
-    def _describe(self, feature: Feature) -> str:
-        terms = " & ".join(f"{self.names[attribute]}[{offset}]" for attribute, offset in feature._terms)
-        return f"{'_'.join(feature._literals)} of {terms}" if feature._literals else terms or "bias"
+    def _description(self, feature: Feature) -> str:
+        if feature._literals:
+            macros = [attribute.name.replace("_", str(offset)) for attribute, offset in feature._terms]
+            return "".join(chain.from_iterable(zip(feature._literals, [*macros, ""], strict=True)))
+        return " & ".join(f"{self.names[attribute]}[{offset}]" for attribute, offset in feature._terms) or "bias"
 
 
 def _distinct_names(attributes: Sequence[Attribute]) -> dict[Attribute, str]:

@@ -4,38 +4,28 @@ A record is one attribute of one token: a count, then that many pairs of an atom
 A word's records are cached as bytes, so a batch costs one dict look-up a token and one join.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate
 from struct import Struct
 from typing import Any
 
+import numpy as np
+
 from crfkit.errors import CrfkitError
+from crfkit.features.cache import Cache
 from crfkit.features.definitions import Attribute
+from crfkit.features.plan import Plan
 from crfkit.features.values import apply, atoms, sentence_values, words_of
+from crfkit.kernels.features import Floats, Int32s, Int64s, locate
 from crfkit.sentence import Sentence
 
 WORD_CACHE_BYTES = 48 << 20
 VALUE_CACHE_BYTES = 4 << 20
-ENTRY_BYTES = 160  # what Python spends on a dict entry, its key and its value, their contents aside
 
 _count, _pair, _single = Struct("i").pack, Struct("if").pack, Struct("iif").pack
 _EMPTY = _count(0)
-
-
-class Cache(dict[Any, Any]):
-    """Computes what it lacks, and starts afresh when full: common words are soon back, and a hit stays in C."""
-
-    def __init__(self, compute: Callable[[Any], Any], budget: int) -> None:
-        self._compute, self._budget, self._spent = compute, budget, 0
-
-    def __missing__(self, key: Any) -> Any:
-        value = self._compute(key)
-        if self._spent > self._budget:
-            self.clear()
-            self._spent = 0
-        self._spent += ENTRY_BYTES + key.__sizeof__() + getattr(value, "nbytes", 0) + value.__sizeof__()
-        self[key] = value
-        return value
 
 
 class Vocabulary:
@@ -51,6 +41,8 @@ class Vocabulary:
         if type(value) is str:
             found = ids.setdefault(value, len(ids)) if self.growing else ids.get(value)
             return _EMPTY if found is None else _single(1, found, 1.0)
+        if value is None or value is False:
+            return _EMPTY
         if self.growing:
             pairs = [_pair(ids.setdefault(text, len(ids)), weight) for text, weight in atoms(value, name)]
         else:
@@ -58,15 +50,63 @@ class Vocabulary:
         return _count(len(pairs)) + b"".join(pairs)
 
 
-class WordReader:
+@dataclass(frozen=True, slots=True)
+class Records:
+    """A run of sentences, ready for the kernel `expand`."""
+
+    tokens: int
+    weighted: bool  # whether any weight differs from 1
+    arrays: tuple[Int32s, Floats, Int32s, int, Int64s]  # its first arguments
+
+
+class Reader:
+    """Computes every attribute of a plan."""
+
+    def __init__(self, plan: Plan, vocabulary: Vocabulary) -> None:
+        self._vocabulary, self._reach, self._attributes = vocabulary, plan.reach, len(plan.names)
+        self._groups = [
+            _SentenceGroup(group[0], vocabulary) if group[0].whole_sentence else _WordGroup(group, vocabulary)
+            for group in plan.groups
+        ]
+        self._group_ends = np.array(list(accumulate(map(len, plan.groups))), np.int64)
+        self._padding = self._padding_records()
+        self._lacks_unknown = not vocabulary.growing
+
+    def read(self, sentences: Sequence[Sentence], lengths: Int64s, tokens: int) -> Records:
+        if self._vocabulary.growing and self._lacks_unknown:
+            self._forget()
+        self._lacks_unknown = not self._vocabulary.growing
+        pieces = [self._padding]
+        for group in self._groups:
+            pieces += group.read(sentences)
+        joined = b"".join(pieces)
+        if len(joined) >= 4 << 31:
+            raise sentences[-1].error("this sentence has over a billion feature values; split it")
+        records, starts = np.frombuffer(joined, np.int32), np.empty((2 * self._reach + tokens, self._attributes), "i")
+        weighted = locate(records, self._group_ends, self._reach, starts)
+        return Records(tokens, weighted, (records, records.view(np.float32), starts, self._reach, lengths))
+
+    def _forget(self) -> None:
+        """Drop the records that were made while unknown atoms were left out."""
+        self._padding = self._padding_records()
+        for group in self._groups:
+            group.cache.clear()
+
+    def _padding_records(self) -> bytes:
+        """Outside the sentence every attribute is _B-1, _B+1 and so on, as in CRF++."""
+        distances = [*range(-self._reach, 0), *range(1, self._reach + 1)]
+        return b"".join(self._vocabulary.record("", f"_B{distance:+}") for distance in distances)
+
+
+class _WordGroup:
     """All the attributes of one column, or of the tokens."""
 
     def __init__(self, attributes: Sequence[Attribute], vocabulary: Vocabulary) -> None:
         self._first = attributes[0]
-        self._cache = Cache(partial(_word_records, attributes, vocabulary), WORD_CACHE_BYTES)
+        self.cache = Cache(partial(_word_records, attributes, vocabulary), WORD_CACHE_BYTES)
 
     def read(self, sentences: Sequence[Sentence]) -> Iterable[bytes]:
-        return map(self._cache.__getitem__, words_of(sentences, self._first))
+        return map(self.cache.__getitem__, words_of(sentences, self._first))
 
 
 def _word_records(attributes: Sequence[Attribute], vocabulary: Vocabulary, word: str) -> bytes:
@@ -76,13 +116,13 @@ def _word_records(attributes: Sequence[Attribute], vocabulary: Vocabulary, word:
         raise CrfkitError(f"on the word {word!r:.60}, {error}") from None
 
 
-class SentenceReader:
+class _SentenceGroup:
     """One attribute that is a function of the sentence."""
 
     def __init__(self, attribute: Attribute, vocabulary: Vocabulary) -> None:
         self._attribute = attribute
         self._record = partial(vocabulary.record, attribute.name)
-        self._cache = Cache(self._record, VALUE_CACHE_BYTES)
+        self.cache = Cache(self._record, VALUE_CACHE_BYTES)
 
     def read(self, sentences: Sequence[Sentence]) -> Iterable[bytes]:
         records: list[bytes] = []
@@ -96,6 +136,6 @@ class SentenceReader:
 
     def _records(self, values: Sequence[Any]) -> list[bytes]:
         try:
-            return list(map(self._cache.__getitem__, values))
+            return list(map(self.cache.__getitem__, values))
         except TypeError:  # lists and dicts cannot be keys of the cache
             return list(map(self._record, values))

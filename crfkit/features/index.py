@@ -1,0 +1,156 @@
+"""From sentences to feature ids."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from itertools import compress
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from crfkit.errors import CrfkitError
+from crfkit.features.encoded import Encoded, join_rows
+from crfkit.features.keys import Keys
+from crfkit.features.plan import Plan
+from crfkit.features.records import Reader, Vocabulary
+from crfkit.features.signature import Signature
+from crfkit.features.vectors import Vectors
+from crfkit.sentence import Sentence
+from crfkit.state import State, pack_strings, unpack_strings
+
+RUN_TOKENS = 4096  # tokens computed together: the arrays between the steps then stay in the processor's cache
+PROBED_SENTENCES = 200
+
+
+class FeatureIndex:
+    """Numbers a task's features. Any number of threads may `encode`, as long as none is in `grow`."""
+
+    def __init__(self, features: Sequence[Any]) -> None:
+        self._features = features
+        self._vocabulary, self._states, self._edges = Vocabulary(), Keys(), Keys()
+        self._vectors: list[Vectors] = []
+        self._columns: list[str] | None = None  # None until the first sentences show which there are
+        self._signature: Signature | None = None
+
+    @property
+    def state_count(self) -> int:
+        return len(self._states)
+
+    @property
+    def edge_count(self) -> int:
+        return len(self._edges)
+
+    @property
+    def dense_size(self) -> int:
+        return sum(vectors.size for vectors in self._vectors)
+
+    def state_names(self, ids: ArrayLike | None = None) -> list[str]:
+        return self._states.names(list(self._vocabulary.ids), ids)
+
+    def edge_names(self, ids: ArrayLike | None = None) -> list[str]:
+        return self._edges.names(list(self._vocabulary.ids), ids)
+
+    def dense_names(self) -> list[str]:
+        return [name for vectors in self._vectors for name in vectors.names()]
+
+    def grow(self, sentences: Sequence[Sentence]) -> Encoded:
+        """Encode, giving new features the next ids."""
+        if self._columns is None:
+            self._follow(_shared_columns(sentences), ())
+        self._vocabulary.growing = True
+        try:
+            encoded = self._encode(sentences, Keys.grow)
+        finally:
+            self._vocabulary.growing = False
+        self._signature = self._signature or Signature.of(self._plan, sentences[:PROBED_SENTENCES])
+        return encoded
+
+    def encode(self, sentences: Sequence[Sentence]) -> Encoded:
+        """Encode, leaving out the features that have no id."""
+        return self._encode(sentences, Keys.encode)
+
+    def _encode(self, sentences: Sequence[Sentence], step: Any) -> Encoded:
+        sizes = [len(sentence.tokens) for sentence in sentences]
+        lengths, states, edges = np.array(sizes, np.int64), [], []
+        for run, tokens in _runs(sizes):
+            records = self._reader.read(sentences[run], lengths[run], tokens)
+            states.append(step(self._states, records))
+            if self._plan.edges.patterns:
+                edges.append(step(self._edges, records))
+        blocks = [vectors.read(sentences, lengths) for vectors in self._vectors]
+        dense = np.hstack(blocks) if len(blocks) > 1 else next(iter(blocks), None)
+        return Encoded(lengths, join_rows(states), join_rows(edges) if edges else None, dense)
+
+    def _follow(self, columns: list[str], dense_sizes: Sequence[int]) -> None:
+        self._plan = plan = Plan(self._features, columns)
+        self._columns, self._reader = columns, Reader(plan, self._vocabulary)
+        self._states.follow(plan.states)
+        self._edges.follow(plan.edges)
+        sizes = iter(dense_sizes)
+        self._vectors = [Vectors(feature, next(sizes, 0)) for feature in plan.dense]
+
+    def pruned(self, keep_states: NDArray[np.bool_], keep_edges: NDArray[np.bool_] | None = None) -> "FeatureIndex":
+        """A new index of the features to keep, numbered in their old order."""
+        return self._derived(self._features, keep_states, keep_edges)
+
+    def copy(self, features: Sequence[Any] | None = None) -> "FeatureIndex":
+        """An index to grow further. Ids stay as they are, even if `features` adds to or takes from the old list."""
+        if self._columns is None:
+            return FeatureIndex(features or self._features)
+        copied = self._derived(features or self._features, np.ones(self.state_count, bool), None)
+        if copied._plan.describe_dense() != self._plan.describe_dense():
+            raise CrfkitError("the model to start from has other dense features; keep them, or train afresh")
+        if features:
+            copied._signature = None
+        return copied
+
+    def _derived(
+        self, features: Sequence[Any], keep_states: NDArray[np.bool_], keep_edges: NDArray[np.bool_] | None
+    ) -> "FeatureIndex":
+        keep_edges = np.ones(self.edge_count, bool) if keep_edges is None else keep_edges
+        used = np.zeros(len(self._vocabulary.ids) + 1, bool)  # the last stands for -1, no atom
+        used[self._states.rows[keep_states, 1:]] = used[self._edges.rows[keep_edges, 1:]] = True
+        new_atoms = np.cumsum(used, dtype=np.int32) - 1
+        new_atoms[-1] = -1
+        index = FeatureIndex(features)
+        index._vocabulary = Vocabulary(list(compress(self._vocabulary.ids, used.tolist())))
+        index._states, index._edges = self._states.kept(keep_states, new_atoms), self._edges.kept(keep_edges, new_atoms)
+        index._signature = self._signature
+        index._follow(self._columns or [], [vectors.size for vectors in self._vectors])
+        return index
+
+    def state(self) -> State:
+        values = {
+            "columns": self._columns,
+            "dense_sizes": [vectors.size for vectors in self._vectors],
+            "signature": asdict(self._signature or Signature.of(self._plan, ())),
+        }
+        state = State(values, {"atoms": pack_strings(self._vocabulary.ids)})
+        return state.put("states", self._states.state()).put("edges", self._edges.state())
+
+    @classmethod
+    def from_state(cls, features: Sequence[Any], state: State) -> "FeatureIndex":
+        """The saved index. It is an error if these are not the features that made it."""
+        index = cls(features)
+        index._vocabulary = Vocabulary(unpack_strings(state.arrays["atoms"]))
+        index._states, index._edges = Keys.from_state(state.part("states")), Keys.from_state(state.part("edges"))
+        index._follow(state.values["columns"], state.values["dense_sizes"])
+        index._signature = Signature(**state.values["signature"])
+        index._signature.check(index._plan)
+        return index
+
+
+def _shared_columns(sentences: Sequence[Sentence]) -> list[str]:
+    layouts = list(dict.fromkeys(tuple(sentence.columns) for sentence in sentences if sentence.tokens)) or [()]
+    return [name for name in layouts[0] if all(name in layout for layout in layouts)]
+
+
+def _runs(sizes: Sequence[int]) -> Iterator[tuple[slice, int]]:
+    """Runs of whole sentences, each with its count of tokens. There is always one."""
+    first = tokens = 0
+    for end, size in enumerate(sizes):
+        if tokens >= RUN_TOKENS:
+            yield slice(first, end), tokens
+            first, tokens = end, 0
+        tokens += size
+    yield slice(first, len(sizes)), tokens
