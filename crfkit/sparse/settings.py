@@ -9,22 +9,26 @@ class SparseSettings(Settings):
     """The objective is the sum of -log p(labels | sentence), plus c1 * sum|w| + c2 * sum(w^2)."""
 
     algorithm: str = setting(
-        "lbfgs", "lbfgs finds the optimum, adagrad is the quickest, ap is the averaged perceptron", choices=ALGORITHMS
+        "lbfgs", "lbfgs finds the optimum, adagrad is the quickest, ap is the averaged perceptron.", choices=ALGORITHMS
     )
-    c1: float = setting(0.0, "L1 penalty, which makes the model smaller (lbfgs, adagrad)", minimum=0)
-    c2: float = setting(0.1, "L2 penalty (lbfgs, adagrad, l2sgd)", minimum=0)
+    c1: float = setting(0.0, "L1 penalty, which makes the model smaller (lbfgs, adagrad).", minimum=0)
+    c2: float = setting(0.1, "L2 penalty (lbfgs, adagrad, l2sgd).", minimum=0)
     max_iterations: int | None = setting(
-        None, "Most passes over the data; if unset, 300 for lbfgs, 10 for adagrad, 30 for l2sgd and ap", minimum=1
+        None, "Most passes over the data; if unset, 300 for lbfgs, 10 for adagrad, 30 for l2sgd and ap.", minimum=1
     )
     patience: int = setting(
-        3, "Stop after this many epochs without a gain on dev; an lbfgs epoch is 10 iterations", minimum=1
+        3, "Stop after this many epochs without a gain on dev; an lbfgs epoch is 10 iterations.", minimum=1
     )
-    tolerance: float = setting(1e-4, "Stop when 10 iterations lower the loss by less than this share", minimum=0)
-    learning_rate: float = setting(0.2, "Step size of adagrad", minimum=1e-9)
-    min_freq: float = setting(0.0, "Give no weight to a (feature, label) pair seen fewer times than this", minimum=0)
+    tolerance: float = setting(1e-4, "Stop when 10 iterations lower the loss by less than this share.", minimum=0)
+    learning_rate: float = setting(0.2, "Step size of adagrad.", minimum=1e-9)
+    min_freq: float = setting(0.0, "Give no weight to a (feature, label) pair seen fewer times than this.", minimum=0)
     candidate_states: bool = setting(
-        False, "Also weigh a feature with the wrong candidates of its tokens, so that it can speak against them"
+        False, "Also weigh a feature with the wrong candidates of its tokens, so that it can speak against them."
     )
-    all_possible_states: bool = setting(False, "Weigh every feature with every label, seen together or not")
-    all_possible_transitions: bool = setting(False, "Weigh every pair of labels, seen next to each other or not")
-    min_weight: float = setting(0.0, "Drop smaller weights from the finished model", minimum=0)
+    all_possible_states: bool = setting(False, "Weigh every feature with every label, seen together or not.")
+    all_possible_transitions: bool = setting(False, "Weigh every pair of labels, seen next to each other or not.")
+    min_weight: float = setting(0.0, "Drop smaller weights from the finished model.", minimum=0)
+    half_precision: bool = setting(False, "Round the finished model's weights to 16 bits, which halves their size.")
+    stay_near_start: bool = setting(
+        True, "When going on from a model, penalise the change of each weight and not its size, so that less is lost."
+    )

@@ -1,0 +1,232 @@
+"""From features and weights to the scores of a lattice, and from the scores' gradient back to the weights."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crfkit.kernels.compile import inner, kernel
+from crfkit.kernels.pointers import Pointer, at, present
+from crfkit.kernels.sparse_rows import ONE, ZERO, Rows, Sink, add_row, clear, sink_row, sink_rows, sum_rows
+from crfkit.kernels.vector import LANES, largest, load, maximum, padded, splat
+
+Floats = NDArray[np.float32]
+
+
+class Network(NamedTuple):
+    """Where a model's weights lie; see `Rows` for the indexes."""
+
+    state_index: NDArray[np.int32]
+    edge_index: NDArray[np.int32]
+    columns: NDArray[np.int32]
+    dense_start: int  # of a full row for each dense dimension
+    transition_start: int  # of parts + 1 full rows, of parts + 1 columns
+    part_bounds: NDArray[np.int64]  # (labels + 2,); after the labels comes the sentence boundary
+    part_ids: NDArray[np.int32]
+    all_labels: NDArray[np.int32]  # 0, 1, 2...
+    parts: int
+    shared: bool  # False if parts and labels are the same
+
+
+class Inputs(NamedTuple):
+    """A batch of sentences. An empty array stands for what is absent."""
+
+    starts: NDArray[np.int64]  # (sentences + 1,)
+    state_bounds: NDArray[np.int64]
+    state_ids: NDArray[np.int32]
+    state_values: Floats
+    edge_bounds: NDArray[np.int64]
+    edge_ids: NDArray[np.int32]
+    edge_values: Floats
+    dense: Floats  # (tokens * dimensions,)
+    dimensions: int
+    candidate_bounds: NDArray[np.int64]  # no row is empty
+    candidate_labels: NDArray[np.int32]
+
+
+class Labels(NamedTuple):
+    """The labels open to each token, and their parts."""
+
+    bounds: Pointer  # by token; absent if all are open
+    ids: Pointer
+    size: int
+    part_bounds: Pointer
+    part_ids: Pointer
+    parts: int
+    shared: bool
+
+
+class View(NamedTuple):
+    """A model and a batch as pointers, which cost nothing to pass on."""
+
+    states: Rows
+    edges: Rows
+    labels: Labels
+    dense: Pointer
+    dimensions: int
+    dense_start: int
+    by_part: Pointer  # scratch, (padded parts + LANES,)
+    by_pair: Pointer  # scratch, (padded parts * parts,) if there are edge features
+
+
+@inner
+def view_of(network: Network, inputs: Inputs, scratch: Floats) -> View:
+    columns, width = at(network.columns, 0), padded(network.parts)
+    states = Rows(
+        at(inputs.state_bounds, 0),
+        at(inputs.state_ids, 0),
+        at(inputs.state_values, 0),
+        at(network.state_index, 0),
+        columns,
+        width,
+    )
+    edges = Rows(
+        at(inputs.edge_bounds, 0),
+        at(inputs.edge_ids, 0),
+        at(inputs.edge_values, 0),
+        at(network.edge_index, 0),
+        columns,
+        padded(network.parts * network.parts),
+    )
+    labels = Labels(
+        at(inputs.candidate_bounds, 0),
+        at(inputs.candidate_labels, 0) if len(inputs.candidate_bounds) else at(network.all_labels, 0),
+        len(network.all_labels),
+        at(network.part_bounds, 0),
+        at(network.part_ids, 0),
+        network.parts,
+        network.shared,
+    )
+    dense = at(inputs.dense, 0)
+    by_part, by_pair = at(scratch, 0), at(scratch, width + LANES)
+    return View(states, edges, labels, dense, inputs.dimensions, network.dense_start, by_part, by_pair)
+
+
+@inner
+def open_labels(labels: Labels, token: int) -> tuple[Pointer, int]:
+    if present(labels.bounds):
+        return at(labels.ids, labels.bounds[token]), labels.bounds[token + 1] - labels.bounds[token]
+    return labels.ids, labels.size
+
+
+@inner
+def score_offset(labels: Labels, first: int, token: int) -> int:
+    """Where a token's scores begin among those that begin at token `first`."""
+    if present(labels.bounds):
+        return labels.bounds[token] - labels.bounds[first]
+    return (token - first) * padded(labels.size)
+
+
+@inner
+def sum_parts(labels: Labels, label: int, by_part: Pointer) -> np.float32:
+    result = ZERO
+    for k in range(labels.part_bounds[label], labels.part_bounds[label + 1]):
+        result += by_part[labels.part_ids[k]]
+    return result
+
+
+@inner
+def add_to_parts(labels: Labels, label: int, value: np.float32, by_part: Pointer) -> None:
+    for k in range(labels.part_bounds[label], labels.part_bounds[label + 1]):
+        by_part[labels.part_ids[k]] += value
+
+
+@inner
+def score_states(view: View, weights: Pointer, first: int, end: int, scores: Pointer) -> None:
+    labels, width = view.labels, view.states.width
+    direct = not labels.shared and not present(labels.bounds)
+    for token in range(first, end):
+        own = at(scores, score_offset(labels, first, token))
+        ids, count = open_labels(labels, token)
+        if count == 1:  # every path has this score, so it changes no probability
+            own[0] = ZERO
+            continue
+        by_part = own if direct else view.by_part
+        sum_rows(view.states, token, weights, by_part)
+        for d in range(view.dimensions):
+            add_row(by_part, view.dense[token * view.dimensions + d], weights, view.dense_start + d * width, width)
+        if not direct:
+            for n in range(count):
+                own[n] = sum_parts(labels, ids[n], by_part)
+
+
+@inner
+def sink_states(view: View, first: int, end: int, gradients: Pointer, negligible: np.float32, sink: Sink) -> None:
+    """The reverse of `score_states`. It passes over a token whose gradient is `negligible` or less."""
+    labels, width = view.labels, view.states.width
+    direct = not labels.shared and not present(labels.bounds)
+    for token in range(first, end):
+        own = at(gradients, score_offset(labels, first, token))
+        ids, count = open_labels(labels, token)
+        if count == 1:
+            continue
+        by_part = own if direct else view.by_part
+        if not direct:
+            clear(by_part, width)
+            for n in range(count):
+                add_to_parts(labels, ids[n], own[n], by_part)
+        if _magnitude(by_part, width) <= negligible:
+            continue
+        sink_rows(view.states, token, by_part, sink)
+        for d in range(view.dimensions):
+            sink_row(sink, view.dense_start + d * width, view.dense[token * view.dimensions + d], by_part, width)
+
+
+@inner
+def _magnitude(row: Pointer, width: int) -> np.float32:
+    result = splat(ZERO)
+    for j in range(0, width, LANES):
+        result = maximum(result, maximum(load(row, j), splat(-ONE) * load(row, j)))
+    return largest(result)
+
+
+@inner
+def score_edges(view: View, weights: Pointer, first: int, end: int, edges: Pointer) -> None:
+    """Set edges[t, i, j] for the labels open to tokens t - 1 and t."""
+    labels, size, parts = view.labels, view.labels.size, view.labels.parts
+    for token in range(first + 1, end):
+        sum_rows(view.edges, token, weights, view.by_pair)
+        befores, before_count = open_labels(labels, token - 1)
+        afters, after_count = open_labels(labels, token)
+        for m in range(before_count):
+            before = befores[m]
+            clear(view.by_part, view.states.width)
+            for k in range(labels.part_bounds[before], labels.part_bounds[before + 1]):
+                for part in range(parts):
+                    view.by_part[part] += view.by_pair[labels.part_ids[k] * parts + part]
+            row = at(edges, ((token - first) * size + before) * size)
+            for n in range(after_count):
+                row[afters[n]] = sum_parts(labels, afters[n], view.by_part)
+
+
+@inner
+def sink_edges(view: View, first: int, end: int, gradients: Pointer, negligible: np.float32, sink: Sink) -> None:
+    """The reverse of `score_edges`."""
+    labels, size, parts = view.labels, view.labels.size, view.labels.parts
+    for token in range(first + 1, end):
+        clear(view.by_pair, view.edges.width)
+        befores, before_count = open_labels(labels, token - 1)
+        afters, after_count = open_labels(labels, token)
+        for m in range(before_count):
+            before = befores[m]
+            clear(view.by_part, view.states.width)
+            row = at(gradients, ((token - first) * size + before) * size)
+            for n in range(after_count):
+                add_to_parts(labels, afters[n], row[afters[n]], view.by_part)
+            for k in range(labels.part_bounds[before], labels.part_bounds[before + 1]):
+                for part in range(parts):
+                    view.by_pair[labels.part_ids[k] * parts + part] += view.by_part[part]
+        if _magnitude(view.by_pair, view.edges.width) > negligible:
+            sink_rows(view.edges, token, view.by_pair, sink)
+
+
+@kernel
+def score_batch(
+    network: Network, inputs: Inputs, weights: Floats, scratch: Floats, scores: Floats, edges: Floats
+) -> None:
+    view, size = view_of(network, inputs, scratch), len(network.all_labels)
+    for sentence in range(len(inputs.starts) - 1):
+        first, end = inputs.starts[sentence], inputs.starts[sentence + 1]
+        score_states(view, at(weights, 0), first, end, at(scores, score_offset(view.labels, 0, first)))
+        if present(view.edges.bounds):
+            score_edges(view, at(weights, 0), first, end, at(edges, first * size * size))

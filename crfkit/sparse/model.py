@@ -1,0 +1,77 @@
+"""A feature index with its weights: what a sparse task tags with."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crfkit.errors import CrfkitError
+from crfkit.features.index import FeatureIndex
+from crfkit.labels import LabelSet
+from crfkit.lattice import Lattice
+from crfkit.model import Batch
+from crfkit.sentence import Sentence
+from crfkit.sparse.parts import Parts
+from crfkit.sparse.scorer import Scorer
+from crfkit.sparse.weights import Weights
+from crfkit.state import State
+
+
+class SparseModel:
+    def __init__(self, index: FeatureIndex, labels: LabelSet, weights: Weights) -> None:
+        heights = (weights.states.height, weights.edges.height, weights.dense.height)
+        if heights != (index.state_count, index.edge_count, index.dense_size):
+            raise CrfkitError("the model's weights do not fit its features; copy the whole model again, or retrain")
+        self.index, self.labels, self.weights, self.parts = index, labels, weights, Parts.of(labels)
+        self._scorer = Scorer(labels, self.parts, weights)
+
+    def lattice(self, batch: Batch) -> Lattice:
+        return self._scorer.lattice(self.index.encode(batch.sentences), batch.candidates)
+
+    def state(self) -> State:
+        return State().put("features", self.index.state()).put("weights", self.weights.state())
+
+    @classmethod
+    def from_state(cls, features: Sequence[Any], labels: LabelSet, state: State) -> "SparseModel":
+        weights = Weights.from_state(state.part("weights"), len(Parts.of(labels)))
+        return cls(FeatureIndex.from_state(features, state.part("features")), labels, weights)
+
+    def transitions(self) -> NDArray[np.floating]:
+        return self._scorer.transition_scores.copy()
+
+    def strongest_features(self, count: int) -> dict[str, list[tuple[str, float]]]:
+        best = list(self._strongest(count))
+        named = sorted({feature for features, _ in best for feature in features})
+        names = dict(zip(named, self.index.state_names(np.array(named, np.int64)), strict=True))
+        return {
+            label: list(zip(map(names.__getitem__, features), totals, strict=True))
+            for label, (features, totals) in zip(self.labels.names, best, strict=True)
+        }
+
+    def _strongest(self, count: int) -> Iterator[tuple[list[int], list[float]]]:
+        """For each label, the features with the largest positive sums over its parts, and those sums."""
+        states, parts = self.weights.states, self.parts
+        order = np.argsort(states.columns, kind="stable")
+        cuts = np.searchsorted(states.columns[order], np.arange(1, len(parts)))
+        features, values = np.split(states.rows()[order], cuts), np.split(states.values[order], cuts)
+        for own in np.split(parts.ids, parts.bounds[1:-1]):
+            totals = np.zeros(states.height, np.float32)
+            for part in own:
+                totals[features[part]] += values[part]
+            best = np.flatnonzero(totals > 0)
+            if 0 < count < len(best):
+                best = best[totals[best] >= np.partition(totals[best], -count)[-count]]
+            best = best[np.argsort(-totals[best], kind="stable")[:count]]
+            yield best.tolist(), totals[best].tolist()
+
+    def evidence(self, sentence: Sentence, position: int) -> dict[str, NDArray[np.floating]]:
+        encoded, terms = self.index.encode([sentence]), dict[str, NDArray[np.floating]]()
+        rows, own = encoded.states, slice(*encoded.states.bounds[position : position + 2])
+        ids = rows.ids[own]
+        values = np.ones(len(ids), np.float32) if rows.values is None else rows.values[own]
+        for name, feature, value in zip(self.index.state_names(ids), ids, values, strict=True):
+            terms[name] = terms.get(name, 0) + value * self.parts.by_label(self.weights.states.row(feature))
+        if encoded.dense is not None:
+            terms["(dense features)"] = self.parts.by_label(encoded.dense[position] @ self.weights.dense.matrix())
+        return terms

@@ -1,0 +1,91 @@
+"""Sparse training behind the interface that the one training loop uses."""
+
+from collections.abc import Callable, Iterator, Sequence
+from math import ceil
+from typing import Any
+
+import numpy as np
+
+from crfkit.errors import CrfkitError
+from crfkit.features.index import FeatureIndex
+from crfkit.labels import LabelSet
+from crfkit.lattice import Lattice
+from crfkit.model import Batch, Model, Run
+from crfkit.sparse.examples import Examples
+from crfkit.sparse.learner import new_learner
+from crfkit.sparse.model import SparseModel
+from crfkit.sparse.parts import Parts
+from crfkit.sparse.problem import Problem
+from crfkit.sparse.recipe import Recipe
+from crfkit.sparse.scorer import Scorer
+from crfkit.sparse.settings import SparseSettings
+from crfkit.state import State
+
+LBFGS_EPOCH = 10  # iterations
+
+
+class SparseTrainer:
+    def __init__(
+        self,
+        features: Sequence[Any],
+        settings: SparseSettings,
+        labels: LabelSet,
+        train: Batch,
+        dev: Batch | None,
+        run: Run,
+        start: Model | None,
+    ) -> None:
+        assert train.gold is not None and (start is None or isinstance(start, SparseModel))
+        self._settings, recipe = settings, Recipe.from_settings(settings)
+        self._index = index = start.index.copy(features) if start else FeatureIndex(features)
+        weights = np.array([sentence.weight for sentence in train.sentences], np.float32)
+        examples = Examples(index.grow(train.sentences), train.gold, train.candidates, weights)
+        if start and start.weights.dense.height not in (0, index.dense_size):
+            raise CrfkitError("the model to start from has dense features of another size; train without it")
+        self._problem = Problem(
+            labels,
+            examples,
+            (index.state_count, index.edge_count),
+            recipe,
+            start.weights.renumbered(start.parts, Parts.of(labels)) if start else None,
+            lambda sentence, message: train.sentences[sentence].error(message),
+        )
+        self._learner = new_learner(self._problem, run.seed, run.threads)
+        self._dev = (index.encode(dev.sentences), dev.candidates) if dev else None
+        self._epoch_size = LBFGS_EPOCH if recipe.algorithm == "lbfgs" else 1
+        self.epochs = ceil(recipe.max_iterations / self._epoch_size)
+
+    def run_epoch(self, progress: Callable[[float], None]) -> float | None:
+        last, count = None, min(self._epoch_size, self._problem.recipe.max_iterations - self._learner.iterations)
+        for done in range(1, count + 1):
+            if (loss := self._learner.iterate(progress)) is None:
+                break
+            last = loss
+            progress(done / count)
+        return last
+
+    def dev_lattices(self) -> Iterator[Lattice]:
+        problem = self._problem
+        weights = problem.counts.with_vector(self._learner.vector())
+        if self._dev:
+            yield from Scorer(problem.labels, problem.parts, weights, problem.layout).lattices(*self._dev)
+
+    def weights(self) -> State:
+        return State({}, {"vector": self._learner.vector()})
+
+    def finish(self, weights: State) -> SparseModel:
+        tables = self._problem.counts.with_vector(weights.arrays["vector"])
+        if self._settings.half_precision:
+            tables = tables.rounded()
+        tables = tables.without_small(self._settings.min_weight)
+        index = self._index.pruned(tables.states.sizes() > 0, tables.edges.sizes() > 0)
+        return SparseModel(index, self._problem.labels, tables.without_unused_features())
+
+    def checkpoint(self) -> State:
+        return self._learner.checkpoint()
+
+    def restore(self, checkpoint: State) -> None:
+        size = sum(map(len, self._problem.counts))
+        if any(array.shape[-1] != size for array in checkpoint.arrays.values()):
+            raise CrfkitError("the checkpoint was made with other features; leave out --resume to start afresh")
+        self._learner.restore(checkpoint)

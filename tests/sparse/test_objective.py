@@ -1,0 +1,208 @@
+"""The loss against enumeration, and its gradient against finite differences of the enumerated loss."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy.special import logsumexp
+
+from crfkit import CrfkitError
+from crfkit.candidates import Candidates
+from crfkit.features.encoded import Encoded, FeatureRows
+from crfkit.labels import LabelSet
+from crfkit.sparse import examples as examples_module
+from crfkit.sparse import objective as objective_module
+from crfkit.sparse.examples import Examples
+from crfkit.sparse.learner import new_learner
+from crfkit.sparse.objective import Objective
+from crfkit.sparse.problem import Problem
+from crfkit.sparse.recipe import Recipe
+from crfkit.sparse.scorer import Scorer
+from crfkit.sparse.settings import SparseSettings
+
+STATES, EDGES = 7, 3
+PLAIN = LabelSet(["a", "b", "c", "d"])
+SPANS = LabelSet(["O", "B-x", "I-x", "B-y"], "BIO")
+PARTS = LabelSet(["a", "b", "c", "d"], parts=[("n", "sg"), ("n", "pl", "x"), ("v", "sg"), ("z",)])
+WIDE = LabelSet([str(n) for n in range(37)], parts=[(f"p{n % 33}", f"q{n % 2}") for n in range(37)])
+CASES = {
+    "plain": (PLAIN, ""),
+    "values": (PLAIN, "values dense"),
+    "edges": (PLAIN, "edges values partial"),
+    "candidates": (PLAIN, "candidates partial"),
+    "spans": (SPANS, "edges partial"),
+    "parts": (PARTS, "edges dense"),
+    "everything": (PARTS, "values dense edges candidates partial"),
+    "wide": (WIDE, "values dense edges candidates"),
+}
+
+
+def random_rows(random, tokens, count, with_values):
+    rows = Candidates.from_rows([random.integers(count, size=random.integers(4)).tolist() for _ in range(tokens)])
+    values = random.normal(size=len(rows.labels)).astype(np.float32) if with_values else None
+    return FeatureRows(rows.bounds, rows.labels, values)
+
+
+def random_problem(case, lengths=(3, 1, 4, 2), **settings):
+    (labels, has), random = CASES[case], np.random.default_rng(len(case))
+    tokens, size = sum(lengths), len(labels)
+    path = random.choice([n for n in range(size) if labels.allowed_start[n]], tokens).tolist()
+
+    def around(rows):
+        return [sorted({*row, *random.integers(size, size=random.integers(3)).tolist()}) for row in rows]
+
+    gold = around([label] for label in path) if "partial" in has else [[label] for label in path]
+    candidates = around(gold)
+    candidates[3] = []
+    if "partial" in has:
+        gold[1] = candidates[1] = []
+    encoded = Encoded(
+        np.array(lengths),
+        random_rows(random, tokens, STATES, "values" in has),
+        random_rows(random, tokens, EDGES, "values" in has) if "edges" in has else None,
+        random.normal(size=(tokens, 2)).astype(np.float32) if "dense" in has else None,
+    )
+    examples = Examples(
+        encoded,
+        Candidates.from_rows(gold),
+        Candidates.from_rows(candidates) if "candidates" in has else None,
+        random.uniform(0.5, 2, len(lengths)).astype(np.float32),
+    )
+    recipe = Recipe.from_settings(SparseSettings(candidate_states=True, **settings))
+    return Problem(
+        labels, examples, (STATES, EDGES * ("edges" in has)), recipe, None, lambda _, text: CrfkitError(text)
+    )
+
+
+def as_matrix(rows, count):
+    matrix = np.zeros((len(rows.bounds) - 1, count))
+    tokens = np.repeat(np.arange(len(matrix)), np.diff(rows.bounds))
+    np.add.at(matrix, (tokens, rows.ids), 1 if rows.values is None else rows.values)
+    return matrix
+
+
+def enumerated_losses(problem, vector):
+    """-log p of each sentence, in float64, from the definition."""
+    labels, examples, encoded = problem.labels, problem.examples, problem.examples.encoded
+    size, parts, matrices, start = len(labels), len(problem.parts), [], 0
+    for table in problem.counts:
+        matrices.append(np.zeros((table.height, table.width)))
+        matrices[-1][table.rows(), table.columns] = vector[start : (start := start + len(table))]
+    states, edges, dense, transitions = matrices
+    owned = labels.parts or [(name,) for name in labels.names]
+    member = np.array([[part in own for part in problem.parts.names] for own in owned], float)
+    scores = as_matrix(encoded.states, STATES) @ states + (0 if encoded.dense is None else encoded.dense @ dense)
+    scores = scores @ member.T
+    moves = np.tile(transitions[:-1, :-1], (len(scores), 1, 1))
+    if encoded.edges is not None:
+        moves += (as_matrix(encoded.edges, EDGES) @ edges).reshape(-1, parts, parts)
+    moves = np.where(labels.allowed_transitions, member @ moves @ member.T, -np.inf)
+    first = np.where(labels.allowed_start, member @ transitions[-1, :-1], -np.inf)
+    last = np.where(labels.allowed_end, member @ transitions[:-1, -1], -np.inf)
+
+    def log_sum(rows, tokens):
+        choices = [() if rows is None else rows.labels[rows.bounds[t] : rows.bounds[t + 1]] for t in tokens]
+        paths = np.array(list(product(*(own if len(own) else range(size) for own in choices))))
+        inside = scores[tokens, paths].sum(axis=1) + moves[tokens[1:], paths[:, :-1], paths[:, 1:]].sum(axis=1)
+        return logsumexp(first[paths[:, 0]] + inside + last[paths[:, -1]])
+
+    spans = [np.arange(*examples.starts[n : n + 2]) for n in range(len(examples))]
+    return np.array([log_sum(examples.candidates, tokens) - log_sum(examples.gold, tokens) for tokens in spans])
+
+
+def enumerated_loss(problem, vector):
+    return enumerated_losses(problem, vector) @ problem.examples.weights
+
+
+def random_vector(problem):
+    return np.random.default_rng(1).normal(0, 0.5, len(problem.counts.vector())).astype(np.float32)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_loss_and_gradient(case):
+    problem = random_problem(case)
+    vector = random_vector(problem)
+    gradient = np.empty_like(vector)
+    assert Objective(problem, 1)(vector, gradient) == pytest.approx(enumerated_loss(problem, vector), rel=1e-5)
+    # Any wrong entry shows in a random direction.
+    directions = np.random.default_rng(2).normal(size=(12, len(vector)))
+    slopes = [
+        (enumerated_loss(problem, vector + 1e-6 * way) - enumerated_loss(problem, vector - 1e-6 * way)) / 2e-6
+        for way in directions
+    ]
+    np.testing.assert_allclose(directions @ gradient, slopes, atol=1e-4)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_tagging_scores_as_training_does(case):
+    problem = random_problem(case)
+    vector, examples = random_vector(problem), problem.examples
+    scorer = Scorer(problem.labels, problem.parts, problem.counts.with_vector(vector))
+    losses = scorer.lattice(examples.encoded, examples.candidates).loss(examples.gold).values
+    np.testing.assert_allclose(losses, enumerated_losses(problem, vector), atol=1e-4)
+
+
+def test_gradient_is_the_same_on_any_number_of_threads(monkeypatch):
+    monkeypatch.setattr(objective_module, "LEAST_SHARD_COST", 1)
+    problem = random_problem("everything", [5, 3, 8] * 200)
+    vector, results = random_vector(problem), set()
+    for threads in (1, 2, 3):
+        objective, gradient = Objective(problem, threads), np.empty_like(vector)
+        results.add((objective(vector, gradient), gradient.tobytes()))
+    assert len(objective._shards) > 3
+    assert len(results) == 1
+
+
+def test_pairs_do_not_depend_on_how_the_data_is_cut(monkeypatch):
+    whole = random_problem("everything").counts
+    monkeypatch.setattr(examples_module, "PIECE_COST", 3)
+    for table, expected in zip(random_problem("everything").counts, whole, strict=True):
+        np.testing.assert_array_equal(table.keys(), expected.keys())
+        np.testing.assert_allclose(table.values, expected.values, rtol=1e-5)
+
+
+def learned(problem):
+    learner = new_learner(problem, 0, 1)
+    while learner.iterations < problem.recipe.max_iterations and learner.iterate(lambda _: None) is not None:
+        pass
+    return learner.vector()
+
+
+@pytest.mark.parametrize("c1", [0.0, 0.3])
+@pytest.mark.parametrize("case", ["plain", "parts", "everything"])
+def test_lbfgs_meets_the_conditions_of_an_optimum(case, c1):
+    problem = random_problem(case, c1=c1, tolerance=1e-9)
+    vector = learned(problem)
+    gradient = np.empty_like(vector)
+    Objective(problem, 1)(vector, gradient)
+    gradient += 2 * problem.recipe.c2 * vector
+    free = vector != 0
+    np.testing.assert_allclose(gradient[free], -c1 * np.sign(vector[free]), atol=2e-3)
+    assert (np.abs(gradient[~free]) <= c1 + 2e-3).all()
+    assert free.any() and (not c1 or not free.all())
+
+
+@pytest.mark.parametrize(("algorithm", "c1"), [("adagrad", 0.0), ("adagrad", 0.2), ("l2sgd", 0.0)])
+@pytest.mark.parametrize("case", ["plain", "parts"])
+def test_online_learners_approach_the_same_optimum(case, algorithm, c1):
+    def reached(**settings):
+        problem = random_problem(case, c1=c1, c2=0.5, tolerance=0.0, **settings)
+        vector = learned(problem)
+        return enumerated_loss(problem, vector) + c1 * np.abs(vector).sum() + 0.5 * vector @ vector
+
+    assert reached(algorithm=algorithm, max_iterations=150) == pytest.approx(reached(), rel=0.01)
+
+
+def test_perceptron_averages_the_weights_after_every_sentence():
+    """Against a plain perceptron, whose step is the gradient of the loss at a temperature near zero."""
+    problem = random_problem("everything", algorithm="ap", max_iterations=1)
+    problem.start = vector = random_vector(problem)
+    problem.magnitudes = lambda: np.zeros_like(vector)  # no feature's steps are scaled down
+    learner, history = new_learner(problem, 0, 1), []
+    for sentence in learner._shuffled():
+        alone, gradient = random_problem("everything"), np.empty_like(vector)
+        alone.examples.weights[np.arange(4) != sentence] = 0
+        Objective(alone, 1)(1000 * vector, gradient)
+        history.append(vector := vector - gradient)
+    assert not np.allclose(history[0], history[-1])
+    np.testing.assert_allclose(learned(problem), np.mean(history, axis=0), atol=2e-3)
