@@ -12,9 +12,10 @@ from crfkit.errors import CrfkitError
 from crfkit.features.encoded import Encoded, join_rows
 from crfkit.features.keys import Keys
 from crfkit.features.plan import Plan
-from crfkit.features.records import Reader, Vocabulary
+from crfkit.features.records import Reader
 from crfkit.features.signature import Signature
 from crfkit.features.vectors import Vectors
+from crfkit.features.vocabulary import Vocabulary
 from crfkit.sentence import Sentence
 from crfkit.state import State, pack_strings, unpack_strings
 
@@ -45,10 +46,10 @@ class FeatureIndex:
         return sum(vectors.size for vectors in self._vectors)
 
     def state_names(self, ids: ArrayLike | None = None) -> list[str]:
-        return self._states.names(list(self._vocabulary.ids), ids)
+        return self._states.names(list(self._vocabulary), ids)
 
     def edge_names(self, ids: ArrayLike | None = None) -> list[str]:
-        return self._edges.names(list(self._vocabulary.ids), ids)
+        return self._edges.names(list(self._vocabulary), ids)
 
     def dense_names(self) -> list[str]:
         return [name for vectors in self._vectors for name in vectors.names()]
@@ -72,7 +73,7 @@ class FeatureIndex:
     def _encode(self, sentences: Sequence[Sentence], step: Any) -> Encoded:
         sizes = [len(sentence.tokens) for sentence in sentences]
         lengths, states, edges = np.array(sizes, np.int64), [], []
-        for run, tokens in _runs(sizes):
+        for run, tokens in _runs(sizes, self._plan.reach):
             records = self._reader.read(sentences[run], lengths[run], tokens)
             states.append(step(self._states, records))
             if self._plan.edges.patterns:
@@ -108,12 +109,12 @@ class FeatureIndex:
         self, features: Sequence[Any], keep_states: NDArray[np.bool_], keep_edges: NDArray[np.bool_] | None
     ) -> "FeatureIndex":
         keep_edges = np.ones(self.edge_count, bool) if keep_edges is None else keep_edges
-        used = np.zeros(len(self._vocabulary.ids) + 1, bool)  # the last stands for -1, no atom
+        used = np.zeros(len(self._vocabulary) + 1, bool)  # the last stands for -1, no atom
         used[self._states.rows[keep_states, 1:]] = used[self._edges.rows[keep_edges, 1:]] = True
         new_atoms = np.cumsum(used, dtype=np.int32) - 1
         new_atoms[-1] = -1
         index = FeatureIndex(features)
-        index._vocabulary = Vocabulary(list(compress(self._vocabulary.ids, used.tolist())))
+        index._vocabulary = Vocabulary(compress(self._vocabulary, used.tolist()))
         index._states, index._edges = self._states.kept(keep_states, new_atoms), self._edges.kept(keep_edges, new_atoms)
         index._signature = self._signature
         index._follow(self._columns or [], [vectors.size for vectors in self._vectors])
@@ -125,7 +126,7 @@ class FeatureIndex:
             "dense_sizes": [vectors.size for vectors in self._vectors],
             "signature": asdict(self._signature or Signature.of(self._plan, ())),
         }
-        state = State(values, {"atoms": pack_strings(self._vocabulary.ids)})
+        state = State(values, {"atoms": pack_strings(self._vocabulary)})
         return state.put("states", self._states.state()).put("edges", self._edges.state())
 
     @classmethod
@@ -145,11 +146,11 @@ def _shared_columns(sentences: Sequence[Sentence]) -> list[str]:
     return [name for name in layouts[0] if all(name in layout for layout in layouts)]
 
 
-def _runs(sizes: Sequence[int]) -> Iterator[tuple[slice, int]]:
+def _runs(sizes: Sequence[int], reach: int) -> Iterator[tuple[slice, int]]:
     """Runs of whole sentences, each with its count of tokens. There is always one."""
     first = tokens = 0
     for end, size in enumerate(sizes):
-        if tokens >= RUN_TOKENS:
+        if tokens + 2 * reach * (end - first) >= RUN_TOKENS:
             yield slice(first, end), tokens
             first, tokens = end, 0
         tokens += size

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Number
-from reprlib import repr as brief
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from crfkit.errors import CrfkitError
-from crfkit.features.values import LARGEST
+from crfkit.features.vocabulary import LARGEST, shown
 from crfkit.kernels.features import Floats, Int64s, Prints
 from crfkit.kernels.features_items import TYPE_ADDRESSES, CodePoints, copy_items, fingerprint_names
 
@@ -68,9 +67,9 @@ def _flatten_odd(items: list[Any], indices: Sequence[int], where: Callable[[int]
 def flatten_item(item: Any) -> dict[str, float]:
     """Any item as a plain dict from whole names to values, in which repeats have added up."""
     if isinstance(item, str | bytes):
-        raise CrfkitError(f"expected a token's features, but got the string {brief(item)}; write {{'word': token}}")
+        raise CrfkitError(f"expected a token's features, but got the string {shown(item)}; write {{'word': token}}")
     if not isinstance(item, (Mapping, *SEVERAL)) and not (isinstance(item, np.ndarray) and item.dtype.kind in "USO"):
-        raise CrfkitError(f"a token's features are a dict or a list of strings, but got {_shown(item)}")
+        raise CrfkitError(f"a token's features are a dict or a list of strings, but got {shown(item)}")
     flat: dict[str, float] = {}
     _add_all(flat, "", item, 0)
     if not all(-LARGEST <= value <= LARGEST for value in flat.values()):
@@ -97,7 +96,7 @@ def _add_all(flat: dict[str, float], prefix: str, group: Any, depth: int) -> Non
             _add_all(flat, f"{name}:", value, depth + 1)
         else:
             raise CrfkitError(
-                f"the feature {name!r:.60} is {_shown(value)}; give a string, a boolean, a number, "
+                f"the feature {name!r:.60} is {shown(value)}; give a string, a boolean, a number, "
                 "a list of strings or a dict, or leave the key out"
             )
 
@@ -116,9 +115,5 @@ def _text(name: Any, within: str) -> str:
         return name.decode("utf-8", "surrogateescape")
     place = f" in the feature {within.removesuffix(':')!r}" if within else ""
     raise CrfkitError(
-        f"a feature's name must be a string, but got {_shown(name)}{place}; give numbers as a dict: {{'v0': 0.5}}"
+        f"a feature's name must be a string, but got {shown(name)}{place}; give numbers as a dict: {{'v0': 0.5}}"
     )
-
-
-def _shown(value: Any) -> str:
-    return " ".join(brief(value).split())

@@ -1,6 +1,7 @@
 """The features that a model knows, of one kind: those of states, or those of edges."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,7 +10,7 @@ from crfkit.errors import CrfkitError
 from crfkit.features.encoded import FeatureRows
 from crfkit.features.plan import Pattern, Program
 from crfkit.features.records import Records
-from crfkit.features.table import NO_VALUES, IdTable
+from crfkit.features.table import IdTable
 from crfkit.kernels import features as kernels
 from crfkit.kernels.features import Floats, Int32s, Int64s, Prints
 from crfkit.state import State
@@ -35,7 +36,8 @@ class Keys:
         """Compute these features from now on. Patterns that are known keep their index."""
         self._program = program
         indices = [self._patterns.setdefault(pattern, len(self._patterns)) for pattern in program.patterns]
-        self._features = np.column_stack([np.array(indices, np.int32), program.term_ranges])
+        steps = ([index, len(terms), *terms] for index, terms in zip(indices, program.terms, strict=True))
+        self._steps = np.fromiter(chain.from_iterable(steps), np.int32)
         self._room = float(len(indices))  # a guess at the features of a token
         self._arities = np.array([len(pattern) - 1 for pattern in self._patterns], np.int32)
         rows = self.rows
@@ -66,12 +68,9 @@ class Keys:
         bounds, room = np.empty(records.tokens + 1, np.int64), int(self._room * records.tokens) + 64
         program = self._program
         while True:
-            prints = np.empty(room, np.uint64)
-            values = np.empty(room, np.float32) if records.weighted else NO_VALUES
+            prints, values = np.empty(room, np.uint64), np.empty(room, np.float32)
             keys = np.empty((room, self._width), np.int32) if with_keys else NO_KEYS
-            size = kernels.expand(
-                *records.arrays, program.skip, self._features, program.terms, bounds, prints, values, keys
-            )
+            size = kernels.expand(*records.arrays, program.skip, self._steps, bounds, prints, values, keys)
             if size <= room:
                 break
             room, self._room = size, min(1.25 * size / records.tokens, 2 * self._room + 64)

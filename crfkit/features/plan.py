@@ -3,11 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, chain, pairwise
+from itertools import chain
 from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from crfkit.errors import CrfkitError
 from crfkit.features.definitions import Attribute, Dense, Feature, flatten
@@ -18,12 +15,11 @@ Pattern = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Program:
-    """The features of states, or those of edges, as the kernel takes them."""
+    """The features of states, or those of edges."""
 
     descriptions: list[str]
     patterns: list[Pattern]
-    term_ranges: NDArray[np.int32]  # (features, 2): each one's rows of `terms`
-    terms: NDArray[np.int32]  # (terms, 2): an attribute's index and an offset
+    terms: list[list[int]]  # each feature's, as distances from a token's row in a (tokens, attributes) array
     skip: int  # tokens at the start of a sentence that have none of these features
     multiplies: bool  # whether any is a conjunction
 
@@ -53,13 +49,12 @@ class Plan:
         return [f"dense {n}: {each.attribute.name}[{each.offset}]" for n, each in enumerate(self.dense, 1)]
 
     def _program(self, features: Sequence[Feature], skip: int) -> Program:
-        ranges = list(pairwise(accumulate((len(feature._terms) for feature in features), initial=0)))
-        terms = [(self._indices[attribute], offset) for feature in features for attribute, offset in feature._terms]
+        width = len(self._indices)
+        terms = [[offset * width + self._indices[each] for each, offset in feature._terms] for feature in features]
         return Program(
             list(map(self._description, features)),
             list(map(self._pattern, features)),
-            np.array(ranges, np.int32).reshape(-1, 2),
-            np.array(terms, np.int32).reshape(-1, 2),
+            terms,
             skip,
             any(len(feature._terms) > 1 for feature in features),
         )

@@ -1,6 +1,5 @@
 """Tokens as records of integers: the last step that handles strings.
 
-A record is one attribute of one token: a count, then that many pairs of an atom's id (int32) and its weight (float32).
 A word's records are cached as bytes, so a batch costs one dict look-up a token and one join.
 """
 
@@ -8,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
-from struct import Struct
 from typing import Any
 
 import numpy as np
@@ -17,37 +15,13 @@ from crfkit.errors import CrfkitError
 from crfkit.features.cache import Cache
 from crfkit.features.definitions import Attribute
 from crfkit.features.plan import Plan
-from crfkit.features.values import apply, atoms, sentence_values, words_of
+from crfkit.features.values import apply, sentence_values, words_of
+from crfkit.features.vocabulary import Vocabulary
 from crfkit.kernels.features import Floats, Int32s, Int64s, locate
 from crfkit.sentence import Sentence
 
 WORD_CACHE_BYTES = 48 << 20
 VALUE_CACHE_BYTES = 4 << 20
-
-_count, _pair, _single = Struct("i").pack, Struct("if").pack, Struct("iif").pack
-_EMPTY = _count(0)
-
-
-class Vocabulary:
-    """The ids of atoms, the texts that attributes take. All attributes share them."""
-
-    def __init__(self, texts: Sequence[str] = ()) -> None:
-        self.ids = dict(zip(texts, range(len(texts)), strict=True))
-        self.growing = False
-
-    def record(self, name: str, value: Any) -> bytes:
-        """Unknown atoms are added while growing, and otherwise left out."""
-        ids = self.ids
-        if type(value) is str:
-            found = ids.setdefault(value, len(ids)) if self.growing else ids.get(value)
-            return _EMPTY if found is None else _single(1, found, 1.0)
-        if value is None or value is False:
-            return _EMPTY
-        if self.growing:
-            pairs = [_pair(ids.setdefault(text, len(ids)), weight) for text, weight in atoms(value, name)]
-        else:
-            pairs = [_pair(ids[text], weight) for text, weight in atoms(value, name) if text in ids]
-        return _count(len(pairs)) + b"".join(pairs)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,8 +56,9 @@ class Reader:
         joined = b"".join(pieces)
         if len(joined) >= 4 << 31:
             raise sentences[-1].error("this sentence has over a billion feature values; split it")
-        records, starts = np.frombuffer(joined, np.int32), np.empty((2 * self._reach + tokens, self._attributes), "i")
-        weighted = locate(records, self._group_ends, self._reach, starts)
+        records = np.frombuffer(joined, np.int32)
+        starts = np.empty((tokens + 2 * self._reach * len(lengths), self._attributes), np.int32)
+        weighted = locate(records, self._group_ends, self._reach, lengths, starts)
         return Records(tokens, weighted, (records, records.view(np.float32), starts, self._reach, lengths))
 
     def _forget(self) -> None:

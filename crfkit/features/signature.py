@@ -9,7 +9,8 @@ from zlib import crc32
 from crfkit.errors import CrfkitError, CrfkitWarning
 from crfkit.features.definitions import Attribute
 from crfkit.features.plan import Plan
-from crfkit.features.values import apply, atoms, words_of
+from crfkit.features.values import apply, words_of
+from crfkit.features.vocabulary import atoms
 from crfkit.sentence import Sentence
 
 PROBES = 16
@@ -66,9 +67,13 @@ class Signature:
 
 def _results(attribute: Attribute, words: Sequence[str]) -> bytes:
     """A byte for each word. Numbers are rounded, since their last digits vary among machines."""
-    results = (sorted(atoms(apply(attribute, word), attribute.name)) for word in words)
-    texts = ("\n".join(f"{text}\t{weight:.3g}" for text, weight in result) for result in results)
-    return bytes(crc32(text.encode("utf-8", "surrogatepass")) & 0xFF for text in texts)
+    digests = bytearray()
+    for word in words:
+        texts, numbers = atoms(apply(attribute, word), attribute.name)
+        lines = sorted([*((text, 1.0) for text in texts), *numbers])
+        result = "\n".join(f"{text}\t{weight:.3g}" for text, weight in lines)
+        digests.append(crc32(result.encode("utf-8", "surrogatepass")) & 0xFF)
+    return bytes(digests)
 
 
 def _some(lines: Sequence[str]) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crfkit.features.encoded import FeatureRows
-from crfkit.kernels import features as kernels
+from crfkit.kernels import features_table as kernels
 from crfkit.kernels.features import Floats, Int32s, Int64s, Prints
 
 NO_VALUES = np.empty(0, np.float32)

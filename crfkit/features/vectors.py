@@ -1,7 +1,6 @@
 """Dense features: a vector for each token."""
 
 from collections.abc import Sequence
-from reprlib import repr as brief
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from crfkit.errors import CrfkitError
 from crfkit.features.cache import Cache
 from crfkit.features.definitions import Dense
 from crfkit.features.values import apply, sentence_values, words_of
+from crfkit.features.vocabulary import shown
 from crfkit.kernels.features import Floats, Int64s
 from crfkit.sentence import Sentence
 
@@ -54,8 +54,7 @@ class Vectors:
         return vector.tobytes()
 
     def _unusable(self, value: Any, remedy: str) -> CrfkitError:
-        shown = " ".join(brief(value).split())
-        return CrfkitError(f"the dense feature {self._attribute.name} gave {shown}: {remedy}")
+        return CrfkitError(f"the dense feature {self._attribute.name} gave {shown(value)}: {remedy}")
 
 
 def _shifted(matrix: Floats, lengths: Int64s, offset: int) -> Floats:

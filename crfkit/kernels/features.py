@@ -1,13 +1,14 @@
-"""Windows and conjunctions on integer records, and the hash table that gives features their ids.
+"""Windows and conjunctions on integer records.
 
-A feature's key is a pattern and one atom for each term. The table holds a key's 64-bit fingerprint in its place, so a
-look-up is one memory access whatever the key's width. Two keys in 2^64 share a fingerprint, and so a weight.
+A feature's key is a pattern and one atom for each term. It is looked up by its 64-bit fingerprint, which takes one
+memory access whatever the key's width. One pair of keys in 2^64 shares a fingerprint, and so a weight.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from crfkit.kernels.compile import inner, kernel
+from crfkit.kernels.pointers import Pointer, at
 
 Int32s, Int64s, Floats, Prints = NDArray[np.int32], NDArray[np.int64], NDArray[np.float32], NDArray[np.uint64]
 
@@ -29,37 +30,40 @@ def _seed(pattern: int) -> np.uint64:
     return mix(np.uint64(pattern + 1))
 
 
+@inner
+def _extend(fingerprint: np.uint64, atom: int) -> np.uint64:
+    return mix(fingerprint + np.uint64(atom))
+
+
 @kernel
-def locate(records: Int32s, group_ends: Int64s, reach: int, starts: Int32s) -> bool:
+def locate(records: Int32s, group_ends: Int64s, reach: int, lengths: Int64s, starts: Int32s) -> bool:
     """Fill `starts` with where each record lies, and return whether any weight differs from 1.
 
-    Records come padding first, then group by group, token by token, attribute by attribute.
-    `starts` has a column for each attribute, and a row for each of the 2 * reach places outside, then for each token.
+    Records come padding first, then group by group, token by token, attribute by attribute. `starts` has a column for
+    each attribute and a row for each token, with `reach` rows of padding on either side of each sentence.
     """
-    at, weighted = 0, False
+    record, weighted = 0, False
     for place in range(2 * reach):
-        for attribute in range(starts.shape[1]):
-            starts[place, attribute] = at
-        at += 1 + 2 * records[at]
+        row = 0
+        for length in lengths:
+            for attribute in range(starts.shape[1]):
+                starts[row + place + (length if place >= reach else 0), attribute] = record
+            row += length + 2 * reach
+        record += 3  # padding is one atom, or none
     first = 0
     for end in group_ends:
-        for place in range(2 * reach, len(starts)):
-            for attribute in range(first, end):
-                starts[place, attribute] = at
-                for _ in range(records[at]):
-                    at += 2
-                    weighted |= records[at] != ONE
-                at += 1
+        row = reach
+        for length in lengths:
+            for token in range(row, row + length):
+                for attribute in range(first, end):
+                    starts[token, attribute] = record
+                    for _ in range(max(records[record], 1)):
+                        record += 2
+                        weighted |= records[record] != ONE
+                    record += 1
+            row += length + 2 * reach
         first = end
     return weighted
-
-
-@inner
-def _place(position: int, length: int, first: int, reach: int) -> int:
-    """The row of `starts` for a position in, or just outside, the sentence whose first token has the row `first`."""
-    if position < 0:
-        return reach + position
-    return first + position if position < length else reach + position - length
 
 
 @kernel
@@ -70,55 +74,80 @@ def expand(
     reach: int,
     lengths: Int64s,
     skip: int,
-    features: Int32s,
-    terms: Int32s,
+    program: Int32s,
     bounds: Int64s,
     prints: Prints,
     values: Floats,
     keys: Int32s,
 ) -> int:
-    """Write every token's fingerprints, and `values` and `keys` unless they are empty. `weights` views `records`.
+    """Write every token's fingerprints and values, and `keys` unless it is empty. `weights` views `records`.
 
-    A row of `features` is (pattern, first term, end term), and one of `terms` is (attribute, offset). The first `skip`
-    tokens of a sentence get none. Returns how many there are, even if that is more than fit, or -1 - the index of a
-    feature that has too many combinations.
+    `program` has for each feature its pattern, its count of terms, and each term's distance in `starts` from the
+    token's row. The first `skip` tokens of a sentence get no features. Returns how many there are, even if that is
+    more than fit, or -1 - the index of a feature that has too many combinations.
     """
-    size, token = 0, 0
+    numbers, reals, steps = at(records, 0), at(weights, 0), at(program, 0)
+    size, token, row = 0, 0, reach
     bounds[0] = 0
     for length in lengths:
-        first = 2 * reach + token
         for position in range(length):
-            for feature in range(len(features) if position >= skip else 0):
-                pattern, combination, combinations = features[feature, 0], 0, 1
-                while combination < combinations:
-                    fingerprint, value, rest, combinations = _seed(pattern), np.float32(1), combination, 1
-                    for term in range(features[feature, 1], features[feature, 2]):
-                        at = starts[_place(position + terms[term, 1], length, first, reach), terms[term, 0]]
-                        count = records[at]
-                        if count != 1:
-                            combinations *= count
-                            if count == 0:
-                                break
-                            if combinations > MOST_COMBINATIONS:
-                                return -1 - feature
-                            at += 2 * (rest % count)
-                            rest //= count
-                        fingerprint = mix(fingerprint + np.uint64(records[at + 1]))
-                        value *= weights[at + 2]
-                        if size < len(keys):
-                            keys[size, 1 + term - features[feature, 1]] = records[at + 1]
-                    if combinations:
-                        if size < len(prints):
-                            prints[size] = fingerprint
-                        if size < len(values):
-                            values[size] = value
-                        if size < len(keys):
-                            keys[size, 0] = pattern
-                        size += 1
-                    combination += 1
+            here, step, feature = at(starts, (row + position) * starts.shape[1]), 0, 0
+            while step < len(program) and position >= skip:
+                fingerprint, value, some, every = _seed(steps[step]), np.float32(1), 0, 1
+                end = step + 2 + steps[step + 1]
+                for term in range(step + 2, end):
+                    record = here[steps[term]]
+                    some, every = some | numbers[record], every & numbers[record]
+                    fingerprint, value = _extend(fingerprint, numbers[record + 1]), value * reals[record + 2]
+                if some <= 1 and size < len(prints) and not len(keys):
+                    # The usual case, of at most one atom a term. An absent feature is written and then overwritten,
+                    # because a branch on it would be mispredicted.
+                    at(prints, 0)[size], at(values, 0)[size] = fingerprint, value
+                    size += every
+                else:
+                    size = _combine(numbers, reals, here, at(steps, step), size, prints, values, keys)
+                    if size < 0:
+                        return -1 - feature
+                step, feature = end, feature + 1
             token += 1
             bounds[token] = size
+        row += length + 2 * reach
     return size
+
+
+@inner
+def _combine(
+    numbers: Pointer,
+    reals: Pointer,
+    here: Pointer,
+    feature: Pointer,
+    size: int,
+    prints: Prints,
+    values: Floats,
+    keys: Int32s,
+) -> int:
+    """Write one feature of one token for each choice of its terms' atoms. Returns the new size, or -1 if too many."""
+    combinations = 1
+    for term in range(feature[1]):
+        combinations = min(combinations * numbers[here[feature[2 + term]]], MOST_COMBINATIONS + 1)
+    if combinations > MOST_COMBINATIONS:
+        return -1
+    for place in range(size, min(size + combinations, len(prints))):
+        fingerprint, value, rest = _seed(feature[0]), np.float32(1), place - size
+        for term in range(feature[1]):
+            record = here[feature[2 + term]]
+            count = numbers[record]
+            if rest < count:  # no division, as is usual
+                record, rest = record + 2 * rest, 0
+            else:
+                record, rest = record + 2 * (rest % count), rest // count
+            fingerprint, value = _extend(fingerprint, numbers[record + 1]), value * reals[record + 2]
+            if len(keys):
+                keys[place, 1 + term] = numbers[record + 1]
+        prints[place], values[place] = fingerprint, value
+        if len(keys):
+            keys[place, 0] = feature[0]
+    return size + combinations
 
 
 @kernel
@@ -128,47 +157,5 @@ def fingerprint_keys(keys: Int32s, prints: Prints) -> None:
         fingerprint = _seed(keys[row, 0])
         for column in range(1, keys.shape[1]):
             if keys[row, column] >= 0:
-                fingerprint = mix(fingerprint + np.uint64(keys[row, column]))
+                fingerprint = _extend(fingerprint, keys[row, column])
         prints[row] = fingerprint
-
-
-@inner
-def _slot(slots: Prints, fingerprint: np.uint64) -> int:
-    """The slot that holds the fingerprint, or the empty one where it belongs. A slot is (fingerprint, id + 1)."""
-    slot = np.int64(((fingerprint >> _HALF) * np.uint64(len(slots))) >> _HALF)
-    while slots[slot, 0] != fingerprint and slots[slot, 1]:
-        slot = slot + 1 if slot + 1 < len(slots) else 0
-    return slot
-
-
-@kernel
-def find(slots: Prints, prints: Prints, bounds: Int64s, values: Floats, ids: Int32s) -> int:
-    """Write the ids of the known fingerprints, close the gaps in `bounds` and `values`, and return how many."""
-    size, at = 0, 0
-    for token in range(1, len(bounds)):
-        while at < bounds[token]:
-            found = np.int64(slots[_slot(slots, prints[at]), 1])
-            ids[size] = found - 1
-            if len(values):
-                values[size] = values[at]
-            size += found != 0
-            at += 1
-        bounds[token] = size
-    return size
-
-
-@kernel
-def add(slots: Prints, count: int, prints: Prints, ids: Int32s) -> tuple[int, int]:
-    """Write each fingerprint's id, numbering new ones from `count`. Stops when the table is half full.
-
-    Returns how many were done, and the new count.
-    """
-    for at in range(len(prints)):
-        slot = _slot(slots, prints[at])
-        if not slots[slot, 1]:
-            if 2 * count >= len(slots):
-                return at, count
-            count += 1
-            slots[slot, 0], slots[slot, 1] = prints[at], count
-        ids[at] = np.int64(slots[slot, 1]) - 1
-    return len(prints), count

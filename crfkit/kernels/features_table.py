@@ -1,0 +1,73 @@
+"""An open-addressed hash table from fingerprints to ids. A slot is (fingerprint, id + 1), or zeros if empty."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from crfkit.kernels.compile import inner, kernel
+from crfkit.kernels.features import Floats, Int32s, Int64s, Prints
+from crfkit.kernels.pointers import Pointer, at, call
+
+_HALF = np.uint64(32)
+_AHEAD = 24  # look-ups in flight: the table outgrows the caches, and waiting for each in turn takes most of the time
+
+
+@intrinsic
+def _prefetch(_: Any, pointer: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        read, keep, data = map(ir.IntType(32), (0, 3, 1))
+        address = builder.bitcast(args[0], ir.IntType(8).as_pointer())
+        call(builder, "llvm.prefetch.p0", ir.VoidType(), [address, read, keep, data])
+
+    return types.void(pointer), emit
+
+
+@inner
+def _home(fingerprint: np.uint64, slots: int) -> int:
+    return np.int64(((fingerprint >> _HALF) * np.uint64(slots)) >> _HALF)
+
+
+@inner
+def _slot(table: Pointer, slots: int, prints: Pointer, count: int, index: int) -> Pointer:
+    """The slot that holds `prints[index]`, or the empty one where it belongs."""
+    _prefetch(at(table, 2 * _home(prints[min(index + _AHEAD, count - 1)], slots)))
+    slot = _home(prints[index], slots)
+    while table[2 * slot] != prints[index] and table[2 * slot + 1]:
+        slot = slot + 1 if slot + 1 < slots else 0
+    return at(table, 2 * slot)
+
+
+@kernel
+def find(table: Prints, prints: Prints, bounds: Int64s, values: Floats, ids: Int32s) -> int:
+    """Write the ids of the known fingerprints, close the gaps in `bounds` and any `values`, and return how many."""
+    size, first = 0, 0
+    for token in range(1, len(bounds)):
+        end = bounds[token]
+        for index in range(first, end):
+            found = np.int64(_slot(at(table, 0), len(table), at(prints, 0), len(prints), index)[1])
+            at(ids, 0)[size] = found - 1
+            if len(values):
+                values[size] = values[index]
+            size += found != 0
+        first, bounds[token] = end, size
+    return size
+
+
+@kernel
+def add(table: Prints, count: int, prints: Prints, ids: Int32s) -> tuple[int, int]:
+    """Write each fingerprint's id, numbering new ones from `count`. Stops when the table is half full.
+
+    Returns how many were done, and the new count.
+    """
+    for index in range(len(prints)):
+        slot = _slot(at(table, 0), len(table), at(prints, 0), len(prints), index)
+        if not slot[1]:
+            if 2 * count >= len(table):
+                return index, count
+            count += 1
+            slot[0], slot[1] = prints[index], count
+        ids[index] = np.int64(slot[1]) - 1
+    return len(prints), count
