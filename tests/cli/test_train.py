@@ -1,0 +1,108 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from crfkit import Tagger
+from crfkit.training import Progress
+from toy import NAMES_TASK, run, write_columns
+
+TRAIN = ("train", "--task", NAMES_TASK, "--train", "train.tsv")
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_columns(tmp_path / "train.tsv")
+
+
+def recorded(model="models/names"):
+    return json.loads(Path(model, "model.json").read_text())
+
+
+def test_results_go_to_standard_output_and_the_model_to_its_default_folder():
+    result = run(*TRAIN, "--dev", "train.tsv")
+    assert "100.00%" in result.stdout and "epoch" not in result.stdout
+    assert "epoch 1/" in result.stderr
+    assert [path.name for path in Path("models").iterdir()] == ["names"]
+
+
+def test_help_lists_the_tasks_own_flags():
+    assert "--reach" not in run("train", "--help").stdout
+    assert re.search(r"--reach INTEGER +How many words", run("train", "--task", NAMES_TASK, "--help").stdout)
+
+
+def test_flags_win_over_the_config_and_the_model_records_both():
+    config = f"task = '{NAMES_TASK}'\ntrain = 'train.tsv'\noutput = 'out'\nseed = 7\nreach = 2\nc2 = 3\nmin-freq = 1\n"
+    Path("run.toml").write_bytes(("\ufeff" + config).replace("\n", "\r\n").encode())
+    assert run("train", "--config", "run.toml", "--reach", "0").exit_code == 0
+    settings = recorded("out")["task"]["settings"]
+    assert (settings["reach"], settings["c2"], settings["min_freq"]) == (0, 3, 1)
+    assert recorded("out")["training"]["seed"] == 7
+
+
+def test_start_from_inherits_settings():
+    run(*TRAIN, "--reach", "2", "--output", "first")
+    assert run(*TRAIN, "--start-from", "first", "--c2", "5").exit_code == 0
+    assert [recorded()["task"]["settings"][name] for name in ("reach", "c2")] == [2, 5]
+
+
+def test_cross_validation_saves_only_when_asked():
+    assert "3 folds" in run(*TRAIN, "--cv", "3").stdout
+    assert not Path("models").exists()
+
+
+def test_hold_out():
+    assert "18 sentences, with 6 as dev" in run(*TRAIN, "--hold-out", "0.25").stderr
+
+
+def test_an_interrupted_run_spares_the_old_model_and_resumes(monkeypatch):
+    run(*TRAIN)
+    before, longer = recorded(), (*TRAIN, "--algorithm", "adagrad")
+    with monkeypatch.context() as patch:
+        patch.setattr(Progress, "__init__", interrupt_at_second_epoch(Progress.__init__))
+        result = run(*longer)
+    assert (result.exit_code, recorded()) == (130, before)
+    assert "--resume" in result.stderr
+    assert "epoch 1/" not in run(*longer, "--resume").stderr
+    run(*longer, "--output", "whole")
+    assert recorded() == recorded("whole")
+    assert Tagger.load("models/names", task=NAMES_TASK).task.algorithm == "adagrad"
+
+
+def interrupt_at_second_epoch(make_progress):
+    def interrupting(self, epoch, *rest):
+        if epoch == 2:
+            raise KeyboardInterrupt
+        make_progress(self, epoch, *rest)
+
+    return interrupting
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("train", "--task", "nothing"), "unknown task 'nothing'; choose from: .*ru_numerals.*zh_softlexicon"),
+        (("train", "--task", NAMES_TASK), "no starter corpus; give your data with --train"),
+        ((*TRAIN, "--train", "missing.tsv"), "missing.tsv: no such file"),
+        ((*TRAIN, "--train", "empty.tsv"), "empty.tsv: .*empty"),
+        ((*TRAIN, "--train", "blank.tsv"), "blank.tsv"),
+        ((*TRAIN, "--train", "ragged.tsv"), "ragged.tsv:3: "),
+        ((*TRAIN, "--reach", "9"), "reach must be at most 3"),
+        ((*TRAIN, "--preset", "paper"), "unknown preset"),
+        ((*TRAIN, "--dataset", "resume"), "unknown names dataset"),
+        ((*TRAIN, "--output", "train.tsv"), "train.tsv is a file"),
+        ((*TRAIN, "--config", "typo.toml"), "typo.toml: unknown key 'raech'.*reach"),
+        ((*TRAIN, "--config", "ragged.tsv"), "ragged.tsv: this is not TOML.*line 1"),
+        (("trian",), "unknown command 'trian'; choose from: tasks, train"),
+    ],
+)
+def test_a_mistake_gets_one_line(arguments, message):
+    files = {"empty.tsv": "", "blank.tsv": "\n\n", "ragged.tsv": "a\tO\nb\tO\nc\nd\tO\n", "typo.toml": "raech = 1"}
+    for name, text in files.items():
+        Path(name).write_text(text)
+    result = run(*arguments)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert re.fullmatch(f"Error: .*{message}.*\n", result.stderr)
+    assert not Path("models").exists()
