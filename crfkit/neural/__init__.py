@@ -6,20 +6,35 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from crfkit.neural.crf import CRF
     from crfkit.neural.encoder import Encoder
+    from crfkit.neural.huggingface.encoder import HuggingFaceEncoder
     from crfkit.neural.inputs import Bags, Inputs
     from crfkit.neural.lookup import Lookup
+    from crfkit.neural.noise import dropout
     from crfkit.state import State, pack_strings, unpack_strings
 
-__all__ = ["CRF", "Bags", "Encoder", "Inputs", "Lookup", "State", "pack_strings", "unpack_strings"]
+__all__ = [
+    "CRF",
+    "Bags",
+    "Encoder",
+    "HuggingFaceEncoder",
+    "Inputs",
+    "Lookup",
+    "State",
+    "dropout",
+    "pack_strings",
+    "unpack_strings",
+]
 
 # Names load on first use, so that reading a neural task's settings does not wait for torch.
 _HOMES = {
     "CRF": "neural.crf",
     "Bags": "neural.inputs",
     "Encoder": "neural.encoder",
+    "HuggingFaceEncoder": "neural.huggingface.encoder",
     "Inputs": "neural.inputs",
     "Lookup": "neural.lookup",
     "State": "state",
+    "dropout": "neural.noise",
     "pack_strings": "state",
     "unpack_strings": "state",
 }

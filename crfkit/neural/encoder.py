@@ -15,10 +15,10 @@ class Encoder(nn.Module):
 
     crfkit saves and restores the module's `state_dict()`; `state` and `load` carry the rest. A parameter whose
     gradient is sparse is updated only in the rows that a batch used, so a large table costs no more than a small one.
+    One that needs no gradient is left out of checkpoints.
     """
 
     size: int  # the width of a token's vector; `fit` and `load` set it
-    contextual: bool = False  # True if the vectors need no sequence layer, whatever the task's setting
     # How many indicator features there are. If any, `prepare` gives a bag of them for each token, as "indicators",
     # and crfkit learns a weight for each feature and label that is added straight to the token's scores.
     indicators: int = 0
@@ -49,6 +49,10 @@ class Encoder(nn.Module):
     def add_words(self, words: Iterable[str]) -> None:
         """Add to a trained model's lexicon."""
         raise CrfkitError(f"this model's encoder, {type(self).__name__}, has no lexicon to add words to")
+
+    def indicator_names(self) -> Sequence[str]:
+        """A name for each indicator feature, for `inspect` and `explain`. Empty if they have none."""
+        return ()
 
     def learning_rate(self) -> float | None:
         """A rate for this encoder's parameters, nested encoders' aside, if not the task's."""

@@ -1,14 +1,19 @@
 """Sentences as arrays, and the cutting of batches from them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from crfkit.candidates import Candidates
 from crfkit.errors import CrfkitError
+from crfkit.sentence import Sentence
+
+if TYPE_CHECKING:
+    from crfkit.neural.encoder import Encoder
 
 # Each value is an array with a row for each token, Bags, a list with an item for each sentence, or nested Inputs.
 Inputs: TypeAlias = Mapping[str, Any]
@@ -46,12 +51,23 @@ def take_ragged(bounds: Indices, rows: Indices) -> tuple[Indices, Indices]:
     return bounds_of(sizes), ranges(starts, sizes)
 
 
+def take_candidates(candidates: Candidates | None, rows: Indices) -> Candidates | None:
+    if candidates is None:
+        return None
+    bounds, items = take_ragged(candidates.bounds, rows)
+    return Candidates(bounds, candidates.labels[items])
+
+
 class Prepared:
     """An encoder's arrays for many sentences."""
 
     def __init__(self, inputs: Inputs, lengths: Indices) -> None:
         self.inputs, self.lengths, self.bounds = inputs, lengths, bounds_of(lengths)
         self._check(inputs, "prepare()")
+
+    @classmethod
+    def of(cls, encoder: "Encoder", sentences: Sequence[Sentence]) -> "Prepared":
+        return cls(encoder.prepare(sentences), np.fromiter(map(len, sentences), np.int64, len(sentences)))
 
     def token_rows(self, sentences: Indices) -> Indices:
         return ranges(self.bounds[sentences], self.lengths[sentences])
@@ -61,6 +77,18 @@ class Prepared:
         if sentences is None:
             return _tensors(self.inputs, device)
         return _tensors(self._take(self.inputs, sentences, self.token_rows(sentences)), device)
+
+    def as_one_sentence(self, rows: Indices) -> "Prepared":
+        """These tokens alone. Only if `can_recut`."""
+        return Prepared(self._take(self.inputs, rows[:0], rows), np.array([len(rows)]))
+
+    def part(self, sentences: Indices) -> "Prepared":
+        return Prepared(self._take(self.inputs, sentences, self.token_rows(sentences)), self.lengths[sentences])
+
+    @property
+    def can_recut(self) -> bool:
+        """Whether every value belongs to a token, and none to a whole sentence."""
+        return not _has_list(self.inputs)
 
     def _take(self, value: Any, sentences: Indices, rows: Indices) -> Any:
         if isinstance(value, np.ndarray):
@@ -93,10 +121,15 @@ class Prepared:
             )
 
 
+def _has_list(value: Any) -> bool:
+    return any(map(_has_list, value.values())) if isinstance(value, Mapping) else isinstance(value, list)
+
+
 def _tensors(value: Any, device: torch.device) -> Any:
     if isinstance(value, np.ndarray):
         # torch's lookups want all their indices of one type.
         array = value.astype(np.int64, copy=False) if value.dtype.kind in "iu" else value
+        array = array.astype(np.float32) if array.dtype == np.float64 else array  # NumPy's default, and no layer's
         return torch.from_numpy(np.require(array, requirements="CW")).to(device)
     if isinstance(value, Bags):
         return Bags(_tensors(value.bounds, device), _tensors(value.ids, device), _tensors(value.weights, device))

@@ -8,8 +8,13 @@ class NeuralSettings(Settings):
     epochs: int = setting(20, "The most passes over the training data.", minimum=1)
     patience: int = setting(10, "Stop after this many epochs without a gain on dev.", minimum=1)
     batch_size: int = setting(16, "Sentences in each update, over all processes.", minimum=1)
+    bucket: int = setting(8, "Sort this many batches' sentences by length; 1 for random batches.", minimum=1)
+    batch_tokens: int = setting(
+        4096, "The most tokens, padding included, in memory at once; a larger batch goes in parts.", minimum=1
+    )
     optimizer: str = setting("adam", "The update rule.", choices=("adam", "adamax", "sgd"))
     learning_rate: float = setting(3e-3, "The highest step size.", minimum=0)
+    indicator_rate: float | None = setting(None, "The highest step size of indicator features, if other.", minimum=0)
     schedule: str = setting(
         "linear",
         "How the rate falls: to 0 at the last epoch, by the factor --rate-decay each epoch, or not at all.",
@@ -32,7 +37,7 @@ class NeuralSettings(Settings):
     heads: int = setting(4, "The Transformer's attention heads.", minimum=1)
     layer_dropout: float = setting(0.1, "Dropout inside the sequence layer.", minimum=0, maximum=0.95)
     label_pairs: bool = setting(False, "Let each token's vector score pairs of labels, not single labels only.")
-    bfloat16: bool = setting(False, "Train in bfloat16, where the processor has instructions for it.")
+    bfloat16: bool = setting(False, "Multiply in bfloat16, where the processor has instructions for it.")
 
     def __post_init__(self) -> None:
         super().__post_init__()

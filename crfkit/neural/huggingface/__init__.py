@@ -1,0 +1,1 @@
+"""Pretrained encoders from Hugging Face. Only this package imports transformers, which is an extra."""

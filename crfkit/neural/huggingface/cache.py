@@ -1,0 +1,46 @@
+"""Vectors of frozen layers, kept on disk so that a corpus pays for them once."""
+
+import os
+import warnings
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from uuid import uuid4
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crfkit.datasets import cache_folder
+from crfkit.errors import CrfkitWarning
+
+Vectors = NDArray[np.float16]
+
+
+def read(key: str, shape: tuple[int, int]) -> Vectors | None:
+    """Mapped, so a corpus need not fit in memory. None if absent or cut short."""
+    with suppress(OSError):
+        if _path(key).stat().st_size == 2 * shape[0] * shape[1]:
+            return np.asarray(np.memmap(_path(key), np.float16, "r", shape=shape))
+    return None
+
+
+def write(key: str, blocks: Iterable[Vectors]) -> None:
+    path = _path(key)
+    partial = path.with_suffix(f".{uuid4().hex}.partial")  # other processes may be writing the same vectors
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("wb") as file:
+            file.writelines(block.tobytes() for block in blocks)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        message = f"{path.parent}: cannot keep the encoder's vectors here ({error.strerror}); set CRFKIT_CACHE"
+        warnings.warn(message, CrfkitWarning, stacklevel=2)
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def _path(key: str) -> Path:
+    return cache_folder() / "encoder-vectors" / f"{key}.float16"

@@ -1,0 +1,135 @@
+"""From an encoder's inputs to the scores of a lattice."""
+
+from itertools import chain
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from crfkit.errors import CrfkitError
+from crfkit.labels import LabelSet
+from crfkit.neural.crf import CRF
+from crfkit.neural.encoder import Encoder
+from crfkit.neural.inputs import Bags, Indices, Inputs
+from crfkit.neural.layers import SEQUENCE_LAYERS, Shape
+from crfkit.neural.linear import Linear
+from crfkit.neural.noise import dropout
+from crfkit.neural.runtime import precision
+from crfkit.neural.settings import NeuralSettings
+from crfkit.neural.weights import fill
+
+MOST_PAIRED_LABELS = 128  # label pairs cost labels^2 scores a token
+
+
+class Scored(NamedTuple):
+    emissions: Tensor  # (tokens, labels)
+    edges: Tensor | None  # (tokens, labels, labels)
+
+
+class Network(nn.Module):
+    """The names of its weights are part of the model format."""
+
+    def __init__(self, encoder: Encoder, labels: LabelSet, shape: Shape, settings: NeuralSettings) -> None:
+        super().__init__()
+        if not hasattr(encoder, "size"):
+            raise CrfkitError(f"{type(encoder).__name__} must set self.size, the width of its vectors, in fit and load")
+        self.labels, self.shape, self.settings = labels, shape, settings
+        self.encoder = encoder
+        self.layer = SEQUENCE_LAYERS[shape.sequence_layer](encoder.size, shape, settings.layer_dropout)
+        self.membership: Tensor | None
+        self.register_buffer("membership", _membership(labels), persistent=False)
+        parts = len(labels) if self.membership is None else len(self.membership)
+        self.output = Linear(self.layer.size, parts)
+        self.pairs = _pair_weights(len(labels), self.layer.size) if shape.label_pairs else None
+        self.indicators = nn.Parameter(torch.zeros(encoder.indicators, parts)) if encoder.indicators else None
+        self.crf = CRF(len(labels), labels=labels)
+
+    @property
+    def device(self) -> torch.device:
+        return self.output.weight.device
+
+    def forward(self, inputs: Inputs, lengths: Indices) -> Scored:
+        hidden = self.hidden(inputs, lengths)
+        scores = self.output(hidden)
+        if self.indicators is not None:
+            scores = scores + self._indicator_scores(self.indicators, inputs, len(hidden))
+        if self.pairs is None:
+            return Scored(self.by_label(scores), None)
+        edges = functional.linear(hidden, self.pairs.flatten(0, 1)).unflatten(1, self.pairs.shape[:2])
+        return Scored(self.by_label(scores), edges)
+
+    def hidden(self, inputs: Inputs, lengths: Indices) -> Tensor:
+        """(tokens, the sequence layer's size), in float32."""
+        with precision(self.device, self.settings.bfloat16):
+            vectors = self.encoder(inputs, lengths.tolist())
+            if vectors.shape != (expected := (int(lengths.sum()), self.encoder.size)):
+                raise CrfkitError(
+                    f"{type(self.encoder).__name__}.forward must give (tokens, size), here {expected}, "
+                    f"but gave {tuple(vectors.shape)}"
+                )
+            vectors = dropout(vectors.float(), self.settings.dropout, self.training)
+            if self.shape.sequence_layer == "none":
+                return vectors
+            return dropout(self.layer(vectors, lengths).float(), self.settings.output_dropout, self.training)
+
+    def by_label(self, by_part: Tensor) -> Tensor:
+        return by_part if self.membership is None else by_part @ self.membership
+
+    def _indicator_scores(self, weights: Tensor, inputs: Inputs, tokens: int) -> Tensor:
+        bags = inputs.get("indicators")
+        if not isinstance(bags, Bags) or len(bags.bounds) != tokens + 1:
+            raise CrfkitError('an encoder with indicators must prepare "indicators" as Bags, one for each token')
+        return functional.embedding_bag(
+            bags.ids,
+            weights,
+            bags.bounds,
+            mode="sum",
+            sparse=True,
+            per_sample_weights=None if bags.weights is None else bags.weights.float(),
+            include_last_offset=True,
+        )
+
+    def rates(self) -> dict[str, float]:
+        """The highest learning rate of each weight that learns."""
+        own = {id(parameter): self.settings.learning_rate for parameter in self.parameters()}
+        for module in self.encoder.modules():  # outer ones first, so that a nested encoder has the last word
+            if isinstance(module, Encoder):
+                rate = module.learning_rate()
+                own |= dict.fromkeys(
+                    map(id, module.parameters()), self.settings.learning_rate if rate is None else rate
+                )
+        if self.settings.indicator_rate is not None:
+            own[id(self.indicators)] = self.settings.indicator_rate
+        return {name: own[id(parameter)] for name, parameter in self.named_parameters() if parameter.requires_grad}
+
+    def changing(self) -> dict[str, Tensor]:
+        """The weights that training changes: all but the frozen parameters."""
+        tensors = self.state_dict(keep_vars=True).items()
+        return {name: own for name, own in tensors if own.requires_grad or not isinstance(own, nn.Parameter)}
+
+    def inherit(self, older: "Network") -> None:
+        """Take an older network's weights, its encoder's aside. New labels and indicators come after the old ones."""
+        own = self.state_dict()
+        given = {name: tensor for name, tensor in older.state_dict().items() if not name.startswith("encoder.")}
+        fill({name: own[name][tuple(map(slice, given[name].shape))] for name in given if name in own}, given)
+
+
+def _membership(labels: LabelSet) -> Tensor | None:
+    """(parts, labels): 1 where a label has a part. Parts go by first appearance, so new labels move none."""
+    if labels.parts is None:
+        return None
+    rows = {part: row for row, part in enumerate(dict.fromkeys(chain.from_iterable(labels.parts)))}
+    membership = torch.zeros(len(rows), len(labels))
+    for label, parts in enumerate(labels.parts):
+        membership[[rows[part] for part in parts], label] = 1
+    return membership
+
+
+def _pair_weights(labels: int, size: int) -> nn.Parameter:
+    """Eq. 13 of the SoftLexicon paper, less each label's own vector, which learns sooner when it is kept apart."""
+    if labels > MOST_PAIRED_LABELS:
+        raise CrfkitError(
+            f"label_pairs takes at most {MOST_PAIRED_LABELS} labels, but there are {labels}; leave it off"
+        )
+    return nn.Parameter(torch.zeros(labels, labels, size))

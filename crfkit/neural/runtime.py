@@ -1,0 +1,68 @@
+"""Devices, precision, and torch's process-wide switches, which crfkit always sets back."""
+
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
+from typing import Any
+
+import numpy as np
+import torch
+
+from crfkit.errors import CrfkitError
+
+
+def find_device(name: str) -> torch.device:
+    """The device so named. Under torchrun, plain "cuda" is the GPU of this process."""
+    try:
+        device = torch.device(name)
+    except RuntimeError:
+        raise CrfkitError(f"unknown device {name!r}; choose cpu, cuda, cuda:N or mps") from None
+    if device.type == "cpu":
+        return torch.device("cpu")
+    present = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else None
+    if present is None or present.type != device.type:
+        raise CrfkitError(
+            f"this torch finds no {device.type} device; use --device {present.type if present else 'cpu'}"
+        )
+    index = int(os.environ.get("LOCAL_RANK", 0)) if device.index is None else device.index
+    if index >= (count := torch.accelerator.device_count()):
+        raise CrfkitError(f"there is no device {device.type}:{index}; this machine has {count}, numbered from 0")
+    return torch.device(device.type, index)
+
+
+@cache
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware multiplies bfloat16. Emulating it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+def precision(device: torch.device, bfloat16: bool) -> AbstractContextManager[Any]:
+    return torch.autocast(device.type, torch.bfloat16) if bfloat16 and has_bfloat16(device) else nullcontext()
+
+
+@contextmanager
+def computing(threads: int) -> Iterator[None]:
+    """Run on so many threads, with denormals flushed: fading gradients are full of them, and they are slow."""
+    threads_before = torch.get_num_threads()
+    flushed_before = (torch.tensor(1e-30) * 1e-10).item() == 0
+    torch.set_num_threads(threads)
+    # A thread inherits the mode of the one that starts it, so with several the mode could not be set back.
+    torch.set_flush_denormal(flushed_before or threads == 1)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(flushed_before)
+        torch.set_num_threads(threads_before)
+
+
+@contextmanager
+def seeded(device: torch.device, *key: int) -> Iterator[None]:
+    """Draw random numbers that depend on the key alone, and leave the caller's generators as they were."""
+    seed = int(np.random.SeedSequence(key).generate_state(1)[0])
+    accelerated = device.type != "cpu"
+    with torch.random.fork_rng([device] if accelerated else [], device_type=device.type if accelerated else "cuda"):
+        (torch.manual_seed if accelerated else torch.default_generator.manual_seed)(seed)
+        yield

@@ -1,0 +1,31 @@
+"""The generic_neural task."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from crfkit_generic.neural_settings import GenericSettings
+
+if TYPE_CHECKING:
+    from crfkit.neural import Encoder
+
+
+class GenericNeural(GenericSettings):
+    """Any corpus in any language, with word and character vectors or a Hugging Face encoder."""
+
+    name = "generic_neural"
+    mark_span_ends = True
+    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {
+        "fine-tune": {
+            "tune_layers": -1,
+            "sequence_layer": "none",
+            "dropout": 0.1,
+            "epochs": 4,
+            "warmup": 0.1,
+            "weight_decay": 0.01,
+        }
+    }
+
+    def encoder(self) -> "Encoder":
+        from crfkit_generic.neural_encoder import GenericEncoder
+
+        return GenericEncoder(self)
