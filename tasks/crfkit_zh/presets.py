@@ -1,0 +1,48 @@
+"""Named groups of settings."""
+
+from typing import Any
+
+RECOMMENDED_VECTORS = {"word_vectors": ("zh_core_web_md", "synonyms"), "char_vectors": ("zh_core_web_md",)}
+
+# The model of the paper's section 3, without what this task adds to it.
+PAPER_MODEL = {
+    "bigrams": False,
+    "indicators": False,
+    "lexicon": (),
+    "project_words": False,
+    "learn_words": False,
+    "word_tags": False,
+    "count_smoothing": 0.0,
+    "count_power": 1.0,
+    "bert_layers": 1,
+}
+PAPER_TRAINING = {
+    "char_size": 50,
+    "bigram_size": 50,
+    "word_size": 50,
+    "vector_size": 50,
+    "hidden_size": 200,
+    "dropout": 0.5,
+    "output_dropout": 0.5,
+    "forget": 0.0,
+    "optimizer": "adamax",
+    "learning_rate": 0.0015,
+    "schedule": "exponential",
+    "rate_decay": 0.95,
+    "warmup": 0.0,
+    "weight_decay": 0.0,
+    "average": 0.0,
+    "clip": 0.0,
+    "batch_size": 1,
+    "bfloat16": False,
+    "epochs": 100,
+    "patience": 10,
+}
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "vectors": RECOMMENDED_VECTORS,
+    "bert": RECOMMENDED_VECTORS | {"bert": "google-bert/bert-base-chinese"},
+    "paper": PAPER_MODEL | PAPER_TRAINING,
+    "paper-weibo": PAPER_MODEL | PAPER_TRAINING | {"learning_rate": 0.005},
+    "paper-msra": PAPER_MODEL | PAPER_TRAINING | {"hidden_size": 300},
+}

@@ -1,0 +1,105 @@
+"""The starter corpus: model-written clauses, joined at random and filled with names and words."""
+
+import re
+from random import Random
+
+from crfkit import Sentence, Splits
+from crfkit_lexicons.zh import jieba_entries, starter_sections
+
+TRAIN_SENTENCES, DEV_SENTENCES = 5000, 300
+_SLOT = re.compile(r"\{(\w+)\}")
+_COMMON = 300  # the least count in jieba's dictionary of a word that fills a slot
+
+# How each kind of name is made, each pattern with its share. A slot is a section of the word file, or one of those
+# that `_from_jieba` and `_Writer.word` add.
+_PATTERNS = {
+    "PER": {
+        "{surname}{given}": 4,
+        "{surname}{given}{given}": 6,
+        "{listed_person}": 4,
+        "{person}": 2,
+        "{foreigner}": 3,
+        "{foreigner}·{foreigner}": 1,
+    },
+    "LOC": {
+        "{country}": 5,
+        "{city}": 5,
+        "{city}市": 1,
+        "{province}": 1,
+        "{province}省": 1,
+        "{landmark}": 4,
+        "{listed_place}": 3,
+        "{brand_part}{brand_part}{place_ending}": 1,
+    },
+    "ORG": {
+        "{organisation}": 6,
+        "{brand}": 4,
+        "{brand}{company_ending}": 2,
+        "{brand_part}{brand_part}{trade}{company_ending}": 2,
+        "{city}{brand_part}{brand_part}{trade}{company_ending}": 1,
+        "{brand_part}{brand_part}{trade}": 1,
+        "{city}{institution_ending}": 2,
+        "{city}市{office_ending}": 1,
+        "{country}{trade}协会": 1,
+        "{listed_organisation}": 3,
+    },
+    "time": {"{day}": 5, "{month}月{date}日": 2, "{year}{month}月": 1},
+}
+_NUMBERS = {"num": (1, 120), "month": (1, 12), "date": (1, 28)}
+
+
+def starter_corpus() -> Splits:
+    """Always the same. Dev is made from the same clauses and names, so its score says little about real text."""
+    writer = _Writer(Random(0))
+    sentences = [writer.sentence(number) for number in range(1, TRAIN_SENTENCES + DEV_SENTENCES + 1)]
+    return Splits(sentences[:TRAIN_SENTENCES], sentences[TRAIN_SENTENCES:])
+
+
+class _Writer:
+    def __init__(self, random: Random) -> None:
+        self.random, self.words = random, starter_sections("words")
+        self.words |= _from_jieba(set(self.words["surname"]))
+        sections = starter_sections("clauses")
+        self.openers = sections.pop("openers")
+        self.clauses = [clause for section in sections.values() for clause in section]
+
+    def sentence(self, number: int) -> Sentence:
+        random = self.random
+        opener = random.choice(self.openers) if random.random() < 0.25 else ""
+        clauses = "，".join(random.choices(self.clauses, k=random.choice((1, 1, 2, 2, 3))))
+        tokens: list[str] = []
+        labels: list[str] = []
+        for place, part in enumerate(_SLOT.split(opener + clauses + random.choice(("。", "。", "。", "！", "？", "")))):
+            text = self.word(part) if place % 2 else part
+            tokens += text
+            is_name = place % 2 and part.isupper()
+            labels += [f"B-{part}", *[f"I-{part}"] * (len(text) - 1)] if is_name else ["O"] * len(text)
+        return Sentence(tokens, labels, origin=f"starter corpus:{number}")
+
+    def word(self, slot: str) -> str:
+        if slot in _PATTERNS:
+            [pattern] = self.random.choices(list(_PATTERNS[slot]), list(_PATTERNS[slot].values()))
+            return _SLOT.sub(lambda inner: self.word(inner[1]), pattern)
+        if slot == "year":
+            return f"{self.random.randint(1950, 2024)}年"
+        return str(self.random.randint(*_NUMBERS[slot])) if slot in _NUMBERS else self.random.choice(self.words[slot])
+
+
+def _from_jieba(surnames: set[str]) -> dict[str, list[str]]:
+    """Its tags for names are often wrong, so a name must also look like one."""
+    found: dict[str, list[str]] = {}
+    for word, count, tag in zip(*jieba_entries(), strict=True):
+        if tag in ("n", "v", "a", "d") and count >= _COMMON:
+            slot = tag
+        elif tag == "nr" and len(word) == 3 and word[0] in surnames and count < 100:
+            slot = "listed_person"
+        elif tag == "ns" and 3 <= len(word) <= 5 and word[-1] in "市县区镇州岛河山":
+            slot = "listed_place"
+        elif (
+            tag == "nt" and len(word) > 4 and word.endswith(("大学", "学院", "公司", "集团", "银行", "协会", "研究所"))
+        ):
+            slot = "listed_organisation"
+        else:
+            continue
+        found.setdefault(slot, []).append(word)
+    return found

@@ -1,0 +1,48 @@
+"""Chinese named entities, after Ma et al. (2020), Simplify the Usage of Lexicon in Chinese NER."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from crfkit import Scores, Sentence, Source, Splits
+from crfkit_zh import conventions
+from crfkit_zh.datasets import DATASETS
+from crfkit_zh.presets import PRESETS
+from crfkit_zh.settings import ZhSettings
+from crfkit_zh.text import fold, split_text
+
+if TYPE_CHECKING:
+    from crfkit.neural import Encoder
+
+
+class ZhSoftLexicon(ZhSettings):
+    """Chinese named entities: a character BiLSTM-CRF that sees every lexicon word around each character."""
+
+    name = "zh_softlexicon"
+    mark_span_ends = True
+    token_separator = ""
+    datasets = DATASETS
+    presets = PRESETS
+
+    def read(self, source: Source) -> Iterable[Sentence]:
+        sentences = conventions.without_positions(list(super().read(source)))
+        return conventions.with_usual_types(sentences) if self.rename_msra_types else sentences
+
+    def starter(self) -> Splits:
+        from crfkit_zh.starter import starter_corpus
+
+        return starter_corpus()
+
+    def split(self, text: str) -> Sequence[Sentence]:
+        return split_text(text)
+
+    def fold(self, token: str) -> str:
+        return fold(token)
+
+    def encoder(self) -> "Encoder":
+        from crfkit_zh.encoder import ZhEncoder
+
+        return ZhEncoder(self)
+
+    def score(self, gold: Sequence[Sentence], predicted: Sequence[Sentence], scheme: str | None) -> Scores:
+        return conventions.score_by_kind(partial(super().score, scheme=scheme), gold, predicted)

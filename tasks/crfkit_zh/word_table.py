@@ -1,0 +1,99 @@
+"""The vector of each lexicon word: the paper's e^w."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from crfkit.neural import State
+from crfkit_zh.settings import ZhSettings
+from crfkit_zh.trie import Indices
+from crfkit_zh.vectors import Vectors
+from crfkit_zh.vectors.table import SCALE, standardise
+from crfkit_zh.word_lists import Entry
+
+# A word has three traits, each a row of one small table: its length, how common it is, and its tag.
+_LENGTHS, _BANDS = 8, 12
+_FIRST_TAG = _LENGTHS + _BANDS
+
+
+class WordTable(nn.Module):
+    """The sum of a word's pretrained vectors, its traits' vectors and, if training saw it often, one of its own.
+
+    Only the last is tied to the training data, so all the lexicon's other words have a meaning too.
+    """
+
+    traits: Tensor  # (words, 3)
+    rows: Tensor  # (words, tables + 1): in each pretrained table, then in `own`; row 0 stands for none
+
+    def __init__(self, settings: ZhSettings, state: State) -> None:
+        super().__init__()
+        self.tags: list[str] = state.values["tags"]
+        self.tables = [f"table{index}" for index in range(state.arrays["rows"].shape[1] - 1)]
+        # Large and fixed, so kept out of `state_dict()`, which training copies at each good epoch.
+        for name, array in state.arrays.items():
+            self.register_buffer(name, torch.tensor(array), persistent=False)
+        width = sum(self.get_buffer(name).shape[1] for name in self.tables)
+        self.size = width if width and not settings.project_words else settings.word_size
+        self.projection = nn.Linear(width, self.size, bias=False) if width and settings.project_words else nn.Identity()
+        self.trait_vectors = None
+        if settings.word_tags:
+            self.trait_vectors = nn.Parameter(torch.randn(_FIRST_TAG + len(self.tags), self.size) * SCALE / 3)
+        self.own = nn.Parameter(torch.zeros(int(self.rows[:, -1].max()) + 1, self.size))
+        self.forget = 3 * settings.forget
+
+    @classmethod
+    def build(cls, settings: ZhSettings, entries: Mapping[str, Entry], sources: Sequence[Vectors]) -> "WordTable":
+        words = list(entries)
+        tags = sorted({"", *(entry.tag for entry in entries.values())})
+        arrays: dict[str, NDArray[Any]] = {"traits": _traits({"": Entry(), **entries}, tags)}
+        arrays["rows"] = np.zeros((len(words) + 1, len(sources) + 1), np.int32)
+        for index, source in enumerate(sources):
+            used, arrays["rows"][:, index] = np.unique(np.append(-1, source.rows_of(words)), return_inverse=True)
+            table = standardise(source.table[used[1:]], settings.vector_size)
+            arrays[f"table{index}"] = np.pad(table, ((1, 0), (0, 0)))
+        return cls(settings, State({"tags": tags}, arrays))
+
+    def state(self) -> State:
+        return State({"tags": self.tags}, {name: array.cpu().numpy().copy() for name, array in self.named_buffers()})
+
+    def learn(self, words: Indices) -> None:
+        """Give these words vectors of their own, if they have none."""
+        new = torch.from_numpy(words).to(self.rows.device)
+        new = new[self.rows[new, -1] == 0]
+        self.rows[new, -1] = torch.arange(len(self.own), len(self.own) + len(new)).to(self.rows)
+        self.own = nn.Parameter(torch.cat([self.own.data, self.own.new_zeros(len(new), self.size)]))
+
+    def describe(self, words: Indices, entries: Mapping[str, Entry]) -> None:
+        """Set the traits of these words, making room for those that are new."""
+        extra = max(int(words.max()) + 1 - len(self.rows), 0)
+        self.rows, self.traits = (functional.pad(array, (0, 0, 0, extra)) for array in (self.rows, self.traits))
+        self.traits[torch.from_numpy(words)] = torch.from_numpy(_traits(entries, self.tags)).to(self.traits)
+
+    def forward(self, words: Tensor) -> Tensor:
+        """(words, size). Pass each word once: that is what makes the projection cheap."""
+        *pretrained, own = self.rows.index_select(0, words).unbind(1)
+        if self.training and self.forget:
+            own = own * (torch.rand(own.shape, device=own.device) >= self.forget)
+        vectors = functional.embedding(own.long(), self.own, sparse=True)
+        if pretrained:
+            parts = [
+                getattr(self, name).index_select(0, rows) for name, rows in zip(self.tables, pretrained, strict=True)
+            ]
+            vectors = vectors + self.projection(torch.cat(parts, 1).float())
+        if self.trait_vectors is not None:
+            traits = self.traits.index_select(0, words).long()
+            vectors = vectors + functional.embedding(traits, self.trait_vectors).sum(1)
+        return vectors
+
+
+def _traits(entries: Mapping[str, Entry], tags: Sequence[str]) -> NDArray[np.int16]:
+    row_of_tag = {tag: row for row, tag in enumerate(tags, _FIRST_TAG)}
+    lengths = np.minimum([len(word) for word in entries], _LENGTHS - 1)
+    bands = np.minimum(np.ceil(np.log1p([entry.frequency for entry in entries.values()])), _BANDS - 1)
+    tag_rows = [row_of_tag[entry.tag] for entry in entries.values()]
+    return np.stack([lengths, _LENGTHS + bands, tag_rows], axis=1).astype(np.int16)
