@@ -58,6 +58,11 @@ def split_text(text: str) -> list[Sentence]:
     return [Sentence(tokens[first:last], text=text, offsets=offsets[first:last]) for first, last in pairwise(cuts)]
 
 
+def is_unspaced(token: str) -> bool:
+    """Whether the token is of a script that is written without spaces."""
+    return token[:1].translate(_KINDS) == "c"
+
+
 def _sentence_starts(text: str, tokens: list[str], offsets: Offsets) -> Iterator[int]:
     stop = ""  # the sign that ends the sentence so far, if only closing quotes and brackets follow it
     for position in range(1, len(tokens)):
@@ -73,7 +78,7 @@ def _sentence_starts(text: str, tokens: list[str], offsets: Offsets) -> Iterator
 
 
 def _opens_sentence(token: str, stop: str, gap: str) -> bool:
-    if token[0].translate(_KINDS) == "c":
+    if is_unspaced(token):
         return stop not in ".．…"
     if stop in _WIDE_STOPS and not gap:
         return token in "“‘「『（《" or token[0].isalnum()

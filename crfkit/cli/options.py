@@ -1,17 +1,26 @@
 """Options that every command which reads files shares."""
 
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Collection
 from functools import wraps
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import click
 
+from crfkit.formats.detection import SUFFIXES
+from crfkit.formats.reading import UNFIT_SPANS, read
 from crfkit.formats.source import INPUT_FORMATS, Source
+from crfkit.sentence import Sentence
 
 AsSource = Callable[[str | PathLike[str] | None], Source]
 
 encoding_option = click.option("--encoding", default="utf-8", show_default=True, help="Encoding of the input files.")
+jobs_option = click.option(
+    "--jobs", "-j", type=click.IntRange(1, 256), default=1, show_default=True, help="Processes to work in."
+)
+reading_task_option = click.option("--task", metavar="NAME", help="Read and cut into tokens as this task does.")
 
 _OPTIONS = (
     encoding_option,
@@ -38,3 +47,22 @@ def source_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for option in reversed(_OPTIONS):
         decorated = option(decorated)
     return decorated
+
+
+def read_as_task(task: str | None, source: Source, *, warn_of_spans: bool = True) -> list[Sentence]:
+    with warnings.catch_warnings():
+        if not warn_of_spans:
+            warnings.filterwarnings("ignore", f".*{UNFIT_SPANS}")
+        if task is None:
+            return read(source)
+        from crfkit.registry import find_task
+
+        if sentences := list(find_task(task)().read(source)):
+            return sentences
+    raise source.error(None, f"the task {task!r} finds no sentences in it; check the path")
+
+
+def output_format(path: Path | None, choices: Collection[str]) -> str | None:
+    """The format that a file's extension stands for, if it is among the choices."""
+    found = (SUFFIXES | {".html": "html", ".htm": "html"}).get(Source(path).suffix)
+    return found if found in choices else None

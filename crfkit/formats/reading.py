@@ -17,6 +17,8 @@ from crfkit.formats.table import read_csv
 from crfkit.sentence import Sentence
 from crfkit.tokens import split_text
 
+UNFIT_SPANS = "some spans do not fit one label a token"
+
 
 def read(source: Source | str | PathLike[str], *, split: Split = split_text) -> list[Sentence]:
     """The labelled sentences of a file or brat folder. `split` cuts text that comes with character spans."""
@@ -29,7 +31,7 @@ def read(source: Source | str | PathLike[str], *, split: Split = split_text) -> 
         warnings.warn(f"{source.name}: no character span has a type among {types}", CrfkitWarning, stacklevel=2)
     if flaws := Counter(flaw.kind for sentence in sentences for flaw in sentence.meta.get("flaws", ())):
         counts = ", ".join(f"{count:,} {kind}" for kind, count in flaws.most_common())
-        message = f"{source.name}: some spans do not fit one label a token: {counts}; crfkit check shows where"
+        message = f"{source.name}: {UNFIT_SPANS}: {counts}; crfkit check shows where"
         warnings.warn(message, CrfkitWarning, stacklevel=2)
     return sentences
 

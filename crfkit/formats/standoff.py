@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple
 
-from crfkit.schemes import OUTSIDE, Chunk, detect_scheme, find_chunks, spell_chunks
+from crfkit.schemes import OUTSIDE, Chunk, detect_scheme, find_chunks, spell_chunks, split_label
 from crfkit.sentence import Annotation, Sentence, Span, text_and_offsets
 
 Split = Callable[[str], Sequence[Sentence]]
@@ -15,6 +15,7 @@ Offsets = Sequence[tuple[int, int]]
 # What can be wrong with a span, and what is then done. A sentence lists its own in meta["flaws"].
 NESTED = "inside or across another (left out)"
 DISCONTINUOUS = "discontinuous (left out)"
+SHARED_TOKEN = "sharing a token with another (left out)"
 NO_TOKEN = "without a token (left out)"
 OFF_BOUNDARY = "off token boundaries (widened to whole tokens)"
 
@@ -81,15 +82,15 @@ def place_spans(spans: Iterable[Span], offsets: Offsets, text: str) -> tuple[dic
     """The tokens of each outermost span, in order. Of spans that cross, the first is kept."""
     starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
     placed: dict[Chunk, Span] = {}
-    flaws, taken = [], 0
+    flaws, taken, reach = [], 0, 0
     for span in sorted((_trimmed(span, text) for span in spans), key=lambda span: (span.start, -span.end)):
         first, end = bisect_right(ends, span.start), bisect_left(starts, span.end)
         if first >= end or span.start == span.end:
             flaws.append(Flaw(NO_TOKEN, span))
         elif first < taken:
-            flaws.append(Flaw(NESTED, span))
+            flaws.append(Flaw(NESTED if span.start < reach else SHARED_TOKEN, span))
         else:
-            placed[Chunk(first, end, span.label)], taken = span, end
+            placed[Chunk(first, end, span.label)], taken, reach = span, end, span.end
             if (starts[first], ends[end - 1]) != (span.start, span.end):
                 flaws.append(Flaw(OFF_BOUNDARY, span))
     return placed, flaws
@@ -114,9 +115,17 @@ def align(tokens: Iterable[str], text: str) -> list[tuple[int, int]] | None:
     return None if text[position:].strip() else offsets
 
 
-def has_span_labels(sentences: Iterable[Sentence]) -> bool:
+def label_names(sentences: Iterable[Sentence]) -> set[str]:
     labels = {label for sentence in sentences for label in sentence.labels or ()}
-    names = {name for label in labels for name in ([label] if isinstance(label, str) else label or ())}
+    return {name for label in labels for name in ([label] if isinstance(label, str) else label or ())}
+
+
+def span_types(labels: Iterable[str]) -> list[str]:
+    return sorted({split_label(label)[1] for label in labels if label != OUTSIDE})
+
+
+def has_span_labels(sentences: Iterable[Sentence]) -> bool:
+    names = label_names(sentences)
     return names == {OUTSIDE} or detect_scheme(names) is not None
 
 

@@ -1,0 +1,41 @@
+"""A sentence as a run of labelled and unlabelled stretches, for any view of it."""
+
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from crfkit.formats.cells import spell_annotation
+from crfkit.sentence import Sentence, text_and_offsets
+
+
+class Piece(NamedTuple):
+    text: str
+    label: str | None = None
+    confidence: float | None = None
+
+
+def pieces(sentence: Sentence) -> Iterator[Piece]:
+    """Its spans or, if the labels are plain tags, its tokens, with the text between them."""
+    text, offsets = text_and_offsets(sentence)
+    if sentence.spans is not None:
+        marks = [
+            (own.start, own.end, Piece(text[own.start : own.end], own.label, own.confidence)) for own in sentence.spans
+        ]
+    else:
+        confidences = getattr(sentence, "confidences", None) or [None] * len(sentence)
+        tagged = map(Piece, sentence.tokens, map(spell_annotation, sentence.labels or ()), confidences)
+        marks = [(start, end, piece) for (start, end), piece in zip(offsets, tagged, strict=False)]
+    position = 0
+    for start, end, piece in marks:
+        if start > position:
+            yield Piece(text[position:start])
+        yield piece
+        position = end
+    if position < len(text):
+        yield Piece(text[position:])
+
+
+def colour_number(label: str, known: Sequence[str] = ()) -> int:
+    """The same for a label in every run. Known labels get different numbers, and full tags that of their first part."""
+    return known.index(label) if label in known else zlib.crc32(re.split(r"[|\s-]", label)[0].encode(errors="replace"))

@@ -1,0 +1,36 @@
+"""Tagged text as HTML, for a notebook or a page."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from crfkit.report.pieces import Piece, colour_number, pieces
+from crfkit.report.style import TEXT_STYLE
+from crfkit.sentence import Sentence
+
+DOUBTFUL = 0.8  # below this confidence, a label is marked and shows its figure
+_GOLDEN_ANGLE = 137  # degrees of hue that keep any few neighbours apart
+
+
+def render_html(tagged: Sentence | Iterable[Sentence]) -> str:
+    """A fragment, its style included, that shows one tagged text or several."""
+    texts = [tagged] if isinstance(tagged, Sentence) else tagged
+    return f"<style>{TEXT_STYLE}</style>{''.join(map(text_html, texts))}"
+
+
+def text_html(sentence: Sentence, types: Sequence[str] = (), note: str = "") -> str:
+    kind = "tags" if sentence.spans is None else "spans"
+    marked = "".join(piece_html(piece, types) for piece in pieces(sentence))
+    aside = f'<span class="crfkit-note">{escape(note)}</span>' if note else ""
+    return f'<div class="crfkit crfkit-{kind}" dir="auto">{aside}{marked}</div>\n'
+
+
+def piece_html(piece: Piece, types: Sequence[str] = ()) -> str:
+    if piece.label is None:
+        return escape(piece.text)
+    hue = (205 + _GOLDEN_ANGLE * colour_number(piece.label, types)) % 360
+    label, attributes = escape(piece.label), f'style="--hue:{hue}"'
+    if piece.confidence is not None:
+        attributes += f' title="{label} {piece.confidence:.1%}"'
+        if piece.confidence < DOUBTFUL:
+            label, attributes = f"{label} {piece.confidence:.0%}", f'{attributes} class="doubtful"'
+    return f"<mark {attributes}><span>{escape(piece.text)}</span><small>{label.replace('|', '|<wbr>')}</small></mark>"
