@@ -37,14 +37,14 @@ class Chain:
         return self._forward(np.logaddexp)[1]
 
     def posterior(self):
-        """The marginals of labels (length, labels) and of moves (length, labels, labels)."""
+        """The marginals of labels (length, labels) and of moves (length, labels, labels), and log Z."""
         alpha, log_z = self._forward(np.logaddexp)
         beta, pairs = np.tile(self.end, (len(alpha), 1)), np.zeros(self.moves.shape)
         for t in range(len(alpha) - 1, 0, -1):
             onward = self.moves[t] + self.emissions[t] + beta[t]
             beta[t - 1] = np.logaddexp.reduce(onward, axis=1)
             pairs[t] = np.exp(alpha[t - 1, :, None] + onward - log_z)
-        return np.exp(alpha + beta - log_z), pairs
+        return np.exp(alpha + beta - log_z), pairs, log_z
 
     def _forward(self, add):
         alpha = self.emissions.copy()

@@ -23,7 +23,7 @@ from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
-_IMPORT = re.compile(rb"^from crfkit\.kernels(?:\.(\w+) import| import (\([^)]*\)|.*))", re.MULTILINE)
+_IMPORT = re.compile(rb"^from crfkit\.kernels((?:\.\w+)*) import (\([^)]*\)|.*)", re.MULTILINE)
 _DIGEST_SIZE = 16
 
 
@@ -80,16 +80,19 @@ def source_stamp(source: Path) -> str:
         path = waiting.pop()
         if path not in seen:
             seen[path], imports = _read(path)
-            waiting += [Path(__file__).with_name(f"{name}.py") for name in imports]
+            waiting += imports
     return _digest(b"".join(seen.values())).hex()
 
 
 @cache
-def _read(path: Path) -> tuple[bytes, list[str]]:
+def _read(path: Path) -> tuple[bytes, list[Path]]:
     """A module's digest and the kernel modules that it names."""
-    text = path.read_bytes() if path.is_file() else b""
-    names = b" ".join(module or modules for module, modules in _IMPORT.findall(text))
-    return _digest(text), re.findall(r"\w+", names.decode())
+    text, imports = path.read_bytes() if path.is_file() else b"", []
+    for module, names in _IMPORT.findall(text):
+        home = Path(__file__).parent.joinpath(*module.decode().split("."))
+        modules = [home / name for name in re.findall(r"\w+", names.decode())] if home.is_dir() else [home]
+        imports += [module.with_suffix(".py") for module in modules]
+    return _digest(text), imports
 
 
 def _digest(content: bytes) -> bytes:

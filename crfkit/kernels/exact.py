@@ -9,14 +9,15 @@ import math
 import numpy as np
 
 from crfkit.kernels.compile import inner
-from crfkit.kernels.pointers import Pointer, allocate, at, present, release
+from crfkit.kernels.pointers import Doubles, Floats, allocate, at, present, release
+from crfkit.kernels.routines import routine
 from crfkit.kernels.table import top_score
 from crfkit.kernels.trellis import Trellis, label_at, move_score, row
 
 
-@inner
+@routine
 def exact_marginals(
-    s: Trellis, weight: float, marginals: Pointer, moves: Pointer, edge_moves: Pointer, forward: Pointer
+    s: Trellis, weight: float, marginals: Floats, moves: Doubles, edge_moves: Floats, forward: Doubles
 ) -> float:
     """As `loss.forward_backward`. `forward` gets logarithms."""
     last, count, _ = row(s, s.length - 1)
@@ -30,8 +31,8 @@ def exact_marginals(
     return log_z
 
 
-@inner
-def _forward(s: Trellis, a: Pointer, into: Pointer, terms: Pointer) -> float:
+@routine
+def _forward(s: Trellis, a: Doubles, into: Doubles, terms: Doubles) -> float:
     """Return log Z, and leave the last token's marginals in `terms`."""
     shift = 0.0
     before, count_before, labels_before = row(s, s.length - 1)
@@ -55,16 +56,16 @@ def _forward(s: Trellis, a: Pointer, into: Pointer, terms: Pointer) -> float:
     return log_z + shift
 
 
-@inner
+@routine
 def _backward(
     s: Trellis,
-    a: Pointer,
-    into: Pointer,
-    shares: Pointer,
+    a: Doubles,
+    into: Doubles,
+    shares: Doubles,
     weight: float,
-    marginals: Pointer,
-    moves: Pointer,
-    edge_moves: Pointer,
+    marginals: Floats,
+    moves: Doubles,
+    edge_moves: Floats,
 ) -> None:
     shares_before = at(shares, s.size)
     for t in range(s.length - 1, -1, -1):
@@ -90,7 +91,7 @@ def _backward(
 
 
 @inner
-def _log_sum_exp(terms: Pointer, count: int) -> float:
+def _log_sum_exp(terms: Doubles, count: int) -> float:
     top, mass = -1e300, 0.0  # finite, so that terms of -inf alone give log 0 and not NaN
     for k in range(count):
         top = terms[k] if terms[k] > top else top

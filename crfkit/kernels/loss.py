@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from crfkit.kernels.compile import inner
 from crfkit.kernels.exact import exact_marginals
-from crfkit.kernels.pointers import Pointer, allocate, at, null, present, release
+from crfkit.kernels.pointers import Doubles, Floats, Ints, Longs, allocate, at, null, present, release
+from crfkit.kernels.routines import routine
 from crfkit.kernels.scaled import scaled_marginals
 from crfkit.kernels.trellis import Trellis, find_cell, label_at, path_score, row
 
 
-@inner
+@routine
 def forward_backward(
-    s: Trellis, weight: float, marginals: Pointer, moves: Pointer, edge_moves: Pointer, forward: Pointer
+    s: Trellis, weight: float, marginals: Floats, moves: Doubles, edge_moves: Floats, forward: Doubles
 ) -> tuple[float, bool]:
     """Return log Z (-inf without a legal path, NaN for scores of NaN or +inf), and whether it took logarithms.
 
@@ -32,15 +32,15 @@ def forward_backward(
     return log_z, in_logs
 
 
-@inner
+@routine
 def sentence_loss(
     s: Trellis,
-    gold_bounds: Pointer,
-    gold_labels: Pointer,
+    gold_bounds: Longs,
+    gold_labels: Ints,
     weight: float,
-    gradient: Pointer,
-    table_gradient: Pointer,
-    edge_gradient: Pointer,
+    gradient: Floats,
+    table_gradient: Doubles,
+    edge_gradient: Floats,
 ) -> float:
     """Return -log P(gold): inf if no legal path agrees with gold, NaN if the scores have no distribution at all.
 
@@ -52,7 +52,6 @@ def sentence_loss(
     if present(edge_gradient):
         for k in range(s.length * s.size * s.size):
             edge_gradient[k] = 0
-    weight = np.float64(weight)
     log_z, _ = forward_backward(s, weight, gradient, table_gradient, edge_gradient, null(np.float64))
     if not abs(log_z) < np.inf:
         return np.nan
@@ -62,9 +61,9 @@ def sentence_loss(
     return log_z - _subtract_path(s, at(gold_labels, gold_bounds[0]), weight, gradient, table_gradient, edge_gradient)
 
 
-@inner
+@routine
 def _subtract_path(
-    s: Trellis, path: Pointer, weight: float, gradient: Pointer, moves: Pointer, edge_moves: Pointer
+    s: Trellis, path: Ints, weight: float, gradient: Floats, moves: Doubles, edge_moves: Floats
 ) -> float:
     score = path_score(s, path)
     if score > -np.inf:
@@ -80,15 +79,15 @@ def _subtract_path(
     return score
 
 
-@inner
+@routine
 def _subtract_paths(
     s: Trellis,
-    gold_bounds: Pointer,
-    gold_labels: Pointer,
+    gold_bounds: Longs,
+    gold_labels: Ints,
     weight: float,
-    gradient: Pointer,
-    moves: Pointer,
-    edge_moves: Pointer,
+    gradient: Floats,
+    moves: Doubles,
+    edge_moves: Floats,
 ) -> float:
     """Partial gold is a smaller trellis of its own, made of the cells that it allows."""
     most = 0
@@ -112,10 +111,8 @@ def _subtract_paths(
     return score
 
 
-@inner
-def _select_cells(
-    s: Trellis, gold_bounds: Pointer, gold_labels: Pointer, bounds: Pointer, labels: Pointer, cells: Pointer
-) -> int:
+@routine
+def _select_cells(s: Trellis, gold_bounds: Longs, gold_labels: Ints, bounds: Longs, labels: Ints, cells: Longs) -> int:
     """List the cells whose labels gold allows. Return how many, or 0 if some token has none."""
     kept = bounds[0] = 0
     for t in range(s.length):

@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crfkit.kernels.batch import Array, Scores, sentence_of
-from crfkit.kernels.compile import inner, kernel
-from crfkit.kernels.pointers import Pointer, at
+from crfkit.kernels.compile import kernel
+from crfkit.kernels.pointers import Doubles, at
+from crfkit.kernels.routines import routine
 from crfkit.kernels.trellis import Trellis, label_at, move_score, row
 
 
@@ -71,8 +72,8 @@ def _follow(batch: Scores, index: int, best: Array, detour: int, path: Array, co
     return score
 
 
-@inner
-def _fill(s: Trellis, best: Pointer) -> None:
+@routine
+def _fill(s: Trellis, best: Doubles) -> None:
     for t in range(s.length):
         cell, size, labels = row(s, t)
         for n in range(size):

@@ -1,6 +1,6 @@
 """Raw pointers for kernels. They compile several times sooner than slices, and a null one means "absent"."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from llvmlite import ir
 from numba import types
@@ -8,6 +8,10 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 Pointer = Any  # numba's CPointer: p[i] reads and writes, unchecked
+Floats = Annotated[Any, types.CPointer(types.float32)]
+Doubles = Annotated[Any, types.CPointer(types.float64)]
+Ints = Annotated[Any, types.CPointer(types.int32)]
+Longs = Annotated[Any, types.CPointer(types.int64)]
 
 _ALIGNMENT = 64
 _BYTES, _INTEGER = ir.IntType(8).as_pointer(), ir.IntType(64)

@@ -18,10 +18,11 @@ import numpy as np
 
 from crfkit.kernels.compile import inner
 from crfkit.kernels.denormals import flush_denormals, restore_denormals
-from crfkit.kernels.pointers import Pointer, allocate, at, null, present, release
+from crfkit.kernels.pointers import Doubles, Floats, Ints, allocate, at, null, present, release
+from crfkit.kernels.routines import routine
 from crfkit.kernels.table import LOWEST, exponentiate
 from crfkit.kernels.tiles import add_outer_products, sum_product
-from crfkit.kernels.trellis import Trellis, label_at, row
+from crfkit.kernels.trellis import Trellis, is_plain, label_at, padded_cells, row
 from crfkit.kernels.vector import (
     LANES,
     accumulate,
@@ -46,22 +47,20 @@ STRETCH = 64
 class Work(NamedTuple):
     """u and w have a row for each token, padded with zeros to whole vectors. w holds p until the backward pass."""
 
-    u: Pointer
-    w: Pointer
+    u: Floats
+    w: Floats
     cells: int  # the size of each
-    g: Pointer  # one row
-    r: Pointer  # (length + 1,); the last one closes the sentence
-    matrices: Pointer  # with edges, M for each token
+    g: Floats  # one row
+    r: Floats  # (length + 1,); the last one closes the sentence
+    matrices: Floats  # with edges, M for each token
 
 
-@inner
+@routine
 def scaled_marginals(
-    s: Trellis, weight: float, marginals: Pointer, moves: Pointer, edge_moves: Pointer, forward: Pointer
+    s: Trellis, weight: float, marginals: Floats, moves: Doubles, edge_moves: Floats, forward: Doubles
 ) -> float:
     """As `loss.forward_backward`, but NaN if float32 was not enough; then only `marginals` has been written."""
-    cells = 0
-    for t in range(s.length):
-        cells += padded(row(s, t)[1])
+    cells = padded_cells(s)
     matrices = s.length * s.size * s.width if present(s.edges) else 0
     u = allocate(np.float32, 2 * cells + s.width + matrices + s.length + 1)
     g = at(u, 2 * cells)
@@ -70,6 +69,8 @@ def scaled_marginals(
     log_z = _exponentiate(s, work) + _forward(s, work)
     if not (_backward(s, work, weight, marginals) < LIMIT and abs(log_z) < np.inf):
         log_z = np.nan
+    elif present(moves) and is_plain(s):
+        _count_plain_moves(s, work, weight, moves)
     elif present(moves):
         _count_moves(s, work, weight, moves, edge_moves)
     elif present(forward):
@@ -79,7 +80,7 @@ def scaled_marginals(
     return log_z
 
 
-@inner
+@routine
 def _exponentiate(s: Trellis, work: Work) -> float:
     """Fill p, and the matrices if there are edges. Return all that was subtracted from a path's score."""
     shifts = at(s.table, (3 * s.size + 4) * s.width)
@@ -93,8 +94,8 @@ def _exponentiate(s: Trellis, work: Work) -> float:
     return shift
 
 
-@inner
-def _exponentiate_edges(s: Trellis, t: int, matrix: Pointer) -> float:
+@routine
+def _exponentiate_edges(s: Trellis, t: int, matrix: Floats) -> float:
     """Only the rows that the previous token's candidates need."""
     _, count, labels = row(s, t - 1)
     top = splat(LOWEST)
@@ -113,20 +114,22 @@ def _exponentiate_edges(s: Trellis, t: int, matrix: Pointer) -> float:
 
 
 @inner
-def _matrix(s: Trellis, work: Work, t: int) -> Pointer:
+def _matrix(s: Trellis, work: Work, t: int) -> Floats:
     """M for the move into token t."""
     return at(work.matrices, t * s.size * s.width) if present(s.edges) else at(s.table, (s.size + 2) * s.width)
 
 
-@inner
+@routine
 def _forward(s: Trellis, work: Work) -> float:
     """Fill u and r. Return the logarithm of the sum over all paths."""
-    u, p, before = work.u, work.w, work.u
+    u, p, before, plain = work.u, work.w, work.u, is_plain(s)
     r, scale, log_scale = np.float32(1), 1.0, 0.0
     _, count_before, labels_before = row(s, s.length - 1)
     for t in range(s.length):
         _, count, labels = row(s, t)
-        if t:
+        if t and plain:
+            sum_product(u, before, count, _matrix(s, work, t), s.width)
+        elif t:
             _step(u, count, labels, before, count_before, labels_before, _matrix(s, work, t), null(np.float32), s.width)
         else:
             _copy_boundary(u, count, labels, at(s.table, (2 * s.size + 2) * s.width))
@@ -147,12 +150,12 @@ def _forward(s: Trellis, work: Work) -> float:
     return -log_scale - math.log(scale * work.r[s.length])
 
 
-@inner
-def _backward(s: Trellis, work: Work, weight: float, marginals: Pointer) -> float:
+@routine
+def _backward(s: Trellis, work: Work, weight: float, marginals: Floats) -> float:
     """Fill w and the marginals, from the end's factors in g. Return the sum of g * r."""
     transposed = null(np.float32) if present(s.edges) else at(s.table, 2 * (s.size + 2) * s.width)
     u, w, g = at(work.u, work.cells), at(work.w, work.cells), work.g
-    correction = work.r[s.length]
+    correction, plain = work.r[s.length], is_plain(s)
     guard = splat(correction)
     for t in range(s.length - 1, -1, -1):
         cell, count, labels = row(s, t)
@@ -167,22 +170,24 @@ def _backward(s: Trellis, work: Work, weight: float, marginals: Pointer) -> floa
             store(w, k, values * load(w, k))
             guard += values
         correction = np.float32(1)
-        if t:
+        if t and plain:
+            sum_product(g, w, count, transposed, s.width)
+        elif t:
             _, count_before, labels_before = row(s, t - 1)
             _step(g, count_before, labels_before, w, count, labels, transposed, _matrix(s, work, t), s.width)
     return total(guard)
 
 
-@inner
+@routine
 def _step(
-    out: Pointer,
+    out: Floats,
     count: int,
-    labels: Pointer,
-    source: Pointer,
+    labels: Ints,
+    source: Floats,
     source_count: int,
-    source_labels: Pointer,
-    by_source: Pointer,
-    by_out: Pointer,
+    source_labels: Ints,
+    by_source: Floats,
+    by_out: Floats,
     width: int,
 ) -> None:
     """out = source times a matrix, which is given with rows by source label, by label of `out`, or both ways."""
@@ -210,7 +215,7 @@ def _step(
 
 
 @inner
-def _dot(a: Pointer, b: Pointer, count: int) -> float:
+def _dot(a: Floats, b: Floats, count: int) -> float:
     values = splat(0)
     for k in range(0, count, LANES):
         values = fma(load(a, k), load(b, k), values)
@@ -218,20 +223,22 @@ def _dot(a: Pointer, b: Pointer, count: int) -> float:
 
 
 @inner
-def _copy_boundary(out: Pointer, count: int, labels: Pointer, factors: Pointer) -> None:
+def _copy_boundary(out: Floats, count: int, labels: Ints, factors: Floats) -> None:
     store(out, padded(count) - LANES, splat(0))
     for k in range(count):
         out[k] = factors[label_at(labels, k)]
 
 
-@inner
-def _count_moves(s: Trellis, work: Work, weight: float, moves: Pointer, edge_moves: Pointer) -> None:
+@routine
+def _count_plain_moves(s: Trellis, work: Work, weight: float, moves: Doubles) -> None:
+    for t in range(1, s.length, STRETCH):
+        u, w, steps = at(work.u, (t - 1) * s.width), at(work.w, t * s.width), min(STRETCH, s.length - t)
+        add_outer_products(moves, u, w, steps, _matrix(s, work, t), s.size, s.width, weight)
+
+
+@routine
+def _count_moves(s: Trellis, work: Work, weight: float, moves: Doubles, edge_moves: Floats) -> None:
     size, width = s.size, s.width
-    if not present(s.bounds) and not present(s.edges):
-        for t in range(1, s.length, STRETCH):
-            u, w = at(work.u, (t - 1) * width), at(work.w, t * width)
-            add_outer_products(moves, u, w, min(STRETCH, s.length - t), _matrix(s, work, t), size, width, weight)
-        return
     u, w = work.u, work.w
     for t in range(1, s.length):
         _, count_before, labels_before = row(s, t - 1)
@@ -255,8 +262,8 @@ def _count_moves(s: Trellis, work: Work, weight: float, moves: Pointer, edge_mov
         u = at(u, padded(count_before))
 
 
-@inner
-def _copy_forward(s: Trellis, u: Pointer, forward: Pointer) -> None:
+@routine
+def _copy_forward(s: Trellis, u: Floats, forward: Doubles) -> None:
     for t in range(s.length):
         cell, count, _ = row(s, t)
         for k in range(count):

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crfkit.kernels.compile import inner, kernel
-from crfkit.kernels.pointers import Pointer, at
+from crfkit.kernels.pointers import Floats, at
 from crfkit.kernels.vector import LANES, aligned_zeros, exp, largest, load, load_part, maximum, padded, splat, store
 
 LOWEST = float(np.finfo(np.float32).min)
@@ -39,7 +39,7 @@ def prepare(table: NDArray[np.float32]) -> None:
 
 
 @inner
-def exponentiate(out: Pointer, scores: Pointer, count: int) -> float:
+def exponentiate(out: Floats, scores: Floats, count: int) -> float:
     """out = exp(scores - shift), padded with zeros to whole vectors. Return the shift, which is the largest score."""
     shift = top_score(scores, count)
     for k in range(0, count, LANES):
@@ -48,7 +48,7 @@ def exponentiate(out: Pointer, scores: Pointer, count: int) -> float:
 
 
 @inner
-def top_score(scores: Pointer, count: int) -> float:
+def top_score(scores: Floats, count: int) -> float:
     """Finite even if all scores are -inf, so that subtracting it makes no NaN."""
     whole = count & -LANES
     top = maximum(splat(LOWEST), load_part(scores, whole, count - whole, -np.inf))

@@ -10,36 +10,38 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crfkit.kernels.compile import inner
-from crfkit.kernels.pointers import Pointer, at, null, present
+from crfkit.kernels.pointers import Floats, Ints, Longs, at, null, present
+from crfkit.kernels.routines import routine
+from crfkit.kernels.vector import padded
 
 
 class Trellis(NamedTuple):
-    table: Pointer  # float32: see table.py
+    table: Floats  # see table.py
     size: int  # how many labels there are
     width: int  # the length of the table's rows
     length: int
-    scores: Pointer  # float32, one for each cell
+    scores: Floats  # one for each cell
     stride: int
-    bounds: Pointer  # int64 (length + 1,): where each token's candidates are in `labels`; null without candidates
-    labels: Pointer  # int32
-    edges: Pointer  # float32 (length, size, size), added to the move into each token; may be null
+    bounds: Longs  # (length + 1,): where each token's candidates are in `labels`; null without candidates
+    labels: Ints
+    edges: Floats  # (length, size, size), added to the move into each token; may be null
 
 
 @inner
 def trellis(
     table: NDArray[np.float32],
     length: int,
-    scores: Pointer,
+    scores: Floats,
     stride: int,
-    bounds: Pointer,
-    labels: Pointer,
-    edges: Pointer,
+    bounds: Longs,
+    labels: Ints,
+    edges: Floats,
 ) -> Trellis:
     return Trellis(at(table, 0), table.shape[1] - 2, table.shape[2], length, scores, stride, bounds, labels, edges)
 
 
 @inner
-def row(s: Trellis, t: int) -> tuple[int, int, Pointer]:
+def row(s: Trellis, t: int) -> tuple[int, int, Ints]:
     """Token t's first cell, its number of cells, and their labels: null if it has all labels."""
     if not present(s.bounds):
         return t * s.stride, s.size, null(np.int32)
@@ -49,7 +51,24 @@ def row(s: Trellis, t: int) -> tuple[int, int, Pointer]:
 
 
 @inner
-def label_at(labels: Pointer, k: int) -> int:
+def is_plain(s: Trellis) -> bool:
+    """Whether every step is a whole row times the one matrix of moves."""
+    return not present(s.bounds) and not present(s.edges)
+
+
+@routine
+def padded_cells(s: Trellis) -> int:
+    """The size of a buffer that has whole vectors for each token."""
+    if not present(s.bounds):
+        return s.length * s.width
+    cells = 0
+    for t in range(s.length):
+        cells += padded(s.bounds[t + 1] - s.bounds[t])
+    return cells
+
+
+@inner
+def label_at(labels: Ints, k: int) -> int:
     return labels[k] if present(labels) else k
 
 
@@ -72,8 +91,8 @@ def move_score(s: Trellis, t: int, i: int, j: int) -> float:
     return score + s.edges[(t * s.size + i) * s.size + j] if present(s.edges) else score
 
 
-@inner
-def path_score(s: Trellis, path: Pointer) -> float:
+@routine
+def path_score(s: Trellis, path: Ints) -> float:
     """-inf if the path leaves the candidates."""
     score = np.float64(s.table[s.size * s.width + path[0]]) + s.table[(s.size + 1) * s.width + path[s.length - 1]]
     for t in range(s.length):

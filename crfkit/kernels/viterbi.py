@@ -8,30 +8,28 @@ Every row is shifted to stay near zero, where float32 is fine. Of equal paths, l
 
 import numpy as np
 
-from crfkit.kernels.compile import inner
-from crfkit.kernels.pointers import Pointer, allocate, at, present, release
+from crfkit.kernels.pointers import Floats, Ints, allocate, at, present, release
+from crfkit.kernels.routines import routine
 from crfkit.kernels.table import LOWEST, top_score
 from crfkit.kernels.tiles import max_plus
-from crfkit.kernels.trellis import Trellis, label_at, row
+from crfkit.kernels.trellis import Trellis, is_plain, label_at, padded_cells, row
 from crfkit.kernels.vector import LANES, fma, largest, load, load_part, maximum, padded, splat, store, total
 
 
-@inner
-def best_path(s: Trellis, path: Pointer) -> float:
+@routine
+def best_path(s: Trellis, path: Ints) -> float:
     """Write the path and return its score: -inf without a legal path, NaN for scores of NaN or +inf."""
     if s.length == 0:
         return 0.0
-    cells = 0
-    for t in range(s.length):
-        cells += padded(row(s, t)[1])
+    cells = padded_cells(s)
     d = allocate(np.float32, cells)
     score = _forward(s, d) + _trace_back(s, at(d, cells), path)
     release(d)
     return score
 
 
-@inner
-def _forward(s: Trellis, d: Pointer) -> float:
+@routine
+def _forward(s: Trellis, d: Floats) -> float:
     """Fill d, in rows padded to whole vectors. Return the sum of the shifts."""
     shift, lead, before = 0.0, np.float32(0), d
     faults = zero = splat(0)
@@ -41,10 +39,10 @@ def _forward(s: Trellis, d: Pointer) -> float:
             store(d, padded(count) - LANES, zero)
             for n in range(count):
                 d[n] = s.table[s.size * s.width + label_at(labels, n)]
-        elif present(s.bounds) or present(s.edges):
-            shift += _general_step(s, t, d, before)
-        else:
+        elif is_plain(s):
             max_plus(d, before, count, s.table, s.width)
+        else:
+            shift += _general_step(s, t, d, before)
         top, best = top_score(at(s.scores, cell), count), splat(LOWEST)
         for k in range(0, count, LANES):
             scores = load_part(s.scores, cell + k, count - k, -np.inf)
@@ -57,8 +55,8 @@ def _forward(s: Trellis, d: Pointer) -> float:
     return shift + total(faults)
 
 
-@inner
-def _general_step(s: Trellis, t: int, out: Pointer, before: Pointer) -> float:
+@routine
+def _general_step(s: Trellis, t: int, out: Floats, before: Floats) -> float:
     """The maximum over the previous token, with candidates or edges. Return 0, or NaN for edges of NaN or +inf."""
     _, count_before, labels_before = row(s, t - 1)
     _, count, labels = row(s, t)
@@ -89,8 +87,8 @@ def _general_step(s: Trellis, t: int, out: Pointer, before: Pointer) -> float:
     return np.float64(fault + total(faults))
 
 
-@inner
-def _trace_back(s: Trellis, d: Pointer, path: Pointer) -> float:
+@routine
+def _trace_back(s: Trellis, d: Floats, path: Ints) -> float:
     """From the end of d. Return the best of its last row with the end scores."""
     score, j = np.float32(0), 0
     for t in range(s.length - 1, -1, -1):
