@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from crfkit.kernels.compile import inner, kernel
 from crfkit.kernels.loss import sentence_loss
 from crfkit.kernels.pointers import Pointer, at, present
-from crfkit.kernels.sparse_rows import AVERAGE, ZERO, Sink
+from crfkit.kernels.sparse_lists import ZERO
+from crfkit.kernels.sparse_rows import AVERAGE, Sink
 from crfkit.kernels.sparse_scores import (
     Floats,
     Inputs,

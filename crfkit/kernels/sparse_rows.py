@@ -1,35 +1,19 @@
-"""One token's features: the sum of their rows of weights, and its mirror image, which hands a gradient back.
-
-Feature f has a full row at `weights[index[2f + 1]:]` if that is not negative. Otherwise it has the short row
-`weights[index[2f] : index[2f + 2]]`, whose columns are at the same places in `columns`.
-"""
+"""The sums of tokens' rows of weights, and their mirror image, which hands a gradient back."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from crfkit.kernels.compile import inner
-from crfkit.kernels.pointers import Pointer, present
+from crfkit.kernels.pointers import Pointer, at, present
+from crfkit.kernels.sparse_lists import LOW, ONE, ZERO, Rows, long_row, release_lists, sort_rows
 from crfkit.kernels.vector import LANES, fma, load, splat, sqrt, store
-
-ZERO, ONE = np.float32(0), np.float32(1)
 
 # What becomes of the gradient g of one weight.
 COLLECT = 0  # target += g
 DESCEND = 1  # target -= step * rate * g
 ADAGRAD = 2  # memory += g^2; target -= step * rate * g / sqrt(memory)
 AVERAGE = 3  # target -= rate * g; memory += step * rate * g, with the number of sentences seen as the step
-
-
-class Rows(NamedTuple):
-    """The features of a sentence's tokens, and where their weights are."""
-
-    bounds: Pointer  # by token
-    ids: Pointer
-    values: Pointer  # absent if all are 1
-    index: Pointer
-    columns: Pointer
-    width: int  # of a full row, padded
 
 
 class Sink(NamedTuple):
@@ -55,16 +39,28 @@ def add_row(total: Pointer, value: np.float32, source: Pointer, start: int, widt
 
 
 @inner
-def sum_rows(rows: Rows, token: int, weights: Pointer, total: Pointer) -> None:
-    index, columns = rows.index, rows.columns
-    clear(total, rows.width)
-    for n in range(rows.bounds[token], rows.bounds[token + 1]):
-        feature, value = 2 * rows.ids[n], rows.values[n] if present(rows.values) else ONE
-        if index[feature + 1] >= 0:
-            add_row(total, value, weights, index[feature + 1], rows.width)
-        else:
-            for k in range(index[feature], index[feature + 2]):
-                total[columns[k]] += value * weights[k]
+def sum_rows(rows: Rows, first: int, count: int, wanted: int, weights: Pointer, totals: Pointer) -> None:
+    """Set a row of `totals` for each of `count` tokens: zeros if its bit in `wanted` is off."""
+    lists, valued, width, start = sort_rows(rows, first, count, wanted, weights), present(rows.values), rows.width, 0
+    for t in range(count):
+        for j in range(0, width, 2 * LANES):
+            other = min(j + LANES, width - LANES)  # the same vector again, if it is the last of an odd number
+            left = right = splat(ZERO)
+            for n in range(start, lists.ends[t]):
+                value = splat(lists.full_values[n] if valued else ONE)
+                left = fma(value, load(weights, lists.full[n] + j), left)
+                right = fma(value, load(weights, lists.full[n] + other), right)
+            store(totals, t * width + j, left)
+            store(totals, t * width + other, right)
+        start = lists.ends[t]
+    for n in range(lists.single_count):
+        base, k = lists.single[n] >> 32, lists.single[n] & LOW
+        totals[base + rows.columns[k]] += lists.single_values[n] * weights[k] if valued else weights[k]
+    for n in range(lists.long_count):
+        base, start, end, factor = long_row(rows, first, lists.long[n])
+        for k in range(start, end):
+            totals[base + rows.columns[k]] += factor * weights[k]
+    release_lists(lists)
 
 
 @inner
@@ -101,13 +97,25 @@ def sink_row(sink: Sink, start: int, value: np.float32, gradients: Pointer, widt
 
 
 @inner
-def sink_rows(rows: Rows, token: int, gradients: Pointer, sink: Sink) -> None:
-    """`gradients` is that of the total of `sum_rows`."""
-    index, columns = rows.index, rows.columns
-    for n in range(rows.bounds[token], rows.bounds[token + 1]):
-        feature, value = 2 * rows.ids[n], rows.values[n] if present(rows.values) else ONE
-        if index[feature + 1] >= 0:
-            sink_row(sink, index[feature + 1], value, gradients, rows.width)
-        else:
-            for k in range(index[feature], index[feature + 2]):
-                sink_one(sink, k, value * gradients[columns[k]])
+def sink_rows(rows: Rows, first: int, count: int, wanted: int, gradients: Pointer, sink: Sink) -> None:
+    """`gradients` are those of the totals of `sum_rows`."""
+    lists, valued, width, start = (
+        sort_rows(rows, first, count, wanted, sink.target),
+        present(rows.values),
+        rows.width,
+        0,
+    )
+    for t in range(count):
+        for n in range(start, lists.ends[t]):
+            sink_row(
+                sink, np.int64(lists.full[n]), lists.full_values[n] if valued else ONE, at(gradients, t * width), width
+            )
+        start = lists.ends[t]
+    for n in range(lists.single_count):
+        base, k = lists.single[n] >> 32, lists.single[n] & LOW
+        sink_one(sink, k, (lists.single_values[n] if valued else ONE) * gradients[base + rows.columns[k]])
+    for n in range(lists.long_count):
+        base, start, end, factor = long_row(rows, first, lists.long[n])
+        for k in range(start, end):
+            sink_one(sink, k, factor * gradients[base + rows.columns[k]])
+    release_lists(lists)

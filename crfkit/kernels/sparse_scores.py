@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from crfkit.kernels.compile import inner, kernel
 from crfkit.kernels.pointers import Pointer, at, present
-from crfkit.kernels.sparse_rows import ONE, ZERO, Rows, Sink, add_row, clear, sink_row, sink_rows, sum_rows
+from crfkit.kernels.sparse_lists import MOST_TOKENS, ONE, ZERO, Rows
+from crfkit.kernels.sparse_rows import Sink, add_row, clear, sink_row, sink_rows, sum_rows
 from crfkit.kernels.vector import LANES, largest, load, maximum, padded, splat
 
 Floats = NDArray[np.float32]
@@ -65,8 +67,14 @@ class View(NamedTuple):
     dense: Pointer
     dimensions: int
     dense_start: int
-    by_part: Pointer  # scratch, (padded parts + LANES,)
+    by_part: Pointer  # scratch, a block's rows of padded parts, and one more vector
     by_pair: Pointer  # scratch, (padded parts * parts,) if there are edge features
+
+
+@register_jitable(_nrt=False, no_cfunc_wrapper=True)
+def block_size(width: int) -> int:
+    """How many tokens are scored together: few enough for their totals to stay in the nearest cache."""
+    return max(1, min(MOST_TOKENS, 4096 // width))
 
 
 @inner
@@ -98,7 +106,7 @@ def view_of(network: Network, inputs: Inputs, scratch: Floats) -> View:
         network.shared,
     )
     dense = at(inputs.dense, 0)
-    by_part, by_pair = at(scratch, 0), at(scratch, width + LANES)
+    by_part, by_pair = at(scratch, 0), at(scratch, block_size(width) * width + LANES)
     return View(states, edges, labels, dense, inputs.dimensions, network.dense_start, by_part, by_pair)
 
 
@@ -132,44 +140,51 @@ def add_to_parts(labels: Labels, label: int, value: np.float32, by_part: Pointer
 
 
 @inner
+def _undecided(labels: Labels, first: int, count: int) -> int:
+    """A bit for each token with a choice. The score of one without is in every path, and changes no probability."""
+    bits = 0
+    for t in range(count):
+        bits |= (open_labels(labels, first + t)[1] > 1) << t
+    return bits
+
+
+@inner
 def score_states(view: View, weights: Pointer, first: int, end: int, scores: Pointer) -> None:
     labels, width = view.labels, view.states.width
-    direct = not labels.shared and not present(labels.bounds)
-    for token in range(first, end):
-        own = at(scores, score_offset(labels, first, token))
-        ids, count = open_labels(labels, token)
-        if count == 1:  # every path has this score, so it changes no probability
-            own[0] = ZERO
-            continue
-        by_part = own if direct else view.by_part
-        sum_rows(view.states, token, weights, by_part)
-        for d in range(view.dimensions):
-            add_row(by_part, view.dense[token * view.dimensions + d], weights, view.dense_start + d * width, width)
-        if not direct:
-            for n in range(count):
-                own[n] = sum_parts(labels, ids[n], by_part)
+    direct, block = not labels.shared and not present(labels.bounds), block_size(width)
+    for start in range(first, end, block):
+        count = min(block, end - start)
+        totals = at(scores, (start - first) * width) if direct else view.by_part
+        sum_rows(view.states, start, count, _undecided(labels, start, count), weights, totals)
+        for token in range(start, start + count):
+            by_part = at(totals, (token - start) * width)
+            for d in range(view.dimensions):
+                add_row(by_part, view.dense[token * view.dimensions + d], weights, view.dense_start + d * width, width)
+            if not direct:
+                own, (ids, open_count) = at(scores, score_offset(labels, first, token)), open_labels(labels, token)
+                for n in range(open_count):
+                    own[n] = sum_parts(labels, ids[n], by_part)
 
 
 @inner
 def sink_states(view: View, first: int, end: int, gradients: Pointer, negligible: np.float32, sink: Sink) -> None:
     """The reverse of `score_states`. It passes over a token whose gradient is `negligible` or less."""
     labels, width = view.labels, view.states.width
-    direct = not labels.shared and not present(labels.bounds)
-    for token in range(first, end):
-        own = at(gradients, score_offset(labels, first, token))
-        ids, count = open_labels(labels, token)
-        if count == 1:
-            continue
-        by_part = own if direct else view.by_part
-        if not direct:
-            clear(by_part, width)
-            for n in range(count):
-                add_to_parts(labels, ids[n], own[n], by_part)
-        if _magnitude(by_part, width) <= negligible:
-            continue
-        sink_rows(view.states, token, by_part, sink)
-        for d in range(view.dimensions):
-            sink_row(sink, view.dense_start + d * width, view.dense[token * view.dimensions + d], by_part, width)
+    direct, block = not labels.shared and not present(labels.bounds), block_size(width)
+    for start in range(first, end, block):
+        count, notable = min(block, end - start), 0
+        totals = at(gradients, (start - first) * width) if direct else view.by_part
+        for token in range(start, start + count):
+            by_part = at(totals, (token - start) * width)
+            if not direct:
+                own, (ids, open_count) = at(gradients, score_offset(labels, first, token)), open_labels(labels, token)
+                clear(by_part, width)
+                for n in range(open_count):
+                    add_to_parts(labels, ids[n], own[n], by_part)
+            notable |= (_magnitude(by_part, width) > negligible) << (token - start)
+            for d in range(view.dimensions):
+                sink_row(sink, view.dense_start + d * width, view.dense[token * view.dimensions + d], by_part, width)
+        sink_rows(view.states, start, count, notable & _undecided(labels, start, count), totals, sink)
 
 
 @inner
@@ -185,7 +200,7 @@ def score_edges(view: View, weights: Pointer, first: int, end: int, edges: Point
     """Set edges[t, i, j] for the labels open to tokens t - 1 and t."""
     labels, size, parts = view.labels, view.labels.size, view.labels.parts
     for token in range(first + 1, end):
-        sum_rows(view.edges, token, weights, view.by_pair)
+        sum_rows(view.edges, token, 1, 1, weights, view.by_pair)
         befores, before_count = open_labels(labels, token - 1)
         afters, after_count = open_labels(labels, token)
         for m in range(before_count):
@@ -217,7 +232,7 @@ def sink_edges(view: View, first: int, end: int, gradients: Pointer, negligible:
                 for part in range(parts):
                     view.by_pair[labels.part_ids[k] * parts + part] += view.by_part[part]
         if _magnitude(view.by_pair, view.edges.width) > negligible:
-            sink_rows(view.edges, token, view.by_pair, sink)
+            sink_rows(view.edges, token, 1, 1, view.by_pair, sink)
 
 
 @kernel

@@ -8,7 +8,8 @@ import numpy as np
 
 from crfkit.kernels.compile import inner
 from crfkit.kernels.pointers import Pointer, at
-from crfkit.kernels.sparse_rows import ONE, Sink, add_row, clear, sink_row
+from crfkit.kernels.sparse_lists import ONE
+from crfkit.kernels.sparse_rows import Sink, add_row, clear, sink_row
 from crfkit.kernels.sparse_scores import Labels, add_to_parts, sum_parts
 from crfkit.kernels.vector import padded
 

@@ -54,7 +54,7 @@ def costs(encoded: Encoded) -> NDArray[np.int64]:
 def cut_evenly(costs: NDArray[np.int64], cost: float) -> list[int]:
     """The bounds of runs that each cost about this much, or less."""
     totals = np.cumsum(costs)
-    count = int(np.ceil(totals[-1] / cost))
+    count = max(int(np.ceil(totals[-1] / cost)), 1)
     ends = np.searchsorted(totals, np.arange(1, count) * (totals[-1] / count)) + 1
     return sorted({0, *ends.tolist(), len(costs)})
 

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from crfkit.candidates import Candidates
 from crfkit.errors import CrfkitError
 from crfkit.features.encoded import Encoded, FeatureRows
-from crfkit.kernels.sparse_scores import Inputs, Network
+from crfkit.kernels.sparse_scores import Inputs, Network, block_size
 from crfkit.kernels.vector import LANES, aligned_zeros, padded
 from crfkit.sparse.examples import sentence_starts
 from crfkit.sparse.parts import Parts
@@ -53,7 +53,7 @@ class Layout:
 
     def scratch_size(self, has_edges: bool) -> int:
         parts = self.network.parts
-        return padded(parts) + LANES + has_edges * padded(parts * parts)
+        return block_size(padded(parts)) * padded(parts) + LANES + has_edges * padded(parts * parts)
 
     def _place(self, table: Table, full: NDArray[np.bool_], short_start: int) -> tuple[np.ndarray, np.ndarray]:
         """The table's index for the kernels, and the place of each of its entries. Full rows go at the end."""

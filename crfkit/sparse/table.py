@@ -30,6 +30,10 @@ class Table:
         return cls.from_sizes(np.bincount(rows, minlength=height), columns, values, width)
 
     @classmethod
+    def empty(cls, width: int) -> "Table":
+        return cls.from_keys(np.zeros(0, np.int64), np.zeros(0), 0, width)
+
+    @classmethod
     def full(cls, matrix: np.ndarray) -> "Table":
         height, width = matrix.shape
         columns = np.tile(np.arange(width, dtype=np.int32), height)
