@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from crfkit.errors import CrfkitError, CrfkitWarning
+from crfkit.formats.audit import ill_formed_spans, own_scheme
 from crfkit.formats.source import Source
 from crfkit.schemes import CONTINUING, OPENING, OUTSIDE, convert_labels, detect_scheme, split_label
-from crfkit.sentence import Annotation, Sentence, exact_labels
+from crfkit.sentence import Annotation, Sentence, exact_labels, label_names
 from crfkit.task import Task
 
 File = str | PathLike[str] | Source
@@ -68,11 +69,6 @@ def as_annotation(label: object, sentence: Sentence) -> Annotation:
     raise sentence.error(f"a label is a string, a non-empty set of strings or None, but got {label!r:.60}")
 
 
-def label_names(sentences: Iterable[Sentence]) -> set[str]:
-    annotations = {label for sentence in sentences for label in sentence.labels or ()}
-    return {name for label in annotations for name in ([label] if isinstance(label, str) else label or ())}
-
-
 def find_scheme(sentences: Sequence[Sentence]) -> str | None:
     """The scheme of the labels. A stray label would turn spans into plain tags, so it is pointed out."""
     names = label_names(sentences)
@@ -106,12 +102,8 @@ def in_scheme(sentences: Sequence[Sentence], scheme: str | None, role: str) -> l
 
 def _ill_formed(sentences: Sequence[Sentence]) -> list[Sentence]:
     """Those that break the scheme of their own file, which need not be the model's."""
-    own = detect_scheme(label_names(sentences)) or "BIO"
-    labelled = [(sentence, labels) for sentence in sentences if (labels := exact_labels(sentence))]
-    broken = [sentence for sentence, labels in labelled if convert_labels(labels, own) != labels]
-    if broken and all(convert_labels(labels, "IOB1") == labels for _, labels in labelled):
-        return []
-    return broken
+    own = own_scheme(sentences) or "BIO"
+    return [sentence for sentence in sentences if ill_formed_spans(exact_labels(sentence) or [], own)]
 
 
 def _converted(sentence: Sentence, scheme: str) -> Sentence:

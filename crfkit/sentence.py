@@ -1,6 +1,6 @@
 """The data that every other module passes around."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from math import inf
 from typing import Any
@@ -64,6 +64,11 @@ def exact_labels(sentence: Sentence) -> list[str] | None:
         return None
     exact = [label for label in sentence.labels if isinstance(label, str)]
     return exact if len(exact) == len(sentence) else None
+
+
+def label_names(sentences: Iterable[Sentence]) -> set[str]:
+    annotations = {label for sentence in sentences for label in sentence.labels or ()}
+    return {name for label in annotations for name in ([label] if isinstance(label, str) else label or ())}
 
 
 def text_and_offsets(sentence: Sentence, separator: str = " ") -> tuple[str, Sequence[tuple[int, int]]]:

@@ -24,7 +24,7 @@ from crfkit.limits import MAX_EXPLAINED_TOKENS
 from crfkit.model import Model, Run, Trainer
 from crfkit.registry import TaskLike, describe_task, find_model, make_task, rebuild_task
 from crfkit.scores import Scores
-from crfkit.sentence import Sentence
+from crfkit.sentence import Sentence, label_names
 from crfkit.state import State
 from crfkit.tagged import Tagged, as_tagged, join_sentences
 from crfkit.task import Task
@@ -89,7 +89,7 @@ class Tagger:
             scheme = start_from.scheme
             corpus.check_span_labels(sentences, scheme)
         sentences = corpus.in_scheme(sentences, scheme, "training")
-        names = corpus.label_names(sentences) | set(task.extra_labels(sentences))
+        names = label_names(sentences) | set(task.extra_labels(sentences))
         codec = LabelCodec.build(task, names, scheme, start_from._codec if start_from else None)
         gold = corpus.read_gold(task, dev, codec.rows, scheme, "dev") if dev else []
 

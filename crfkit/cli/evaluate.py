@@ -32,6 +32,7 @@ def evaluate(
     from crfkit.cli.display import show_scores
     from crfkit.cli.splits import load_dataset, read_files
     from crfkit.corpus import read_gold
+    from crfkit.formats.output import check_apart
     from crfkit.report import write_report
     from crfkit.tagger import Tagger
 
@@ -39,6 +40,7 @@ def evaluate(
         raise CrfkitError(f"{report}: the report is a web page; give a name that ends in .html")
     tagger = Tagger.load(model, task=task, device=device)
     sources = [as_source(file) for file in files or ([] if dataset else ["-"])]
+    check_apart(report, sources)
     sentences = read_files(tagger.task, sources, "test")
     if dataset:
         test = load_dataset(tagger.task, dataset).test

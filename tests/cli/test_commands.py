@@ -1,0 +1,82 @@
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from crfkit import Tagger
+from toy import NAMES, NAMES_TASK, Names, run, write_columns
+
+TASK = ("--task", NAMES_TASK)
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("model")
+    Tagger.train(Names, [*NAMES, (["[bold]", ":smile:"], ["B-[red]", "I-[red]"])]).save(folder)
+    return folder
+
+
+def imported_by(*arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "crfkit", *map(str, arguments)]
+    log = subprocess.run(command, capture_output=True, text=True, check=True, input="Дом 5.").stderr
+    return set(re.findall(r"\| +(\w+)", log))
+
+
+def test_help_imports_no_numpy():
+    imported = imported_by("--help")
+    assert "click" in imported and not imported & {"numpy", "torch", "rich"}
+
+
+@pytest.mark.parametrize("arguments", [["tasks"], ["normalize"], ["tag", "ru_morph"]], ids=" ".join)
+def test_sparse_tasks_import_no_torch(arguments):
+    imported = imported_by(*arguments)
+    assert "numpy" in imported and "torch" not in imported
+
+
+def test_tasks_lists_ready_models_and_datasets():
+    listing = run("tasks").stdout
+    assert re.search(r"ru_numerals .* yes", listing) and re.search(r"zh_softlexicon .*resume", listing)
+
+
+def test_evaluate_json(model, tmp_path):
+    gold = write_columns(tmp_path / "gold.tsv", [NAMES[0], (NAMES[0][0], ["O"] * 5)])
+    figures = json.loads(run("evaluate", model, gold, "--json", *TASK).stdout)
+    assert figures == pytest.approx({"accuracy": 0.8, "precision": 0.5, "recall": 1, "f1": 2 / 3})
+
+
+def test_evaluate_report(model, tmp_path):
+    gold = write_columns(tmp_path / "gold.tsv", [NAMES[0], (NAMES[0][0], ["O"] * 5)])
+    assert "66.67%" in run("evaluate", model, gold, "--report", tmp_path / "report.html", *TASK).stdout
+    assert "Oslo" in (tmp_path / "report.html").read_text()
+    before = gold.read_text()
+    assert run("evaluate", model, gold, "--report", gold, *TASK).exit_code == 1
+    assert gold.read_text() == before
+
+
+def test_a_truncated_model_gets_one_line(model, tmp_path):
+    arrays = next(shutil.copytree(model, tmp_path / "cut").glob("*.safetensors"))
+    arrays.write_bytes(arrays.read_bytes()[:100])
+    result = run("inspect", arrays.parent, *TASK)
+    assert result.exit_code == 1
+    assert re.fullmatch(f"Error: {arrays}: the model is damaged.*\n", result.stderr)
+
+
+def test_inspect_shows_users_text_as_it_is(model):
+    shown = run("inspect", model, *TASK).stdout
+    assert "Top features of B-[red]" in shown and "[bold]" in shown and ":smile:" in shown
+
+
+def test_inspect_json(model):
+    summary = json.loads(run("inspect", model, "--label", "I-LOC", "--top", "3", "--json", *TASK).stdout)
+    assert list(summary["features"]) == ["I-LOC"] and len(summary["features"]["I-LOC"]) == 3
+    assert all("I-LOC" in row for row in summary["likeliest_transitions"])
+
+
+def test_explain(model):
+    shown = run("explain", model, "Wei lives in Oslo.", "--token", "3", *TASK).stdout
+    assert re.match(r"3 Oslo: B-LOC \(\d+.\d%\), not ", shown) and "oslo" in shown
+    lines = run("explain", model, "Wei lives", "--json", *TASK).stdout.splitlines()
+    assert [json.loads(line)["label"] for line in lines] == ["B-PER", "O"]
