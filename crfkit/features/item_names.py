@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Number
+from decimal import Decimal
+from functools import lru_cache
+from itertools import repeat
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -15,6 +18,7 @@ from crfkit.kernels.features_items import TYPE_ADDRESSES, CodePoints, copy_items
 
 DEEPEST = 32  # of nested dicts; one that holds itself has no bottom
 SEVERAL = (list, tuple, set, frozenset)
+NUMBERS = (float, int, np.bool_, Real, Decimal)
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,15 +94,32 @@ def _add_all(flat: dict[str, float], prefix: str, group: Any, depth: int) -> Non
         if isinstance(value, (str, bytes)):
             name = f"{name}:{_text(value, name)}"
             flat[name] = flat.get(name, 0.0) + 1.0
-        elif isinstance(value, (float, int, np.bool_, Number)) and not isinstance(value, complex):
+        elif isinstance(value, NUMBERS):
             flat[name] = flat.get(name, 0.0) + _float(value)
+        elif (vector := _vector(value)) is not None:
+            for own, number in zip(_numbered(name, len(vector)), vector, strict=True):
+                flat[own] = flat.get(own, 0.0) + number
         elif isinstance(value, (dict, *SEVERAL, Mapping)) and depth < DEEPEST:
             _add_all(flat, f"{name}:", value, depth + 1)
         else:
             raise CrfkitError(
                 f"the feature {name!r:.60} is {shown(value)}; give a string, a boolean, a number, "
-                "a list of strings or a dict, or leave the key out"
+                "a list of strings, a vector or a dict, or leave the key out"
             )
+
+
+def _vector(value: Any) -> list[float] | None:
+    """The numbers of an embedding, or None if the value is not one."""
+    if isinstance(value, np.ndarray):
+        return value.tolist() if value.ndim == 1 and value.dtype.kind in "biuf" else None
+    if isinstance(value, (list, tuple)) and all(map(isinstance, value, repeat(NUMBERS))):
+        return list(map(_float, value))
+    return None
+
+
+@lru_cache(maxsize=64)
+def _numbered(name: str, size: int) -> list[str]:
+    return [f"{name}:{dimension}" for dimension in range(size)]
 
 
 def _float(number: Any) -> float:
@@ -114,6 +135,4 @@ def _text(name: Any, within: str) -> str:
     if isinstance(name, bytes):
         return name.decode("utf-8", "surrogateescape")
     place = f" in the feature {within.removesuffix(':')!r}" if within else ""
-    raise CrfkitError(
-        f"a feature's name must be a string, but got {shown(name)}{place}; give numbers as a dict: {{'v0': 0.5}}"
-    )
+    raise CrfkitError(f"a feature's name must be a string, but got {shown(name)}{place}; convert it with str()")
