@@ -16,12 +16,14 @@ def crfpp(template: str) -> list[Feature]:
     used = [(number, line) for number, line in lines if line and not line.startswith("#")]
     if len(used) > MAX_LINES:
         raise CrfkitError(f"the template's {len(used):,} lines are past the limit of {MAX_LINES:,}; is it a template?")
+    if not any("%" in line for _, line in used):
+        raise CrfkitError(
+            f"the template {template!r:.40} has no macro; add a line such as U00:%x[0,0] "
+            "(in Python a str is a template's text, not its path)"
+        )
     features = [_parse(line, number) for number, line in used]
     # A B line without macros asks for the plain transition matrix, which every model has.
-    features = [feature for feature in features if feature._terms or not feature._on_edge]
-    if not features:
-        raise CrfkitError("the template has no features; add a line such as U00:%x[0,0]")
-    return features
+    return [feature for feature in features if feature._terms or not feature._on_edge]
 
 
 def _parse(line: str, number: int) -> Feature:

@@ -113,7 +113,10 @@ def dense(vectors: Feature | Callable[[str], Any], name: str | None = None) -> D
 
 
 def with_columns(make: Callable[[Sequence[str]], Sequence[Any]]) -> WithColumns:
-    """The features `make(names)`, given the names of the columns that all the training sentences have."""
+    """The features `make(names)`, given the names of the columns that all the training sentences have.
+
+    Columns that a sentence lists in `meta["gold_columns"]` are left out.
+    """
     return WithColumns(make)
 
 

@@ -143,7 +143,8 @@ class FeatureIndex:
 
 def _shared_columns(sentences: Sequence[Sentence]) -> list[str]:
     layouts = list(dict.fromkeys(tuple(sentence.columns) for sentence in sentences if sentence.tokens)) or [()]
-    return [name for name in layouts[0] if all(name in layout for layout in layouts)]
+    gold = {name for sentence in sentences for name in sentence.meta.get("gold_columns", ())}
+    return [name for name in layouts[0] if name not in gold and all(name in layout for layout in layouts)]
 
 
 def _runs(sizes: Sequence[int], reach: int) -> Iterator[tuple[slice, int]]:

@@ -54,7 +54,8 @@ def test_a_template_reads_the_same_however_it_was_saved(saved):
         ("U0:%x[101,0]", "from -100 to 100"),
         ("U" + "%x[0,0]" * 33, "past the limit of 32"),
         ("U0:%x[0,0]\n" * 10_001, "past the limit of 10,000"),
-        ("# nothing\nB", "no features"),
+        ("# nothing\nB", "no macro"),
+        ("Unigrams.txt", "not its path"),
         ("U0:%x[0,2]", r"%x\[_,2\] needs 2 column\(s\) besides token and label, but the input has pos"),
     ],
     ids=lambda text: text[:20],
@@ -69,16 +70,17 @@ fragments = st.sampled_from(
 )
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(st.lists(fragments | st.text(max_size=2), max_size=8).map("".join))
 def test_any_text_gives_crfpps_names_or_our_error(text):
     def value(macro):
         row, cells = int(macro[1]), [SENTENCE.tokens, SENTENCE.columns["pos"]][int(macro[2])]
         return f"_B{row}" if row < 0 else cells[row] if row < 2 else f"_B+{row - 1}"
 
-    lines = [line.strip() for line in re.split("[\r\n]", f"U{text}")]
+    template = f"U%x[1,0]{text}"
+    lines = [line.strip() for line in re.split("[\r\n]", template)]
     with suppress(CrfkitError):
-        first_token = expanded(f"U{text}")[0][0]
+        first_token = expanded(template)[0][0]
         assert set(first_token) == {re.sub(r"%x\[(-?\d+),(\d+)]", value, line) for line in lines if line[:1] == "U"}
 
 

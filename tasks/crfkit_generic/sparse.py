@@ -1,0 +1,62 @@
+"""The generic task."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from crfkit import CrfkitError, Sentence, Source, SparseTask, setting
+from crfkit.features import crfpp, with_columns
+from crfkit_generic import leaks
+from crfkit_generic.datasets import DATASETS
+from crfkit_generic.default_features import column_features, token_features
+
+_MACRO_COLUMN = re.compile(r"%x\[-?\d+,(\d+)]")
+
+
+class Generic(SparseTask):
+    """Any corpus in any language, with default features or a CRF++ template."""
+
+    name = "generic"
+    datasets = DATASETS
+
+    template: str | None = setting(None, "A CRF++ template, in place of the default features.", from_file=True)
+    use_column: tuple[str, ...] = setting(
+        (), "A column for the default features, such as 1, or none; if unset, all but CoNLL-U's. Tagging needs it too."
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.template is not None:
+            if self.use_column:
+                raise CrfkitError("a template names its own columns; leave out --use-column")
+            crfpp(self.template)  # a fault should show before the data is read
+        if "none" in self.use_column and len(self.use_column) > 1:
+            raise CrfkitError("--use-column none stands alone; leave it out to use the others")
+
+    @property
+    def mark_span_ends(self) -> bool:  # type: ignore[override]
+        """A template is run as CRF++ runs it, on the labels as they are."""
+        return self.template is None
+
+    def read(self, source: Source) -> Iterable[Sentence]:
+        sentences = list(super().read(source))
+        if self.template is None and not self.use_column:
+            return leaks.mark_label_copies(sentences, source.name)
+        leaks.refuse_label_field(sentences[0], self.use_column or self._template_columns(sentences[0]))
+        return sentences
+
+    def features(self) -> Sequence[Any]:
+        if self.template is not None:
+            return crfpp(self.template)
+        if self.use_column:
+            return [token_features(), [column_features(name) for name in self.use_column if name != "none"]]
+        return [token_features(), with_columns(_of_every_column)]
+
+    def _template_columns(self, sentence: Sentence) -> list[str]:
+        lines = [line for line in (self.template or "").splitlines() if not line.lstrip().startswith("#")]
+        read = {int(number) for line in lines for number in _MACRO_COLUMN.findall(line)}
+        return [name for number, name in enumerate(sentence.columns, 1) if number in read]
+
+
+def _of_every_column(names: Sequence[str]) -> list[Any]:
+    return [column_features(name) for name in leaks.without_treebank_fields(names)]
