@@ -49,7 +49,9 @@ def forward(
         if step:
             if paired:
                 pair_rows(state, running, state_words)
-            multiply(state_words, np.bool_(False), running, panels, state_words.shape[1], paired, recurrent)
+            multiply(
+                state_words, np.bool_(False), np.int64(0), running, panels, state_words.shape[1], paired, recurrent
+            )
         for sentence in range(running):
             token = firsts[sentence] + stride * step
             row = 4 * size * token
@@ -117,5 +119,14 @@ def backward(
         if step:
             if paired:
                 pair_rows(current, running, current_words)
-            multiply(current_words, np.bool_(False), running, panels, current_words.shape[1], paired, state_gradient)
+            multiply(
+                current_words,
+                np.bool_(False),
+                np.int64(0),
+                running,
+                panels,
+                current_words.shape[1],
+                paired,
+                state_gradient,
+            )
     restore_denormals(mode)

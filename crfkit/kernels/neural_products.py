@@ -20,6 +20,7 @@ from crfkit.kernels.neural_instructions import (
     transpose_square,
 )
 from crfkit.kernels.pointers import allocate, at, release
+from crfkit.kernels.pool import run_shards
 from crfkit.kernels.vector import LANES, load, load_part, padded, store, store_part
 
 Matrix = NDArray[np.float32]  # two axes, C-contiguous
@@ -57,17 +58,23 @@ def as_words(matrix: Matrix, paired: bool) -> Matrix:
     return words
 
 
-def product(words: Matrix, right: Panels, out: Matrix | None = None) -> Matrix:
+def product(words: Matrix, right: Panels, threads: int = 1) -> Matrix:
     """left @ right, for `as_words(left)`."""
-    out = aligned_empty(len(words), right.columns) if out is None else out
-    multiply(words, False, len(words), right.data, right.words, right.paired, out)
-    return out
+    return _product(words, False, len(words), right, threads)
 
 
-def transposed_product(left: Panels, right: Panels) -> Matrix:
+def transposed_product(left: Panels, right: Panels, threads: int = 1) -> Matrix:
     """left.T @ right"""
-    out = aligned_empty(left.columns, right.columns)
-    multiply(left.data, True, left.columns, right.data, right.words, right.paired, out)
+    return _product(left.data, True, left.columns, right, threads)
+
+
+def _product(left: Matrix, in_panels: bool, rows: int, right: Panels, threads: int) -> Matrix:
+    out, step = aligned_empty(rows, right.columns), -(-rows // (threads * PANEL)) * PANEL
+
+    def work(first: int) -> None:
+        multiply(left, in_panels, first, min(first + step, rows), right.data, right.words, right.paired, out)
+
+    run_shards(work, range(0, rows, step), threads)
     return out
 
 
@@ -111,13 +118,15 @@ def _pack_transposed(source: Matrix, words: int, paired: bool, panels: Matrix) -
 
 
 @kernel
-def multiply(left: Matrix, in_panels: bool, rows: int, panels: Matrix, words: int, paired: bool, out: Matrix) -> None:
-    """The first `rows` rows of `out`."""
+def multiply(
+    left: Matrix, in_panels: bool, begin: int, end: int, panels: Matrix, words: int, paired: bool, out: Matrix
+) -> None:
+    """Rows `begin` to `end` of `out`."""
     columns, tile, mode = out.shape[1], allocate(np.float32, TILE_ROWS * PANEL), flush_denormals()
     block = PANEL if in_panels else (BLOCK_WORDS // words // TILE_ROWS + 1) * TILE_ROWS
     row_step, word_step = (1, PANEL) if in_panels else (words, 1)
-    for first in range(0, rows, block):
-        start, size = first * (padded(words) if in_panels else words), min(block, rows - first)
+    for first in range(begin, end, block):
+        start, size = first * (padded(words) if in_panels else words), min(block, end - first)
         for column in range(0, columns, PANEL):
             panel = at(panels, column * padded(words))
             for row in range(0, size, TILE_ROWS):

@@ -2,13 +2,11 @@
 
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from crfkit.kernels.neural_instructions import HAS_BFLOAT16
-from crfkit.kernels.neural_products import Matrix, Panels, aligned_empty, as_words, product, transposed_product
-from crfkit.kernels.pool import run_shards
+from crfkit.kernels.neural_products import Matrix, Panels, as_words, product, transposed_product
 
 THREAD_PRODUCTS = 40_000_000  # fewer multiplications than this are over before another thread has woken
 
@@ -17,9 +15,9 @@ def array_of(tensor: Tensor) -> Matrix:
     return tensor.detach().float().contiguous().numpy()
 
 
-def is_paired() -> bool:
+def is_paired(asked: bool = False) -> bool:
     """Whether to multiply in bfloat16. Results are float32 either way."""
-    return HAS_BFLOAT16 and torch.is_autocast_enabled("cpu")
+    return HAS_BFLOAT16 and (asked or torch.is_autocast_enabled("cpu"))
 
 
 def threads_for(multiplications: int) -> int:
@@ -27,11 +25,18 @@ def threads_for(multiplications: int) -> int:
 
 
 class Linear(nn.Linear):
-    """For (tokens, width) inputs, whose ever-changing height would make oneDNN compile at each call."""
+    """A batch's ever-changing height would make oneDNN compile at each call, and MKL is slow on AMD's processors."""
 
-    def __init__(self, inputs: int, outputs: int) -> None:
-        super().__init__(inputs, outputs)
+    def __init__(self, inputs: int, outputs: int, device: str | None = None) -> None:
+        super().__init__(inputs, outputs, device=device)
+        self.bfloat16 = False  # also outside autocast
         self._packed: dict[bool, Panels] = {}
+
+    @classmethod
+    def replacing(cls, other: nn.Linear, bfloat16: bool) -> "Linear":
+        layer = cls(other.in_features, other.out_features, "meta")
+        layer.weight, layer.bias, layer.bfloat16 = other.weight, other.bias, bfloat16
+        return layer
 
     def train(self, mode: bool = True) -> "Linear":
         self._packed = {}  # weights are laid out for tagging once, so they may change only before `eval()`
@@ -40,33 +45,35 @@ class Linear(nn.Linear):
     def forward(self, input: Tensor) -> Tensor:
         if not input.is_cpu:
             return super().forward(input)
-        paired = is_paired()
-        if self.training or torch.is_grad_enabled():
-            return _Affine.apply(input, self.weight, self.bias, paired)
-        if paired not in self._packed:
-            self._packed[paired] = Panels.of(array_of(self.weight), paired, transposed=True)
-        return _times(input, self._packed[paired]).add_(self.bias)
+        paired, rows = is_paired(self.bfloat16), input.flatten(0, -2)
+        if self.training or (torch.is_grad_enabled() and (input.requires_grad or self.weight.requires_grad)):
+            out = _Product.apply(rows, self.weight, self.bias, paired)
+        else:
+            if paired not in self._packed:
+                self._packed[paired] = Panels.of(array_of(self.weight), paired, transposed=True)
+            out = _times(rows, self._packed[paired], self.bias)
+        return out if input.ndim == 2 else out.unflatten(0, input.shape[:-1])
 
 
-def _times(left: Tensor, right: Panels) -> Tensor:
-    rows, out = array_of(left), aligned_empty(len(left), right.columns)
-    threads = threads_for(rows.size * right.columns)
-    step = -(-len(rows) // threads)
-    shards = [np.s_[first : first + step] for first in range(0, len(rows), step)]
-    run_shards(lambda own: product(as_words(rows[own], right.paired), right, out[own]), shards, threads)
-    return torch.from_numpy(out)
+def _times(left: Tensor, right: Panels, bias: Tensor | None = None) -> Tensor:
+    words = as_words(array_of(left), right.paired)
+    out = torch.from_numpy(product(words, right, threads_for(left.numel() * right.columns)))
+    return out if bias is None else out.add_(bias.detach())
 
 
-class _Affine(torch.autograd.Function):
+class _Product(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, vectors: Tensor, weight: Tensor, bias: Tensor, paired: bool) -> Tensor:
+    def forward(context: Any, vectors: Tensor, weight: Tensor, bias: Tensor | None, paired: bool) -> Tensor:
         context.save_for_backward(vectors, weight)
         context.paired = paired
-        return _times(vectors, Panels.of(array_of(weight), paired, transposed=True)).add_(bias)
+        return _times(vectors, Panels.of(array_of(weight), paired, transposed=True), bias)
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, Tensor, Tensor, None]:
-        (vectors, weight), paired = context.saved_tensors, context.paired
-        of_vectors = _times(gradient, Panels.of(array_of(weight), paired)) if context.needs_input_grad[0] else None
-        of_weight = transposed_product(Panels.of(array_of(gradient), paired), Panels.of(array_of(vectors), paired))
-        return of_vectors, torch.from_numpy(of_weight), gradient.sum(0), None
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        (vectors, weight), paired, needed = context.saved_tensors, context.paired, context.needs_input_grad
+        of_vectors = _times(gradient, Panels.of(array_of(weight), paired)) if needed[0] else None
+        of_weight = None
+        if needed[1]:
+            left, right = Panels.of(array_of(gradient), paired), Panels.of(array_of(vectors), paired)
+            of_weight = torch.from_numpy(transposed_product(left, right, threads_for(len(vectors) * weight.numel())))
+        return of_vectors, of_weight, gradient.sum(0) if needed[2] else None, None

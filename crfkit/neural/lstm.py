@@ -66,11 +66,11 @@ class _Weights(NamedTuple):
 class _Reading:
     """One direction's pass over a batch, with what its gradient needs."""
 
-    def __init__(self, words: Matrix, lengths: Indices, stride: int, weights: _Weights) -> None:
+    def __init__(self, words: Matrix, lengths: Indices, threads: int, stride: int, weights: _Weights) -> None:
         order = np.argsort(-lengths, kind="stable")
         firsts = (np.cumsum(lengths) - (lengths if stride > 0 else 1))[order]
         self.route, self.paired = (firsts, lengths[order], stride), weights.inputs.paired
-        self.gates = product(words, weights.inputs)
+        self.gates, self.threads = product(words, weights.inputs, threads), threads
         size = self.gates.shape[1] // 4
         self.cells, self.outputs = np.empty((2, len(words), size), np.float32)
         state, recurrent = self._zeros(size), self._zeros(4 * size)
@@ -90,9 +90,11 @@ class _Reading:
         states[firsts] = 0
         sums = Panels.of(gates, paired)
         return [
-            product(as_words(gates, paired), Panels.of(array_of(weights[0]), paired)) if of_vectors else None,
-            transposed_product(sums, vectors),
-            transposed_product(sums, Panels.of(states, paired)),
+            product(as_words(gates, paired), Panels.of(array_of(weights[0]), paired), self.threads)
+            if of_vectors
+            else None,
+            transposed_product(sums, vectors, self.threads),
+            transposed_product(sums, Panels.of(states, paired), self.threads),
             bias,
             bias.copy(),
         ]
@@ -104,7 +106,8 @@ class _Reading:
 def _read(vectors: Matrix, lengths: Indices, weights: Sequence[_Weights]) -> list[_Reading]:
     words = as_words(vectors, weights[0].inputs.paired)
     threads = threads_for(vectors.size * weights[0].inputs.columns)
-    return run_shards(lambda own: _Reading(words, lengths, *own), [(1, weights[0]), (-1, weights[1])], threads)
+    directions = (1, weights[0]), (-1, weights[1])
+    return run_shards(lambda own: _Reading(words, lengths, max(threads // 2, 1), *own), directions, threads)
 
 
 def _side_by_side(readings: Sequence[_Reading]) -> Tensor:

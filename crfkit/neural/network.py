@@ -15,7 +15,7 @@ from crfkit.neural.inputs import Bags, Indices, Inputs
 from crfkit.neural.layers import SEQUENCE_LAYERS, Shape
 from crfkit.neural.linear import Linear
 from crfkit.neural.noise import dropout
-from crfkit.neural.runtime import precision
+from crfkit.neural.runtime import keep_freed_memory, precision
 from crfkit.neural.settings import NeuralSettings
 from crfkit.neural.weights import fill
 
@@ -34,6 +34,7 @@ class Network(nn.Module):
         super().__init__()
         if not hasattr(encoder, "size"):
             raise CrfkitError(f"{type(encoder).__name__} must set self.size, the width of its vectors, in fit and load")
+        keep_freed_memory()
         self.labels, self.shape, self.settings = labels, shape, settings
         self.encoder = encoder
         self.layer = SEQUENCE_LAYERS[shape.sequence_layer](encoder.size, shape, settings.layer_dropout)

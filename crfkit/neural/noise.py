@@ -3,7 +3,7 @@
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from crfkit.kernels.neural_updates import drop
@@ -16,6 +16,11 @@ def dropout(values: Tensor, rate: float, training: bool = True) -> Tensor:
     if not (values.is_cpu and values.dtype == torch.float32 and 0 < rate < 1):
         return functional.dropout(values, rate)
     return _Dropout.apply(values, int(torch.randint(2**32, ())), float(rate))
+
+
+class Dropout(nn.Dropout):
+    def forward(self, input: Tensor) -> Tensor:
+        return dropout(input, self.p, self.training)
 
 
 class _Dropout(torch.autograd.Function):

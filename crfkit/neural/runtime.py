@@ -43,6 +43,13 @@ def precision(device: torch.device, bfloat16: bool) -> AbstractContextManager[An
     return torch.autocast(device.type, torch.bfloat16) if bfloat16 and has_bfloat16(device) else nullcontext()
 
 
+def keep_freed_memory() -> None:
+    """glibc gives the system back each freed block over a threshold, and a step then spends a third of its time on
+    page faults. The threshold follows the largest block freed so far, up to 32 MiB, so free one of nearly that size.
+    """
+    np.empty(31 << 20, np.uint8)
+
+
 @contextmanager
 def computing(threads: int) -> Iterator[None]:
     """Run on so many threads, with denormals flushed: fading gradients are full of them, and they are slow."""

@@ -1,8 +1,11 @@
 """The generic_neural task."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from crfkit import Sentence, Source
+from crfkit_generic import leaks
+from crfkit_generic.datasets import DATASETS
 from crfkit_generic.neural_settings import GenericSettings
 
 if TYPE_CHECKING:
@@ -13,6 +16,7 @@ class GenericNeural(GenericSettings):
     """Any corpus in any language, with word and character vectors or a Hugging Face encoder."""
 
     name = "generic_neural"
+    datasets = DATASETS
     mark_span_ends = True
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {
         "fine-tune": {
@@ -24,6 +28,11 @@ class GenericNeural(GenericSettings):
             "weight_decay": 0.01,
         }
     }
+
+    def read(self, source: Source) -> Iterable[Sentence]:
+        sentences = list(super().read(source))
+        leaks.refuse_label_field(sentences[0], self.use_column)
+        return sentences
 
     def encoder(self) -> "Encoder":
         from crfkit_generic.neural_encoder import GenericEncoder

@@ -9,6 +9,8 @@ import torch
 from torch import Tensor, nn
 
 from crfkit.errors import CrfkitError
+from crfkit.neural.linear import Linear
+from crfkit.neural.noise import Dropout
 
 # What the running call asks of the lower layers. Each thread has its own, so that threads can share a model.
 _stopping: ContextVar[bool] = ContextVar("stopping", default=False)
@@ -46,6 +48,18 @@ class Backbone(nn.Module):
         for module in self.tuned:
             module.train(mode)
         return self
+
+    def use_own_kernels(self, bfloat16: bool) -> None:
+        """On a CPU they choose their precision themselves. With `bfloat16`, frozen matrices are kept in that type."""
+        for parent in list(self.model.modules()):
+            for name, module in parent.named_children():
+                if type(module) is nn.Dropout:
+                    setattr(parent, name, Dropout(module.p))
+                elif type(module) is nn.Linear:
+                    if bfloat16 and not module.weight.requires_grad:
+                        module.weight.data = module.weight.data.bfloat16()
+                    setattr(parent, name, Linear.replacing(module, bfloat16))
+        self.train(self.training)
 
     def forward(self, ids: Tensor, mask: Tensor, lower: Tensor | None = None) -> Tensor:
         """(windows, pieces, size). Given the output of the `lower` layers, they do not run."""

@@ -3,14 +3,13 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
 from itertools import pairwise
 from os import PathLike, fspath
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from crfkit.errors import CrfkitError
@@ -20,7 +19,6 @@ from crfkit.neural.huggingface import cache, loading
 from crfkit.neural.huggingface.backbone import Backbone
 from crfkit.neural.huggingface.pieces import Pieces, Splitter
 from crfkit.neural.inputs import Indices, Inputs, bounds_of, ranges
-from crfkit.neural.runtime import has_bfloat16, precision
 from crfkit.sentence import Sentence
 from crfkit.state import State
 
@@ -70,11 +68,7 @@ class HuggingFaceEncoder(Encoder):
         self._config, self._splitter, self._window, self.size = config, splitter, window, model.config.hidden_size
         self.backbone = Backbone(model, self._tune_layers, self._layers).eval()
         self.backbone.split_if_sound()
-        self._narrowed = self._bfloat16 and has_bfloat16(torch.device("cpu"))
-        for module in model.modules():
-            if self._bfloat16 and isinstance(module, nn.Linear) and not module.weight.requires_grad:
-                # Rounded on any processor, so that a model has the same weights wherever it was trained.
-                module.bfloat16().to(torch.bfloat16 if self._narrowed else torch.float32)
+        self.backbone.use_own_kernels(self._bfloat16)
 
     def learning_rate(self) -> float:
         return self._rate
@@ -129,7 +123,7 @@ class HuggingFaceEncoder(Encoder):
             mask = padding_mask(windows.lengths[group])
             rows = (bounds[group, None] + np.arange(mask.shape[1])) * mask
             known = [] if lower is None else [lower[self._tensor(rows)].float()]
-            with self._precision():
+            with torch.autocast(self._device.type, torch.bfloat16, self._bfloat16 and self._device.type != "cpu"):
                 output = model(self._tensor(windows.rows[rows]), self._tensor(mask).long(), *known)
             outputs.append(output.flatten(0, 1).index_select(0, self._tensor(np.flatnonzero(mask))))
             order.append(rows[mask])
@@ -168,11 +162,6 @@ class HuggingFaceEncoder(Encoder):
         for own in pieces:
             digest.update(np.concatenate([[len(own.ids), len(own.spans)], own.ids, own.spans.ravel()]).tobytes())
         return digest.hexdigest()[:32]
-
-    def _precision(self) -> AbstractContextManager[Any]:
-        if self._narrowed:
-            return torch.autocast(self._device.type, torch.bfloat16)
-        return precision(self._device, self._bfloat16)
 
     @property
     def _device(self) -> torch.device:
