@@ -43,6 +43,13 @@ def _kind(character: str) -> str:
 _KINDS = _Kinds()
 _TOKEN = re.compile(r"[wd][wdmj]*(?:(?:-|(?<=d)\.(?=d))[wd][wdmj]*)*|rr|[^ ](?:m|jp?)*")
 _STOPS, _WIDE_STOPS, _CLOSERS = frozenset(".!?…．"), frozenset("。！？｡"), frozenset("\"')]»”’」』）")
+_ABBREVIATIONS = frozenset(
+    re.findall(
+        r"\w+",
+        """mr mrs ms dr prof st mt ft gen gov sen rep rev lt col capt sgt vs cf ave blvd rd co corp inc
+        hr fr nr bzw ca sr sra dra av mme mlle ул пр пер пл наб им гор обл пос дер св тов проф акад ген см ср""",
+    )
+)
 
 Offsets = list[tuple[int, int]]
 
@@ -86,5 +93,6 @@ def _opens_sentence(token: str, stop: str, gap: str) -> bool:
 
 
 def _abbreviation(word: str) -> bool:
-    """Short words before a full stop (J., St., Mrs., ул.) keep the sentence going: a missed cut splits no span."""
-    return word.isalpha() and len(word) <= (4 if word.istitle() else 3)
+    """Initials, and the shortened words that often stand before a name."""
+    word = unicodedata.normalize("NFKC", word)
+    return (len(word) == 1 and word.isalpha()) or word.lower() in _ABBREVIATIONS

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from crfkit.formats.cells import SPAN_LABEL, mostly_span_cells
+from crfkit.formats.cells import OPEN, SPAN_LABEL, mostly_span_cells
 from crfkit.formats.conllu import WORD_ID
 from crfkit.formats.layout import DOCUMENT_START, is_row, split_fields
 from crfkit.formats.source import Source
@@ -73,6 +73,8 @@ def _may_open_corpus(line: str) -> bool:
     fields = split_fields(line)
     if "\t" in line:
         return " " not in line.strip()
+    if fields[1:] == [OPEN]:
+        return True
     return 1 < len(fields) < 5 and (fields[-1] == "O" or ("-" in fields[-1] and bool(SPAN_LABEL.fullmatch(fields[-1]))))
 
 
@@ -85,7 +87,8 @@ def _by_content(source: Source, sample: list[tuple[int, str]], named: str | None
     if _is_table(source, sample, named):
         return "csv"
     starts_document = any(line.startswith(DOCUMENT_START) for _, line in sample)
-    return "conll" if named or source.columns or starts_document or _are_columns(rows) else "text"
+    has_gaps = any(not line.strip() for _, line in sample)
+    return "conll" if named or source.columns or starts_document or _are_columns(rows, has_gaps) else "text"
 
 
 def _is_json_object(line: str) -> bool:
@@ -113,7 +116,7 @@ def _is_table(source: Source, sample: list[tuple[int, str]], named: str | None) 
     return named is not None and number == 1 and len(cells) > 1 and not any(map(_TAG.fullmatch, cells))
 
 
-def _are_columns(lines: list[str]) -> bool:
+def _are_columns(lines: list[str], has_gaps: bool) -> bool:
     """Whether nearly all lines have as many fields, and the last ones are like labels."""
     rows = [split_fields(line) for line in lines]
     width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
@@ -121,9 +124,12 @@ def _are_columns(lines: list[str]) -> bool:
         return False
     last = [row[-1] for row in rows if len(row) == width]
     if all("\t" in line and " " not in line.strip() for line in lines):
-        return True
+        return all(cell.isascii() or len(cell) <= 12 or _TAG.fullmatch(cell) for cell in last)
     if mostly_span_cells(last):
         return count > 1 or (width == 2 and "-" in last[0])
+    # Lines such as "Austin TX" are text, unless blank lines group them or they start in the middle of a sentence.
+    if not (has_gaps or any(row[0].islower() for row in rows)):
+        return False
     if not all(map(_TAG.fullmatch, last)):
-        return count > 20 and 3 * len(set(last)) < count < 4 * len({row[0] for row in rows}) and width == 2
+        return has_gaps and count > 20 and 3 * len(set(last)) < count < 4 * len({row[0] for row in rows})
     return count > 2 and sum(cell.isascii() and cell[0].isalpha() for cell in last) > count / 2

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from crfkit.errors import CrfkitWarning
 from crfkit.formats.cells import is_span_cell, mostly_span_cells
-from crfkit.formats.roles import SKIPPED, find_role, given_order, given_roles
+from crfkit.formats.roles import SKIPPED, find_role, given_order, given_roles, is_feature
 from crfkit.formats.source import Source
 
 DOCUMENT_START = "-DOCSTART-"
@@ -108,6 +108,7 @@ class Layout:
         roles = given_roles(self.source)
         if header:
             found = {find_role(role, header, roles): role for role in ("token", "label")}
+            found = {name: role for name, role in found.items() if labelled or not is_feature(name)}
             return [
                 found.get(name, name.lower() if name.lower() not in found.values() else f"{name}_") for name in header
             ]

@@ -54,7 +54,10 @@ def labelled_sentences(source: Source, split: Split = split_text) -> Iterator[Se
 
 def read_for_tagging(source: Source, *, keep_labels: bool = False) -> Iterator[Sentence | Text]:
     """Lazily, a corpus's sentences or raw texts, one a line. Labels are read only with `keep_labels`."""
-    return _items(source, open_source(source, answering=True), keep_labels)
+    opened = open_source(source, answering=True)
+    if keep_labels and opened.format == "text":
+        raise source.error(None, "plain text has no labels to keep; give a corpus file, or see --input-format")
+    return _items(source, opened, keep_labels)
 
 
 def _items(source: Source, opened: Opened, labelled: bool) -> Iterator[Sentence | Text]:

@@ -28,6 +28,11 @@ def plain_name(name: str) -> str:
     return "_".join(name.lower().replace("-", " ").replace("#", " ").split())
 
 
+def is_feature(name: str | None) -> bool:
+    """Whether a column that could hold labels is likelier, in a file to be tagged, to be an input of the model."""
+    return plain_name(name or "") in ("pos", "upos", "pos_tags")
+
+
 def given_roles(source: Source) -> dict[str, str]:
     """What `--columns label=xpos` says. Names in file order give no roles."""
     pairs = [entry.partition("=") for entry in source.columns or ()]

@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from crfkit.formats.cells import Annotations, parse_weight, spell_annotation
 from crfkit.formats.columns import check_length
-from crfkit.formats.roles import SKIPPED, find_role, given_order, given_roles, plain_name
+from crfkit.formats.roles import SKIPPED, find_role, given_order, given_roles, is_feature, plain_name
 from crfkit.formats.source import Lines, Source
 from crfkit.formats.standoff import Text
 from crfkit.sentence import Sentence
@@ -99,7 +99,7 @@ class _Table:
         if missing := next((roles[0] for roles in needed if not self.roles.keys() & roles), None):
             problem = f"there is no {missing} column among {', '.join(map(repr, header[:12]))}"
             raise source.error(None, f"{problem}; name it, as --columns {missing}=NAME")
-        if not labelled and plain_name(header[self.roles.get("label", 0)]) == "pos":  # a feature, more likely
+        if not labelled and is_feature(header[self.roles.get("label", 0)]):
             self.roles.pop("label", None)
         self.others = {
             plain_name(name): index
