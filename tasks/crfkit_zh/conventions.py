@@ -1,5 +1,6 @@
 """The habits of particular corpora: Weibo's position digits and two kinds of mention, and MSRA's type names."""
 
+import re
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -8,22 +9,16 @@ from crfkit import CrfkitWarning, Scores, Sentence, Table
 
 MSRA_TYPES = {"NR": "PER", "NS": "LOC", "NT": "ORG"}
 WEIBO_KINDS = {"ne": (".NAM", "named (NE)"), "nm": (".NOM", "nominal (NM)")}
+_WITH_POSITION = re.compile(".\ufffd?[0-9]+")
 _FIGURES = ("precision", "recall", "f1")
 
 
-def without_positions(sentences: list[Sentence]) -> list[Sentence]:
+def without_positions(sentence: Sentence) -> Sentence:
     """Weibo's files put each character's place in its word after it: `310` is the character 3 at place 10."""
-    if not all(map(_has_positions, sentences)):
-        return sentences
-    return [
-        replace(sentence, tokens=[token[0] for token in sentence.tokens], text=None, offsets=None, spans=None)
-        for sentence in sentences
-    ]
-
-
-def _has_positions(sentence: Sentence) -> bool:
-    places = [token[1:].lstrip("\ufffd") for token in sentence.tokens]
-    return all(place.isascii() and place.isdigit() for place in places)
+    tokens = sentence.tokens
+    if not all(map(_WITH_POSITION.fullmatch, tokens)) or all(map(str.isascii, tokens)):
+        return sentence
+    return replace(sentence, tokens=[token[0] for token in tokens], text=None, offsets=None, spans=None)
 
 
 def with_usual_types(sentences: list[Sentence]) -> list[Sentence]:

@@ -8,10 +8,9 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from crfkit import CrfkitError, CrfkitWarning, Sentence
-from crfkit.neural import Encoder, Inputs, Lookup, State
+from crfkit.neural import Encoder, Inputs, Lookup, State, dropout
 from crfkit_zh import characters
 from crfkit_zh.characters import INDICATOR_OFFSETS, bigrams_of, build_lookup, frequent
 from crfkit_zh.lattice_lstm import LatticeLSTM
@@ -158,7 +157,7 @@ class ZhEncoder(Encoder):
         if self.bert:
             parts.append(self.bert(inputs["bert"], lengths))
         if self.words and self.lattice:
-            vectors = functional.dropout(torch.cat(parts, 1), self.settings.dropout, self.training)
+            vectors = dropout(torch.cat(parts, 1), self.settings.dropout, self.training)
             return self.lattice(vectors, lengths, *self.words.lattice_words(inputs["words"]))
         if self.words:
             parts.append(self.words(inputs["words"]))
@@ -176,5 +175,4 @@ def _bert(settings: ZhSettings) -> Encoder | None:
         layers=settings.bert_layers,
         rate=settings.bert_rate,
         bfloat16=settings.bfloat16,
-        separator="",
     )

@@ -25,8 +25,11 @@ class ZhSoftLexicon(ZhSettings):
     presets = PRESETS
 
     def read(self, source: Source) -> Iterable[Sentence]:
-        sentences = conventions.without_positions(list(super().read(source)))
+        sentences = list(super().read(source))
         return conventions.with_usual_types(sentences) if self.rename_msra_types else sentences
+
+    def prepare(self, sentence: Sentence) -> Sentence:
+        return conventions.without_positions(sentence)
 
     def starter(self) -> Splits:
         from crfkit_zh.starter import starter_corpus

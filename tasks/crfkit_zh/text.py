@@ -48,8 +48,6 @@ def _sentence_bounds(text: str) -> Iterator[tuple[int, int]]:
 
 def fold(token: str) -> str:
     """In lower case, with full-width and compatibility forms made plain unless they would grow, as … would."""
-    if len(token) > 1 and not token[0].isascii() and token[1:].isdecimal():  # with its position, from a Weibo file
-        token = token[0]
     token = _UNSEEN.sub("", token) or token
     folded = unicodedata.normalize("NFKC", token)
     return (folded if len(folded) <= len(token) else token).lower()

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from crfkit import CrfkitError
-from crfkit.neural import Bags, Inputs, State
+from crfkit.neural import Bags, Inputs, State, dropout
 from crfkit_zh.files import read_lines
 from crfkit_zh.lexicon import NONE, Lexicon
 from crfkit_zh.settings import ZhSettings
@@ -111,8 +111,7 @@ class WordLayer(nn.Module):
         assert self.table
         words, lengths = inputs["opening"].ids.unbind(1)
         starts = torch.repeat_interleave(inputs["opening"].bounds.diff())
-        # The Lattice-LSTM's output leaves with the network's dropout, but its inputs get none there.
-        return functional.dropout(self.table(words), self.settings.dropout, self.training), starts, lengths
+        return dropout(self.table(words), self.settings.dropout, self.training), starts, lengths
 
 
 def _word_and_tag(line: str, tags: Sequence[str]) -> tuple[str, str]:

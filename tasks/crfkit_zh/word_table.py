@@ -82,9 +82,10 @@ class WordTable(nn.Module):
         vectors = functional.embedding(own.long(), self.own, sparse=True)
         if pretrained:
             parts = [
-                getattr(self, name).index_select(0, rows) for name, rows in zip(self.tables, pretrained, strict=True)
+                getattr(self, name).index_select(0, rows).float()
+                for name, rows in zip(self.tables, pretrained, strict=True)
             ]
-            vectors = vectors + self.projection(torch.cat(parts, 1).float())
+            vectors = vectors + self.projection(torch.cat(parts, 1))
         if self.trait_vectors is not None:
             traits = self.traits.index_select(0, words).long()
             vectors = vectors + functional.embedding(traits, self.trait_vectors).sum(1)

@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from crfkit import CrfkitError
-from crfkit.datasets import cache_folder
+from crfkit import CrfkitError, cache_folder
 from crfkit_zh.vectors.spacy_model import installed_model
 
 SPACY_URL = (

@@ -1,0 +1,145 @@
+"""Small models, trained for real."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+import torch
+
+from crfkit import CrfkitError, CrfkitWarning, Sentence, Tagger
+from crfkit_zh.task import ZhSoftLexicon
+
+pytestmark = pytest.mark.filterwarnings("ignore:training without word vectors")
+
+# Any two of these characters make a name if the lexicon says so, so nothing but the lexicon can tell.
+PAIRS = ["".join(pair) for pair in product("甲乙丙丁戊己庚辛", repeat=2)]
+NAMES = [pair for index, pair in enumerate(PAIRS) if (index + index // 8) % 2]
+UNSEEN_NAME, UNSEEN_OTHER = "丙丁", "丁己"
+SMALL = {"char_size": 8, "word_size": 8, "bigram_size": 4, "hidden_size": 16, "dropout": 0.0, "output_dropout": 0.0}
+
+
+def labelled(pair):
+    return list(f"去{pair}了"), ["O", *(["B-LOC", "I-LOC"] if pair in NAMES else ["O", "O"]), "O"]
+
+
+CORPUS = [labelled(pair) for pair in PAIRS if pair not in (UNSEEN_NAME, UNSEEN_OTHER)]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("zh")
+    (folder / "words.txt").write_text("".join(f"{name} 50 ns\n" for name in NAMES), "utf-8")
+    random = np.random.default_rng(0)
+    rows = [" ".join([word, *map(str, random.normal(size=6))]) for word in [*NAMES[:9], *"甲乙去子"]]
+    (folder / "vectors.txt").write_text("\n".join(rows), "utf-8")
+    return folder
+
+
+def train(folder, corpus=CORPUS, run=None, **changes):
+    settings = SMALL | {"lexicon": [folder / "words.txt"], "epochs": 10, "learning_rate": 0.02, "average": 0} | changes
+    return Tagger.train(ZhSoftLexicon(**settings), corpus, threads=1, **run or {})
+
+
+def names(tagger, text):
+    return [span.text for span in tagger.tag(text).spans]
+
+
+@pytest.mark.parametrize("features", ["softlexicon", "exsoftword", "lattice"])
+def test_a_lexicon_word_never_seen_is_found_and_so_is_one_added_later(folder, tmp_path, features):
+    tagger = train(folder, lexicon_features=features, bigrams=False, forget=0.3)
+    assert names(tagger, f"去{UNSEEN_NAME}了") == [UNSEEN_NAME]
+    assert names(tagger, f"去{UNSEEN_OTHER}了") == []
+    tagger.add_words([f"{UNSEEN_OTHER} ns"])
+    tagger.save(tmp_path)
+    for own in (tagger, Tagger.load(tmp_path)):
+        assert names(own, f"去{UNSEEN_OTHER}了") == [UNSEEN_OTHER]
+
+
+def test_spans_count_the_characters_of_the_users_text(folder):
+    text = "\ufeff👨‍👩‍👧 Ａb１。\u3000去 甲乙 了"
+    span = train(folder).tag(text).spans[-1]
+    assert (span.start, span.end, span.text) == (text.index("甲"), text.index("乙") + 1, "甲乙")
+
+
+VARIANTS = [
+    {"lexicon_features": "none", "word_vectors": []},
+    {"lexicon_features": "softword", "word_vectors": []},
+    {"lexicon_features": "lattice", "bfloat16": True},
+    {"middle_set": False, "pooling": "mean"},
+    {"distinct_sets": False, "pooling": "per-set", "indicators": True},
+    {"sequence_layer": "cnn", "label_pairs": True},
+    {"sequence_layer": "transformer"},
+    {**ZhSoftLexicon.presets["paper"], "bigram_vectors": [], "hidden_size": 8},
+]
+
+
+@pytest.mark.parametrize("changes", VARIANTS, ids=lambda changes: "-".join(map(str, changes.values()))[:30])
+def test_each_variant_saves_all_that_it_needs_and_can_train_on(folder, tmp_path, changes):
+    vectors = tmp_path / "vectors.txt"
+    vectors.write_bytes((folder / "vectors.txt").read_bytes())
+    settings = dict.fromkeys(["word_vectors", "char_vectors", "bigram_vectors"], vectors) | changes | {"epochs": 1}
+    tagger = train(folder, CORPUS[:8], **settings)
+    tagger.save(tmp_path / "model")
+    vectors.unlink()
+    loaded = Tagger.load(tmp_path / "model")
+    assert loaded.marginals("去甲乙了子") == tagger.marginals("去甲乙了子")
+    more = [(list("见丑寅丑寅"), ["O", "B-PER", "I-PER", "B-PER", "I-PER"])]
+    assert "B-PER" in train(folder, more, {"start_from": loaded}, **settings).labels
+
+
+def test_counts_come_from_train_dev_and_unlabelled_text_alone(folder, tmp_path):
+    (tmp_path / "raw.txt").write_text("甲乙，甲 乙。\n", "utf-8")
+    encoder = ZhSoftLexicon(lexicon=folder / "words.txt", unlabelled=tmp_path / "raw.txt").encoder()
+    encoder.fit([Sentence(list("甲乙"))], [Sentence(list("甲乙丙"))])
+    encoder.prepare([Sentence(list("甲乙"))])
+    lexicon = encoder.words.lexicon
+    assert lexicon.counts[lexicon.ids(["甲乙", "乙丙", "丙丁"])].tolist() == [4, 1, 0]
+
+
+def test_training_without_vectors_says_what_is_missed(folder):
+    with pytest.warns(CrfkitWarning, match="crfkit zh-vectors"):
+        train(folder, epochs=1)
+
+
+def test_a_model_without_a_lexicon_takes_no_words(folder):
+    with pytest.raises(CrfkitError, match="no lexicon"):
+        train(folder, lexicon_features="none", epochs=1).add_words(["甲乙"])
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"char_size": 0},
+        {"bigrams": False, "bigram_vectors": "v"},
+        {"lexicon_features": "none", "word_vectors": "v"},
+        {"lexicon_features": "lattice", "sequence_layer": "cnn"},
+        {"bert_tune_layers": 2},
+    ],
+)
+def test_settings_that_contradict_each_other_are_refused(settings):
+    with pytest.raises(CrfkitError, match=list(settings)[-1]):
+        ZhSoftLexicon(**settings)
+
+
+@pytest.mark.parametrize("tune_layers", [0, 1])
+def test_bert_beside_the_lexicon_reads_past_its_window(folder, tmp_path, tune_layers):
+    transformers = pytest.importorskip("transformers")
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *"去了甲乙丙丁戊己庚辛"]
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1, "num_hidden_layers": 2}
+    config = transformers.BertConfig(vocab_size=len(vocabulary), max_position_embeddings=32, **sizes)
+    transformers.BertModel(config).save_pretrained(tmp_path / "bert")
+    transformers.BertTokenizer({token: row for row, token in enumerate(vocabulary)}).save_pretrained(tmp_path / "bert")
+    tagger = train(folder, bert=tmp_path / "bert", bert_tune_layers=tune_layers, bert_layers=2, epochs=2)
+    tagger.save(tmp_path / "model")
+    text = "去甲乙了😀" * 20
+    assert len(tagger.tag(text).labels) == 100
+    assert Tagger.load(tmp_path / "model").marginals(text) == tagger.marginals(text)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("features", ["softlexicon", "lattice"])
+def test_a_model_trained_on_a_gpu_tags_alike_on_the_cpu(folder, tmp_path, features):
+    tagger = train(folder, run={"device": "cuda"}, lexicon_features=features)
+    tagger.add_words([f"{UNSEEN_OTHER} ns"])
+    tagger.save(tmp_path)
+    assert names(tagger, f"去{UNSEEN_OTHER}了") == names(Tagger.load(tmp_path), f"去{UNSEEN_OTHER}了") == [UNSEEN_OTHER]
