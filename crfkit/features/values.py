@@ -1,33 +1,37 @@
 """Calling feature functions, with errors that say which one and on what."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain
 from reprlib import repr as brief
 from typing import Any
 
 import numpy as np
 
+from crfkit.errors import CrfkitError
 from crfkit.features.definitions import Attribute
 from crfkit.sentence import Sentence
 
 
 def words_of(sentences: Sequence[Sentence], attribute: Attribute) -> Iterable[str]:
     """The tokens, or the column, that the attribute is a function of."""
-    if attribute.column is None:
+    key = attribute.column
+    if key is None:
         return chain.from_iterable([sentence.tokens for sentence in sentences])
-    return chain.from_iterable([_column(sentence, attribute.column, attribute.name) for sentence in sentences])
+    try:
+        if isinstance(key, str):
+            return chain.from_iterable([sentence.columns[key] for sentence in sentences if sentence.tokens])
+        return chain.from_iterable([[*sentence.columns.values()][key] for sentence in sentences if sentence.tokens])
+    except LookupError:
+        raise _missing_column(sentences, key, attribute.name) from None
 
 
-def _column(sentence: Sentence, key: str | int, name: str) -> Sequence[str]:
-    columns = sentence.columns
-    found = columns.get(key) if isinstance(key, str) else next(islice(columns.values(), key, None), None)
-    if found is None and sentence.tokens:
-        wanted = f"the column {key!r}" if isinstance(key, str) else f"{key + 1} column(s) besides token and label"
-        raise sentence.error(
-            f"the feature {name} needs {wanted}, but the input has {', '.join(columns) or 'only tokens'}; "
-            "give input with the columns that the features read (--columns names those of a file)"
-        )
-    return found or ()
+def _missing_column(sentences: Sequence[Sentence], key: str | int, name: str) -> CrfkitError:
+    sentence = next(own for own in sentences if own.tokens and key not in (*own.columns, *range(len(own.columns))))
+    wanted = f"the column {key!r}" if isinstance(key, str) else f"{key + 1} column(s) besides token and label"
+    return sentence.error(
+        f"the feature {name} needs {wanted}, but the input has {', '.join(sentence.columns) or 'only tokens'}; "
+        "give input with the columns that the features read (--columns names those of a file)"
+    )
 
 
 def apply(attribute: Attribute, argument: Any) -> Any:

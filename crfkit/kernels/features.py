@@ -27,7 +27,7 @@ def mix(bits: np.uint64) -> np.uint64:
 
 @inner
 def _seed(pattern: int) -> np.uint64:
-    return mix(np.uint64(pattern + 1))
+    return np.uint64(pattern + 1) << _HALF  # above any atom
 
 
 @inner
