@@ -213,7 +213,8 @@ class Lattice:
         return labels, scores, marginals
 
     def _shards(self) -> list[tuple[int, int]]:
-        count = min(len(self._scores) // SHARD_CELLS, MOST_SHARDS)
+        # Each shard sums into a table of its own, which must stay small beside its emissions.
+        count = min(len(self._scores) // SHARD_CELLS, self._tokens // self._size, MOST_SHARDS)
         return cut_shards(self.lengths, count) if count > 1 else [(0, len(self.lengths))]
 
     def _run(self, work: Callable[[tuple[int, int]], tuple[int, float]], shards: list[tuple[int, int]]) -> None:

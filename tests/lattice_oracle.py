@@ -40,10 +40,10 @@ class Chain:
         """The marginals of labels (length, labels) and of moves (length, labels, labels), and log Z."""
         alpha, log_z = self._forward(np.logaddexp)
         beta, pairs = np.tile(self.end, (len(alpha), 1)), np.zeros(self.moves.shape)
+        steps = self.moves + self.emissions[:, None]
         for t in range(len(alpha) - 1, 0, -1):
-            onward = self.moves[t] + self.emissions[t] + beta[t]
-            beta[t - 1] = np.logaddexp.reduce(onward, axis=1)
-            pairs[t] = np.exp(alpha[t - 1, :, None] + onward - log_z)
+            beta[t - 1] = np.logaddexp.reduce(steps[t] + beta[t], axis=1)
+        pairs[1:] = np.exp(alpha[:-1, :, None] + steps[1:] + beta[1:, None] - log_z)
         return np.exp(alpha + beta - log_z), pairs, log_z
 
     def _forward(self, add):

@@ -1,6 +1,7 @@
 """The decorators that turn a function into a kernel."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from numba import njit
@@ -27,5 +28,6 @@ def inner(function: Kernel) -> Kernel:
 
 def _compile(function: Kernel, **options: bool) -> Kernel:
     dispatcher = njit(function, error_model="numpy", no_cfunc_wrapper=True, **options)
-    dispatcher._cache = KernelCache(function)
+    if Path(function.__code__.co_filename).is_file():  # without the source, a change could not be noticed
+        dispatcher._cache = KernelCache(function)
     return dispatcher

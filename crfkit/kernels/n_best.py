@@ -35,6 +35,8 @@ def best_paths_of(batch: Scores, index: int, length: int, cells: int, n: int) ->
         for detour, cost in zip(cheapest.tolist(), costs[cheapest].tolist(), strict=True):
             if cost < np.inf:
                 heapq.heappush(waiting, (cost - score, next(order), path, detour))
+        if len(waiting) > 2 * wanted:
+            waiting = heapq.nsmallest(wanted, waiting)  # sorted, and so still a heap
     return found
 
 

@@ -6,7 +6,7 @@ They are written in LLVM instructions because Python can then unroll them for an
 
 import math
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -79,11 +79,12 @@ def _row_times_matrix(
             add_row(i, sets[0])
         for index, slots in enumerate(zip(*sets, strict=True)):
             values = [builder.load(slot) for slot in slots]
-            halves = (reduce(partial(merge, builder), values[first::2]) for first in (0, 1))
+            while len(values) > 1:
+                values = [*values[2:], merge(builder, *values[:2])]
             address = emit_address(builder, out, builder.add(column, _INDEX(index * LANES)))
-            builder.store(merge(builder, *halves), address, align=4)
+            builder.store(values[0], address, align=4)
 
-    _across(builder, width, (4, 2, 1), tile)
+    _across(builder, width, (8, 4, 2, 1), tile)
 
 
 def _add_outer_products(_: Any, builder: Any, __: Any, args: Any) -> None:

@@ -22,7 +22,7 @@ _FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.C
 # Without AVX-512, eight accumulators of 16 lanes would not fit in the registers.
 LANES = 16 if "+avx512f" in _FEATURES else 8
 
-_INT32, _INT64 = ir.IntType(32), ir.IntType(64)
+_INT32 = ir.IntType(32)
 FLOATS, _DOUBLES = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.DoubleType(), LANES)
 _INTEGERS = ir.VectorType(_INT32, LANES)
 
@@ -121,11 +121,6 @@ def _emit_store_part(builder: Any, data: Any, index: Any, count: Any, value: Any
     call(builder, f"llvm.masked.store.v{LANES}f32.p0", ir.VoidType(), args)
 
 
-def _emit_first_equal(builder: Any, values: Any, value: Any) -> Any:
-    equal = builder.bitcast(builder.fcmp_ordered("==", values, emit_splat(builder, value)), ir.IntType(LANES))
-    return builder.zext(builder.cttz(equal, ir.IntType(1)(0)), _INT64)
-
-
 def _on_values(signature: Any, emit: Callable[..., Any]) -> Any:
     return signature, lambda context, builder, _, args: emit(builder, *args)
 
@@ -211,12 +206,6 @@ def total(_: Any, x: Any) -> Any:
 @intrinsic
 def largest(_: Any, x: Any) -> Any:
     return _on_values(types.float32(vector), lambda builder, v: _emit_fold(builder, v, emit_maximum))
-
-
-@intrinsic
-def first_equal(_: Any, values: Any, value: Any) -> Any:
-    """The first lane that holds `value`, or LANES."""
-    return _on_values(types.int64(vector, types.float32), _emit_first_equal)
 
 
 def _define_operator(functions: tuple[Any, ...], instruction: Callable[..., Any]) -> None:

@@ -1,7 +1,9 @@
 """A linear-chain CRF as a torch layer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import wraps
 from itertools import accumulate, pairwise
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import torch
@@ -16,6 +18,17 @@ from crfkit.neural import crf_cpu, crf_portable
 from crfkit.neural.crf_inputs import IGNORED, check_batch, check_tags, forbidden_moves
 
 REDUCTIONS = ("none", "sum", "mean", "token_mean")
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def _never_compiled(method: Method) -> Method:
+    """`torch.compiler.disable`, without the seconds that importing the compiler would cost everyone."""
+
+    @wraps(method)
+    def call(*args: Any, **keywords: Any) -> Any:
+        return (torch.compiler.disable(method) if torch.compiler.is_compiling() else method)(*args, **keywords)
+
+    return cast(Method, call)
 
 
 class CRF(nn.Module):
@@ -37,7 +50,8 @@ class CRF(nn.Module):
         self.end_transitions = nn.Parameter(torch.empty(num_tags))
         self.transitions = nn.Parameter(torch.empty(num_tags, num_tags))  # [i, j] scores tag j after tag i
         # Not a buffer: loaders that build a model on the meta device leave unsaved buffers uninitialised.
-        self._forbidden = {} if labels is None else {torch.device("cpu"): forbidden_moves(labels, num_tags)}
+        self._forbidden = None if labels is None else forbidden_moves(labels, num_tags)
+        self._forbidden_on_device = None if self._forbidden is None else torch.from_numpy(self._forbidden)
         self.reset_parameters()
 
     def reset_parameters(self) -> None:
@@ -65,6 +79,7 @@ class CRF(nn.Module):
             return values.sum() / mask.sum().clamp(min=1)
         return values.sum() if reduction == "sum" else values.mean()
 
+    @_never_compiled
     def decode(self, emissions: Tensor, mask: Tensor | None = None) -> list[list[int]]:
         """The best tags of each sequence's unmasked positions."""
         if emissions.dtype == torch.float64:
@@ -75,6 +90,7 @@ class CRF(nn.Module):
         path = lattice.best_path().tolist()
         return [path[start:end] for start, end in pairwise(accumulate(lattice.lengths.tolist(), initial=0))]
 
+    @_never_compiled
     def best_tags(self, emissions: Tensor, mask: Tensor | None = None) -> Tensor:
         """As `decode`, but shaped as `tags`, with -100 at masked positions, and without leaving the device."""
         if crf_cpu.serves(emissions, self.transitions):
@@ -83,6 +99,7 @@ class CRF(nn.Module):
         mask = check_batch(emissions, mask, self.num_tags)
         return crf_portable.best_tags(emissions, mask, self._table(), self.batch_first)
 
+    @_never_compiled
     def marginals(self, emissions: Tensor, mask: Tensor | None = None) -> Tensor:
         """The probability of each tag, shaped as `emissions`, 0 at masked positions. Quickest under `no_grad`."""
         table = self._table()
@@ -93,11 +110,13 @@ class CRF(nn.Module):
         mask = check_batch(emissions, mask, self.num_tags)
         return crf_portable.marginals(emissions, mask, table, self.batch_first, differentiable)
 
+    @_never_compiled
     def n_best(self, emissions: Tensor, n: int, mask: Tensor | None = None) -> list[list[tuple[list[int], float]]]:
         """For each sequence, its n likeliest lists of tags with their log probabilities. Fewer if fewer are legal."""
         lattice, _ = self._on_host(emissions, mask)
         return [[(path.tolist(), value) for path, value in own] for own in lattice.n_best(n)]
 
+    @_never_compiled
     def flat_log_likelihood(
         self,
         emissions: Tensor,
@@ -113,6 +132,7 @@ class CRF(nn.Module):
         path = crf_cpu if crf_cpu.serves(emissions, table) else crf_portable
         return path.flat_log_likelihood(emissions, table, edges, batch)
 
+    @_never_compiled
     def lattice(
         self,
         emissions: Tensor,
@@ -128,12 +148,13 @@ class CRF(nn.Module):
     def _table(self) -> Tensor:
         """(num_tags + 2, num_tags): the moves, the start and the end, with -inf where forbidden."""
         table = torch.vstack([self.transitions, self.start_transitions, self.end_transitions])
-        if not self._forbidden:
+        if self._forbidden is None:
             return table
-        if table.device not in self._forbidden:
+        forbidden = self._forbidden_on_device
+        if forbidden is None or forbidden.device != table.device:
             with torch.inference_mode(False):  # training may follow, and cannot use a tensor made in that mode
-                self._forbidden[table.device] = self._forbidden[torch.device("cpu")].to(table.device)
-        return table.masked_fill(self._forbidden[table.device], -torch.inf)
+                forbidden = self._forbidden_on_device = torch.from_numpy(self._forbidden).to(table.device)
+        return table.masked_fill(forbidden, -torch.inf)
 
     def _on_host(self, emissions: Tensor, mask: Tensor | None) -> tuple[Lattice, crf_cpu.Packing]:
         packing = crf_cpu.Packing(check_batch(emissions, mask, self.num_tags), self.batch_first)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from crfkit.errors import CrfkitError
@@ -44,12 +45,12 @@ def bad_tag(tag: int, num_tags: int) -> CrfkitError:
     return CrfkitError(f"tags go from 0 to {num_tags - 1}, but got {tag}; mask that position or give it {IGNORED}")
 
 
-def forbidden_moves(labels: Sequence[str] | LabelSet, num_tags: int) -> Tensor:
+def forbidden_moves(labels: Sequence[str] | LabelSet, num_tags: int) -> NDArray[np.bool_]:
     """(num_tags + 2, num_tags): the moves, the start and the end."""
     states = labels if isinstance(labels, LabelSet) else _span_labels(labels)
     if len(states) != num_tags:
         raise CrfkitError(f"expected {num_tags} labels, one for each tag, but got {len(states)}")
-    return torch.from_numpy(~np.vstack([states.allowed_transitions, states.allowed_start, states.allowed_end]))
+    return ~np.vstack([states.allowed_transitions, states.allowed_start, states.allowed_end])
 
 
 def _span_labels(labels: Sequence[str]) -> LabelSet:

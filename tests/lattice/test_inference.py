@@ -12,7 +12,7 @@ from crfkit.lattice import Lattice, Transitions, filled
 from lattice_cases import cases, make_case
 
 TINY = cases([3, 2, 4, 1], longest=4)
-WIDE = cases([28, 7, 8, 9, 15, 16, 17, 33, 64, 115], longest=9)  # around the vectors' and the tiles' widths
+WIDE = cases([28, 7, 8, 9, 15, 16, 17, 33, 64, 115, 250], longest=9)  # around the vectors' and the tiles' widths
 
 
 def probabilities(chain):

@@ -13,11 +13,9 @@ from lattice_oracle import Chain
 LONG = 100_000
 
 
-@pytest.mark.parametrize(
-    "options", [{"edges": True, "candidates": True, "forbidden": 0.2}, {"scale": 1e4, "forbidden": 0.2}, {}], ids=str
-)
+@pytest.mark.parametrize("options", [{}, {"scale": 1e4, "edges": True, "candidates": True}], ids=["plain", "huge"])
 def test_a_hundred_thousand_tokens(options):
-    case = make_case(1, 3, [LONG], **options)
+    case = make_case(1, 3, [LONG], forbidden=0.2, **options)
     lattice, (chain,) = case.lattice(), case.chains()
     marginals, pairs, log_z = chain.posterior()
     assert lattice.log_partition()[0] == pytest.approx(log_z, abs=5e-3)

@@ -178,6 +178,7 @@ def test_the_loss_compiles_as_one_graph_for_any_length():
         with torch.compiler.set_stance(stance):
             found = with_gradients(compiled(*own), crf, own[0])
         assert_close(found, with_gradients(crf(*own), crf, own[0]))
+    assert torch.compile(lambda scores: crf.decode(2 * scores), backend="eager")(emissions) == crf.decode(2 * emissions)
 
 
 @BOTH_PATHS
