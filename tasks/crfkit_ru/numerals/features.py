@@ -1,0 +1,266 @@
+"""What the CRF sees of an expression. Each feature is a string, and a weight ties it to parts of labels."""
+
+from collections.abc import Iterator
+
+from crfkit_ru.numerals.clause import clause
+from crfkit_ru.numerals.context import Context
+from crfkit_ru.numerals.speller import Number
+from crfkit_ru.numerals.words import EDGE, Word
+
+_COORDINATORS = (",", "и", "или", "либо", "-", "а")
+_COUNTING_ROLES = ("count", "unit", "bare")
+_LIMITS = (0, 1, 2, 4, 12, 31, 99, 999, 1700, 2100)
+
+
+def describe(context: Context, source: str | None = None) -> list[str]:
+    if len(context.expression.labels) == 1:
+        return []
+    position, governor, passed = context.left, context.governor, context.passed
+    group = "amount" if context.role in _COUNTING_ROLES else context.role
+    features = [*_own(context), *_head(context, governor), *_left(context, position, governor, group)]
+    features += [f"passed {each.text}" for each in passed]
+    features += [f"passed {each.tag} {context.role}" for each in passed if each.adjectives]
+    if context.role == "ruler":
+        features += _ruler(context)
+    elif governor.pos == "PREP":
+        features += _preposition(context, position, governor, group)
+    elif context.role != "year" or "month" not in governor.classes:
+        features += _no_preposition(context, position, governor, group)
+    if governor.text in _COORDINATORS or context.role in ("bare", "bare year", "label"):
+        features += _coordination(context, position, group)
+    if source:
+        features += [f"{source} {context.role}", f"{source} {context.role} {governor.pos} {context.fit.cases}"]
+    return features
+
+
+def _magnitude(number: Number | None) -> str:
+    if number is None or number.decimals:
+        return "decimal" if number else ""
+    value = number.value
+    return next((f"to {limit}" for limit in _LIMITS if value <= limit), "large")
+
+
+def _own(context: Context) -> Iterator[str]:
+    expression, role = context.expression, context.role
+    yield "bias"
+    yield f"role {role}"
+    yield f"role {role} {context.size} {_magnitude(expression.number)}"
+    yield f"kind {expression.kind} {role} {expression.shape} {expression.several} {context.shared}"
+    if expression.shape:
+        yield f"shape {expression.shape} {_magnitude(expression.number)}"
+    if context.unit:
+        yield f"unit {context.unit} {role}"
+
+
+def _head(context: Context, governor: Word) -> Iterator[str]:
+    head, role, fit, size = context.head, context.role, context.fit, context.size
+    following, after = context.at(context.position + 1), context.at(context.after)
+    if head is EDGE:
+        yield f"next {following.text} {role}"
+        yield f"next tag {following.tag} {role}"
+        yield f"round {governor.text} _ {following.text}"
+        if context.unit:
+            yield f"unit {context.unit} after {governor.text}"
+            yield f"next tag {following.tag} after {governor.text} {role}"
+            yield f"next {following.lemma} after {governor.text} {role}"
+        return
+    if role in ("day", "year", "hour"):
+        noun = f"{role} {head.text if role == 'year' else ''} {context.shared}"
+        yield f"head {noun}"
+        yield f"head {noun} after {governor.text}"
+        if role == "day" and governor.pos != "PREP":
+            yield f"after day {after.text}"
+            yield f"after day {after.tag} {after.agreement} {governor.pos == 'EDGE'}"
+        return
+    kind = "shared " if context.shared else "loose " if role in ("bare year", "ruler", "label", "hour") else ""
+    yield from (kind + fact for fact in fit.facts) if kind else fit.facts
+    yield f"{kind}cases {fit.cases} {size}"
+    yield f"{kind}cases {fit.cases} after {governor.text if governor.pos == 'PREP' else governor.pos}"
+    yield f"cases {fit.cases} {context.expression.kind} {head.capital} {_magnitude(context.expression.number)}"
+    yield f"head {head.lemma}"
+    yield f"head {head.text} {size}"
+    yield f"head {head.text} after {governor.text}"
+    yield from (f"head class {name} {fit.cases}" for name in head.classes)
+    yield from (f"{kind}head {gender}" for gender in sorted({cell.gender for cell in head.nouns}))
+    yield f"after head {after.text}"
+    yield f"after head {after.tag} {fit.cases}"
+    if "Ord" in fit.cases and "Card" in fit.cases:
+        yield f"head {head.lemma} then {after.tag}"
+        yield f"head {head.lemma} {size} after {governor.lemma}"
+        yield f"either after {governor.pos} {size} {'ordered' in head.classes} {'time' in head.classes}"
+    preposition = governor.text if governor.pos == "PREP" else ""
+    yield f"head class {' '.join(head.classes)} after {preposition} {size == 'round'}"
+
+
+def _left(context: Context, position: int, governor: Word, group: str) -> Iterator[str]:
+    role, text = context.role, governor.text
+    yield f"left {text}"
+    yield f"left {text} {role}"
+    yield f"left tag {governor.tag} {role}"
+    yield from (f"left class {name} {group}" for name in governor.classes)
+    if role == "bare":
+        yield from (f"left class {name} bare" for name in governor.classes)
+    if not governor.lemma[:1].isalpha() or governor.pos in ("CONJ", "ADVB", "COMP", "PRCL"):
+        before = context.at(position - 1)
+        yield f"left {before.tag} {text} {role}"
+        yield f"left {before.lemma} {text}"
+        yield from (f"left class {name} {text} {group}" for name in before.classes)
+
+
+def _preposition(context: Context, position: int, governor: Word, group: str) -> Iterator[str]:
+    text, before, after = (
+        governor.text.removesuffix("о") if governor.text in ("со", "во", "ко") else governor.text,
+        context.at(position - 1),
+        context.at(context.after),
+    )
+    yield f"prep {text} {group}"
+    yield f"prep {text} {context.role} {context.size} {_magnitude(context.expression.number)}"
+    yield f"{before.lemma} prep {text}"
+    yield f"{before.tag} prep {text} {group}"
+    yield from (f"class {name} prep {text} {group}" for name in before.classes)
+    if context.role == "year" or "genitive" in governor.classes:
+        return
+    yield f"prep {text} {group} then {after.text}"
+    yield f"prep {text} {context.role} then {after.tag}"
+    ahead = [token.lower() for token in context.tokens[context.position + 1 : context.after + 7]]
+    if goal := next((token for token in ahead if token in ("до", "по", "от", "к", "на")), None):
+        yield f"prep {text} {group} ... {goal}"
+    if group != "amount" and context.role != "day":
+        return
+    found = clause(context, position - 1)
+    yield f"verb {found.verb.lemma} prep {text} {group}"
+    yield from (f"verb class {name} prep {text} {group}" for name in found.verb.classes)
+    if context.previous and position - context.previous.position < 5:
+        earlier = context.previous
+        yield f"{earlier.governor.text} # prep {text} {group}"
+
+
+def _no_preposition(context: Context, position: int, governor: Word, group: str) -> Iterator[str]:
+    found = clause(context, position)
+    verb, side, cases = found.verb, found.side, context.fit.cases
+    near = "next to" if verb is governor else side
+    yield f"no prep {context.role} {cases}"
+    yield f"verb {near} {verb.tag} {verb.agreement} {found.lacks} {group}"
+    yield f"verb {near} lacks {found.lacks} after {governor.pos} {group}"
+    yield f"verb {near} {verb.lemma} {group}"
+    yield f"verb {side == 'right'} {verb.lemma} {group}"
+    yield f"verb {near} {verb.tag} lacks {found.lacks} {cases}"
+    yield from (f"verb class {name} {near} {group}" for name in verb.classes)
+    if group == "amount":
+        counted = (
+            context.head if context.head.nouns and "measure" not in context.head.classes else context.at(context.after)
+        )
+        people = any(cell.animate for cell in counted.nouns) or counted.pos == "PRT"
+        yield f"people {people} {side} {verb.tag} {verb.agreement} {found.lacks}"
+        yield f"people {people} lacks {found.lacks} {side}"
+    if found.negated:
+        yield f"not {governor.text == 'и'} {side} {group}"
+        yield f"not {verb.lemma} {group}"
+        yield f"not {near} {verb.tag} {group}"
+    if found.between:
+        yield f"verb {verb.tag} then {found.between} after {governor.pos} {group}"
+    if governor.nouns or governor.pos in ("LATN", "UNKN"):
+        yield from _after_noun(context, position, governor, group, f"{side} {found.lacks}")
+    elif governor.pos != "VERB":
+        yield f"left {governor.text} verb {side} {verb.tag} {found.lacks} {group}"
+
+
+def _after_noun(context: Context, position: int, noun: Word, group: str, lacks: str) -> Iterator[str]:
+    """Whether the number depends on the noun before it, as in "гибель пяти человек", or only follows it."""
+    animate = any(cell.animate for cell in noun.nouns)
+    sort = "name" if noun.name or noun.pos == "LATN" else "person" if animate else "thing"
+    yield f"noun {noun.lemma} {group}"
+    yield f"noun {sort} {context.role} {noun.capital}"
+    yield f"noun {sort} {lacks} {group}"
+    yield f"noun {lacks} {group} {context.fit.cases}"
+    yield f"noun {noun.tag} {lacks} {group}"
+    yield f"noun -{noun.lemma[-3:]} {group}"
+    yield f"noun -{noun.lemma[-2:]} {group}"
+    yield from (f"noun class {name} {lacks} {group}" for name in noun.classes)
+    first = position
+    while position - first < 6 and context.at(first - 1).pos in ("NOUN", "ADJ", "#", "LATN", '"'):
+        first -= 1
+    opener = context.at(first - 1)
+    opened_by = opener.text if opener.pos == "PREP" else opener.pos
+    yield f"phrase {opened_by} {noun.text}"
+    yield f"phrase {opened_by} {min(position - first, 2)} {sort} {group}"
+    yield f"noun {sort} after {context.at(position - 1).pos} {group}"
+    if context.role == "count":
+        counted = " ".join(context.head.classes[:1]) or any(cell.animate for cell in context.head.nouns)
+        yield f"noun {sort} {lacks} head {counted}"
+        yield f"noun {sort} head {counted} {context.fit.cases}"
+    elif context.role in ("bare", "label"):
+        yield f"noun {noun.text} bare"
+        yield from (f"label {cell.case} {cell.gender} {'label' in noun.classes}" for cell in sorted(noun.nouns))
+
+
+def _ruler(context: Context) -> Iterator[str]:
+    """The ordinal agrees with the name before it, and a name that does not decline takes its title's case."""
+    name, first = context.at(context.position - 1), context.position - 1
+    cells = _person(name)
+    while context.position - first < 6 and (before := context.at(first - 1)).pos in ("NOUN", "ADJ", "UNKN"):
+        title = {(case, gender) for case, gender in _person(before) if "title" in before.classes}
+        if not title and not before.name:
+            break
+        cells, first = cells & title or title or cells & _person(before) or cells, first - 1
+    opener, following = context.at(first - 1), context.at(context.position + 1)
+    cases = ",".join(sorted({case for case, _ in cells}))
+    yield from sorted({f"ruler {case} {gender}" for case, gender in cells} | {f"ruler {each}" for _, each in cells})
+    yield f"ruler {sorted(cells)}"
+    yield f"ruler {cases} after {opener.text if opener.pos == 'PREP' else opener.pos}"
+    yield f"ruler after {opener.text if opener.pos == 'PREP' else opener.tag} {opener.agreement}"
+    yield f"ruler before {following.pos} {following.agreement}"
+    yield f"ruler -{name.text[-1:]} {bool(cells)}"
+    yield f"ruler {name.text}"
+
+
+def _person(name: Word) -> set[tuple[str, str]]:
+    """The cases and genders that a name or title can have. The dictionary's guesses at foreign names are no help."""
+    cells = {(cell.case, cell.gender) for cell in name.nouns if cell.animate and not cell.plural}
+    if "ruler" in name.classes:  # Александра is a form of Александр, as far as thrones go
+        return {cell for cell in cells if cell[1] == "Masc"} or cells
+    return cells if name.known and len({case for case, _ in cells}) < 6 else set()
+
+
+def _coordination(context: Context, position: int, group: str) -> Iterator[str]:
+    """A number in a list takes its case from what governs the first, and an elided noun from the one before."""
+    earlier, steps = context.previous, 0
+    if earlier is None or position - earlier.after > 8:
+        return
+    mark = context.at(position).text
+    yield f"follows {earlier.role} {mark} {context.role} {earlier.after == position}"
+    yield from (f"follows {gender} {context.role}" for gender in sorted({cell.gender for cell in earlier.head.nouns}))
+    if mark not in _COORDINATORS:
+        return
+    while steps < 6 and earlier.previous and _is_listed(earlier):
+        earlier, steps = earlier.previous, steps + 1
+    first = earlier.governor
+    is_alike = (earlier.role in _COUNTING_ROLES) == (context.role in _COUNTING_ROLES)
+    yield f"list after {first.text if first.pos == 'PREP' else first.pos} {mark} {group} {is_alike}"
+    yield f"list after {first.text} {is_alike}"
+    yield from (f"list after class {name} {is_alike}" for name in first.classes)
+
+
+def _is_listed(context: Context) -> bool:
+    position = context.left
+    near = context.previous is not None and position - context.previous.after < 4
+    return near and context.at(position).text in _COORDINATORS
+
+
+def link(context: Context) -> str | None:
+    """What joins a number to the one before it, where their forms may depend on each other."""
+    earlier = context.previous
+    if earlier is None or len(earlier.expression.labels) == 1 or len(context.expression.labels) == 1:
+        return None
+    position = context.left
+    mark = context.at(position).text
+    if earlier.shared:
+        return "shared list" if mark in _COORDINATORS else "shared span"
+    alike = earlier.role == context.role or {earlier.role, context.role} <= {*_COUNTING_ROLES}
+    if not alike:
+        return None
+    if position < earlier.after:  # "5 часов 20 минут"
+        return "adjacent"
+    if mark in _COORDINATORS and position - earlier.after < 4:
+        return f"list {mark == ','} {position == earlier.after}"
+    return "elided" if context.role == "bare" and position - earlier.after < 8 else None

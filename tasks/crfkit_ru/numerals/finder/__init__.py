@@ -1,0 +1,47 @@
+"""Rules that find number expressions and say which forms each can take. They never choose among the forms."""
+
+import re
+from collections.abc import Iterator
+
+from crfkit_ru.numerals.finder import amounts, codes, moments, roman
+from crfkit_ru.numerals.finder.site import Site
+from crfkit_ru.numerals.passage import SUPERSCRIPTS, Expression, Passage, plain_text
+from crfkit_ru.numerals.units import Units
+
+_START = re.compile(rf"[0-9]+|[{SUPERSCRIPTS}]+|[{amounts.FRACTION_SIGNS}]|{roman.PATTERN}")
+_GOES_ON = re.compile(r"[-–.,:/^⁰¹²³⁴-⁹)]|\d| [(\d]")
+# Shapes with more than one run of digits, the most specific first.
+_SHAPES = (codes.phone, moments.date, moments.clock, codes.score, codes.power, amounts.slashed, codes.groups)
+
+
+def find(text: str, units: Units) -> Passage:
+    """Every digit of the text is inside one of the expressions, which are in order and do not overlap."""
+    plain, places = plain_text(text)
+    return Passage(text, plain, places, list(_expressions(Site(plain, text, places, units))))
+
+
+def _expressions(site: Site) -> Iterator[Expression]:
+    position = 0
+    while start := _START.search(site.text, position):
+        site.start, site.end = start.span()
+        expression = _expression(site, start[0])
+        position = expression.end if expression else start.end()
+        if expression:
+            site.floor, site.previous = position, expression
+            yield expression
+
+
+def _expression(site: Site, written: str) -> Expression | None:
+    if written[0] in SUPERSCRIPTS:
+        return codes.superscript(site)
+    if written in amounts.FRACTION_SIGNS:
+        return amounts.fraction_sign(site)
+    if not written.isdecimal():
+        return roman.numeral(site)
+    if expression := codes.attached(site):
+        return expression
+    if len(written) > 9 or _GOES_ON.match(site.text, site.end):
+        for shape in _SHAPES:
+            if expression := shape(site):
+                return expression
+    return codes.numbered(site) or amounts.amount(site) or codes.fallback(site)

@@ -1,0 +1,168 @@
+"""Digits that name something and do not count it: codes, phone numbers, scores, sections."""
+
+import re
+from functools import partial
+
+from crfkit_ru.numerals import speller
+from crfkit_ru.numerals.finder import tails
+from crfkit_ru.numerals.finder.site import Site
+from crfkit_ru.numerals.forms import ACC, CARDINAL, DAT, FEM, FORM_OF, LOC, MASC, NOM, ORDINAL, Form, select
+from crfkit_ru.numerals.passage import SUPERSCRIPTS, Expression
+from crfkit_ru.numerals.speller import Number
+from crfkit_ru.numerals.units import MONTHS, Unit
+
+_RUN = re.compile(r"\d+(?:[.,/-]\d+)*").match
+_PIECES = re.compile(r"\d+|[^\d\s()]")
+_MARKS = {".": "точка", "/": "дробь", ",": "и", "+": "плюс"}
+_PHONE = re.compile(
+    r"(?:[78][ -]?(?:\(\d{3,5}\)|\d{3,4})[ -]?\d{1,3}[ -]\d\d[ -]?\d\d|[78][ -]?\(\d{3,5}\) ?\d{5,7}"
+    r"|8[ -]800[ -]\d{3,4}[ -]\d{3,4}|8[3489]\d{9}|79\d{9})(?!\d|[ .,]\d{3}\b)"
+).match
+_INTERNATIONAL = re.compile(r"\d{1,12}(?:[ -]?\(\d{1,5}\) ?\d{1,8})?(?:[ -]\d{2,8}){0,5}(?!\d)").match
+_WITH_AREA = re.compile(r"\d{3,5}\) ?\d{1,3}[ -]\d\d[ -]\d\d(?!\d)").match
+_SCORE = re.compile(r"\d{1,9}(?::\d{1,9})+(?!\d)").match
+_RATIO = re.compile(r"(\d{1,9}):(\d{1,3}(?: \d{3}){1,3}|\d{1,9})(?![\d:])").match
+_POWER = re.compile(
+    rf"(\d{{1,9}})(?:\^([-−]?)(\d{{1,3}})(?!\d)|(?<=10)([-−]?)([{SUPERSCRIPTS}]{{1,3}})(?![{SUPERSCRIPTS}]))"
+).match
+_GROUPS = re.compile(r"\d+(?:(?:\.\d+){2,}|(?:-\d+){2,}|(?:/\d+)+)|\d{4}(?: \d{4}){3,4}(?!\d)").match
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+").fullmatch
+_SECTION = re.compile(r"\d+\.\d+(?!\d)").match
+_NUMBER_SIGN = re.compile(r"(№ ?№?|§ ?§?|(?<![\w&])#|\b(?:No|N)\.? ) ?$").search
+_FROM_SUPERSCRIPT = str.maketrans(SUPERSCRIPTS, "0123456789")
+_NAMED = frozenset(label for label in select(CARDINAL, genders=[MASC]) if not FORM_OF[label].animate)
+
+
+def _read(written: str, marks: dict[str, str] = _MARKS, longest: int = 6) -> str:
+    pieces = (speller.code(each, longest) if each.isdigit() else marks.get(each) for each in _PIECES.findall(written))
+    return " ".join(filter(None, pieces))
+
+
+def attached(site: Site) -> Expression | None:
+    """Digits on the end of a word, as in Ту-154 and H1N1."""
+    before = site.text[max(0, site.start - 2) : site.start]
+    hyphen = before[-1:] in ("-", "–")
+    if not (before[:1] if hyphen else before[-1:]).isalpha() and before not in ("»-", '"-'):
+        return None
+    run = _RUN(site.text, site.start)
+    assert run
+    name, following = site.word_before(site.start - hyphen), site.word_after(run.end())
+    if site.floor >= site.start - hyphen or name.text in ("usd", "eur", "rub"):
+        return None
+    if not name.capital and name.pos != "LATN" and name.text:  # a missing space, as in "с1 мая" or "мая-3 июня"
+        has_noun = following.text in MONTHS or following.lemma == "год" or tails.nouns(site, run.end(), Number("1")).key
+        if has_noun or name.text in MONTHS or (not hyphen and name.pos == "PREP" and following.text):
+            return None
+    if tails.compound(site, site.end, Number("2")) and site.text.startswith("-", site.end):
+        return None
+    return Expression(site.start, run.end(), "code", _read(run[0]))
+
+
+def phone(site: Site) -> Expression | None:
+    before, text = site.before()[-1:], site.text
+    start = site.start - (before == "+")
+    found = _PHONE(text, site.start)
+    if not found and before == "(":
+        start, found = site.start - 1, _WITH_AREA(text, site.start)
+    elif not found and before == "+" and (found := _INTERNATIONAL(text, site.start)):
+        runs = re.findall(r"\d+", found[0])
+        if not 10 <= len("".join(runs)) <= 15 or {len(run) for run in runs[1:]} == {3}:
+            return None
+    if not found or (found[0].isdigit() and "measure" in site.word_after(found.end()).classes):
+        return None
+    words = [speller.code(group) for run in re.findall(r"\d+", found[0]) for group in _phone_groups(run)]
+    return Expression(start, found.end(), "phone", " ".join(["plus"][: before == "+"] + words).replace("plus", "плюс"))
+
+
+def _phone_groups(run: str) -> list[str]:
+    """A run of digits in the groups in which people say it: 8 916 123 45 67."""
+    groups: list[str] = []
+    for size in (2, 2, 3, 3, 3, 3):
+        if len(run) > 3 or (len(groups) == 1 and len(run) > 3):
+            run, groups = run[:-size], [run[-size:], *groups]
+    return [run, *groups]
+
+
+def score(site: Site) -> Expression | None:
+    found = _SCORE(site.text, site.start)
+    if not found:
+        return None
+    if "ratio" in site.word_before().classes and (ratio := _RATIO(site.text, site.start)):
+        second = speller.cardinal(int(ratio[2].replace(" ", "")), Form(CARDINAL, DAT, MASC))
+        return Expression(site.start, ratio.end(), "score", f"{speller.cardinal(int(ratio[1]))} к {second}")
+    return Expression(site.start, found.end(), "score", _read(found[0]))
+
+
+def power(site: Site) -> Expression | None:
+    found = _POWER(site.text, site.start)
+    if not found:
+        return None
+    exponent = speller.ordinal(int(found[3] or found[5].translate(_FROM_SUPERSCRIPT)), Form(ORDINAL, LOC, FEM))
+    sign = "минус " if found[2] or found[4] else ""
+    preposition = "во" if exponent == "второй" and not sign else "в"
+    speak = partial(_say_before, int(found[1]), f"{preposition} {sign}{exponent} степени")
+    return Expression(site.start, found.end(), "integer", speak, _NAMED, unit="степень")
+
+
+def _say_before(value: int, rest: str, form: Form) -> str:
+    return f"{speller.cardinal(value, form)} {rest}"
+
+
+def groups(site: Site) -> Expression | None:
+    """Versions, sections, addresses and serial numbers: 4.1.7, 205.1, 12/3, 123-45-67."""
+    text, before = site.text, site.word_before()
+    found = _GROUPS(text, site.start)
+    if not found and (found := _SECTION(text, site.start)):
+        opens_line = not text[max(0, site.start - 9) : site.start].strip() and site.word_after(found.end() + 1).capital
+        goes_on = site.previous is not None and site.previous.kind == "code" and site.start - site.floor < 4
+        is_named = "label" in before.classes or before.pos == "LATN" or opens_line or goes_on or found[0] == "2.0"
+        if not is_named or tails.nouns(site, found.end(), Number("1", "1")).end > found.end():
+            return None
+    if not found or (_THOUSANDS(found[0]) and len(found[0]) < 24 and not _is_address(found[0], before.text)):
+        return None
+    if _NUMBER_SIGN(site.before()):
+        return None
+    marks = _MARKS if "label" in before.classes else _MARKS | {"/": "на" if before.lemma == "давление" else ""}
+    return Expression(site.start, found.end(), "code", _read(found[0], marks))
+
+
+def _is_address(written: str, before: str) -> bool:
+    groups = written.split(".")
+    return len(groups) == 4 and all(group[0] > "0" and int(group) < 256 for group in groups) and before != "до"
+
+
+def numbered(site: Site) -> Expression | None:
+    """№ 5. The word номер declines, and the number does not. Also the long numbers of documents and accounts."""
+    before = site.before()
+    sign = (
+        _NUMBER_SIGN(before[-5:])
+        if before[-2:].strip()[-1:] in ("№", "§", "#", "N", "o", ".") or "№" in before[-3:]
+        else None
+    )
+    if not sign:
+        is_identifier = site.end - site.start > 6 and "identifier" in site.word_before().classes
+        return fallback(site) if is_identifier and not site.word_after(site.end).nouns else None
+    run = re.compile(r"\d+(?:[./-]\d+)*").match(site.text, site.start)
+    assert run
+    start = site.start - len(sign[0])
+    noun = Unit("параграф" if "§" in sign[1] else "номер")
+    speak = partial(_say_numbered, noun, sign[1].count(sign[1][0]) > 1, _read(run[0]))
+    declines = site.word_before(start).pos == "PREP" or "§" in sign[1]
+    labels = _NAMED if declines else _NAMED & select(CARDINAL, [NOM, ACC])
+    return Expression(start, run.end(), "numbered", speak, labels, unit=noun.phrase)
+
+
+def _say_numbered(noun: Unit, plural: bool, number: str, form: Form) -> str:
+    return f"{noun.inflected(form.case, plural)} {number}"
+
+
+def superscript(site: Site) -> Expression:
+    written = site.text[site.start : site.end].translate(_FROM_SUPERSCRIPT)
+    base = site.word_before() if site.before()[-1:].isalpha() else None
+    is_power = written in ("2", "3") and (site.floor == site.start > 0 or (base is not None and len(base.text) < 3))
+    said = ("в квадрате" if written == "2" else "в кубе") if is_power else speller.code(written)
+    return Expression(site.start, site.end, "code", said)
+
+
+def fallback(site: Site) -> Expression:
+    return Expression(site.start, site.end, "code", speller.code(site.text[site.start : site.end]))

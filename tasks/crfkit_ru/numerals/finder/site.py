@@ -1,0 +1,62 @@
+"""The place in a text at which the rules are looking."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from crfkit_ru.numerals.passage import Expression
+from crfkit_ru.numerals.units import Units
+from crfkit_ru.numerals.words import EDGE, Word, word
+
+_REACH = 40  # characters; no rule looks further back, so a line of any length takes linear time
+_BACKWARDS = re.compile(r" *\.?([^\W\d_]+)").match
+_FORWARDS = re.compile(r" *([^\W\d_]+)").match
+_AFTER_DOT = re.compile(r"\s*(?:[«\"„“(—–-]\s*)?([^\W\d_]+|.|$)", re.DOTALL).match
+_CLAUSE = re.compile(r"[,;:!?]|\. [А-Я]")
+
+
+@dataclass(slots=True)
+class Site:
+    text: str  # plain
+    original: str
+    places: Sequence[int]
+    units: Units
+    start: int = 0  # of the run of digits
+    end: int = 0
+    floor: int = 0  # the end of the last expression, which the next one may not reach into
+    previous: Expression | None = None
+
+    def before(self, position: int | None = None) -> str:
+        """The last few characters that no expression has taken."""
+        position = self.start if position is None else position
+        return self.text[max(self.floor, position - _REACH) : position]
+
+    def word_before(self, position: int | None = None) -> Word:
+        """The word straight before, which may be an abbreviation with its dot."""
+        found = _BACKWARDS(self.before(position)[::-1])
+        return word(found[1][::-1]) if found else EDGE
+
+    def word_after(self, position: int) -> Word:
+        found = _FORWARDS(self.text, position)
+        return word(found[1]) if found else EDGE
+
+    def as_typed(self, start: int, end: int) -> str:
+        return self.original[self.places[start] : self.places[end]]
+
+    def past_dot(self, end: int, usual: bool) -> int:
+        """The end of an abbreviation. Its dot goes with it, unless that dot also ends the sentence."""
+        if not self.text.startswith(".", end) or self.text.startswith("..", end):
+            return end
+        found = _AFTER_DOT(self.text, end + 1)
+        following = found[1] if found else ""
+        if not following or following in '»"”':
+            return end
+        if following.isdigit():
+            return end + usual
+        if following[0].isupper():
+            return end + (usual and (word(following).name or following.isupper()) and not self._clause_has_verb())
+        return end + 1
+
+    def _clause_has_verb(self) -> bool:
+        clause = _CLAUSE.split(self.text[max(0, self.start - 3 * _REACH) : self.start])[-1]
+        return any(word(token).pos == "VERB" for token in clause.split())

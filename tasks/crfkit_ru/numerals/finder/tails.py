@@ -1,0 +1,140 @@
+"""What may follow the digits and be spoken with them: a suffix, the rest of a compound word, a scale and a unit."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from crfkit_ru.numerals.finder.site import Site
+from crfkit_ru.numerals.forms import FORM_OF, Form
+from crfkit_ru.numerals.speller import Number, size_of
+from crfkit_ru.numerals.units import Unit
+from crfkit_ru.numerals.words import word
+
+_ENDINGS = "ь?(?:[оеыи]?[йехм]|[ое]?(?:го|му)|[ыи]?ми|а?я|у?ю|и)|т?[иь]|тью|ух|ум|у?мя|е?ро|а|сот|ста|ка|ти"
+# Without a hyphen, and across spaces, only what cannot be a word or a unit counts.
+_SUFFIX = re.compile(
+    rf"(?:[-–]({_ENDINGS})|([ыои]?й|[ыо]?е|о?го|ы?х|ти|ми|а?я|ом)| - ?(й|го|е|х|м|му|ми|ю|ти))\b"
+).match
+_COMPOUND = re.compile(r"(?:-?(ти|ми|и|[уе]?х)(?=[- ]|лет))?(-| ?[-–] ?| |)([а-я]{3,})").match
+_BOUND_STEMS = "летн|дневн|часов|минутн|секундн|месячн|недельн|суточн|процентн|этажн|комнатн|кратн|тонн|местн|балльн"
+_BOUND = re.compile(
+    rf"(?:(?:{_BOUND_STEMS}|[а-я]*(?:метр|грамм|литр|дюйм)ов)(?:[ыио]й|[оае]го|[ое]му|[ыиое]м|[ая]я|[ую]ю|ей|[ое]е|([ыи][ех]|[ыи]ми))"
+    r"|лети(?:[еяюи]|ем))"
+).fullmatch
+_COMPOUND_NOUNS = ("лети", "летк", "тысячник", "тонник", "этажк", "дневк", "метровк", "угольник", "томник", "гранник")
+_SPELLED_SCALE = re.compile(
+    r" (тысяч(?:[аиеу]|ей|а[мх]|ами)?|(?:миллион|миллиард|триллион)(?:[аеуы]|о[вм]|а[мх]|ами)?)\b"
+).match
+_ALSO_WORDS = ("в", "с", "В")  # units only before punctuation
+_OTHER_ABBREVIATION = re.compile(r"\. ?[екдпнч]\.").match  # т. е., т. к.
+_CITY = re.compile(r"\. ?([А-Я][а-я]+)").match
+
+
+@dataclass(frozen=True, slots=True)
+class Tail:
+    """The nouns that are spoken after a number."""
+
+    end: int
+    scale: Unit | None = None
+    spelled_scale: str = ""  # as in "$5 миллионов", where the currency has to move past it
+    counted: Unit | None = None
+    ordered: Unit | None = None  # the meaning after an ordinal: г. is a gram or a year
+    key: str = ""
+
+
+def suffix(site: Site, position: int) -> tuple[str, int]:
+    """The letters of "5-го" or "10-ти", if there are any, and their end."""
+    found = _SUFFIX(site.text, position)
+    return (found[found.lastindex or 0], found.end()) if found else ("", position)
+
+
+def fitting(labels: frozenset[str], say: Callable[[Form], str], letters: str) -> frozenset[str]:
+    """The forms that end in these letters or, since people write "2-ый" and "3-го" alike, in the last of them."""
+    words = {label: say(FORM_OF[label]).replace("ё", "е") for label in labels}
+    for start in range(len(letters)):
+        if found := frozenset(label for label in labels if words[label].endswith(letters[start:])):
+            return found
+    return frozenset()
+
+
+def compound(site: Site, position: int, number: Number) -> tuple[int, int] | None:
+    """Where the second half of a word such as "37-летний", "85-ти летний" or "47 летний" lies."""
+    found = _COMPOUND(site.text, position)
+    if not found or suffix(site, position)[1] == found.end():
+        return None
+    letters, joint, rest = found.groups()
+    if joint == "-" or (letters and not joint):
+        second = word(rest)
+        is_half = second.adjectives or rest.startswith(_COMPOUND_NOUNS) or _BOUND(rest) or not _is_word(rest)
+        return found.span(3) if is_half else None
+    if not (bound := _BOUND(rest)) or site.word_after(found.end()).lemma == "пункт":
+        return None
+    # "2 летних месяца" and "1 летний день" are counts as they stand.
+    could_be_count = joint == " " and not letters and (bound[1] or (size_of(number) == "one" and number.value < 20))
+    return None if could_be_count else found.span(3)
+
+
+def _is_word(letters: str) -> bool:
+    from crfkit_ru.analysis import analyse
+
+    return analyse(letters)[0].known and letters not in ("комн", "этаж", "лет", "мест")
+
+
+def nouns(site: Site, position: int, number: Number, has_currency: bool = False) -> Tail:
+    """The scale and the unit after a number, as in "5 млн руб."."""
+    units, text = site.units, site.text
+    scale, spelled, end = None, "", position
+    if found := units.scales.match(text, position):
+        scale, end = found[0], site.past_dot(found[2], units.scales.has_dot(found[1]))
+        if found[1] == "тыс" and text.startswith(" до н", end):
+            return Tail(end, ordered=units.ordered["тыс"], key="тыс")
+        position = found[2] + text.startswith(".", found[2])
+    elif words := _SPELLED_SCALE(text, position):
+        spelled, position = words[1], words.end()
+        end = position if has_currency else end
+    tail = _unit(site, position, number, after_scale=bool(scale or spelled))
+    if tail is None or (has_currency and not (tail.counted and units.is_money(tail.counted))):
+        return Tail(end, scale, spelled if has_currency else "")
+    return Tail(tail.end, scale, spelled, tail.counted, tail.ordered, tail.key)
+
+
+def _unit(site: Site, position: int, number: Number, after_scale: bool) -> Tail | None:
+    units, text = site.units, site.text
+    counted = units.counted.match(text, position)
+    ordered = None if after_scale or number.decimals else units.ordered.match(text, position)
+    if counted and ordered and counted[2] != ordered[2]:
+        counted, ordered = (counted, None) if counted[2] > ordered[2] else (None, ordered)
+    if not (longest := counted or ordered):
+        return None
+    _, key, end = longest
+    unit = counted[0] if counted else None
+    if _is_something_else(site, key, end, number):
+        return None
+    if (
+        key == "с"
+        and text.startswith(". ", end)
+        and not number.decimals
+        and site.before().rstrip().endswith(("—", "–"))
+    ):
+        unit = units.counted["стр"]  # the length of a book, in a list of references
+    dotted = units.counted.has_dot(key) or units.ordered.has_dot(key)
+    slash = end + text.startswith("./", end)
+    if unit and text.startswith("/", slash) and (divisor := units.divisors.match(text, slash + 1)):
+        unit, ordered, end, dotted = units.per(unit, divisor[0]), None, divisor[2], units.divisors.has_dot(divisor[1])
+    return Tail(site.past_dot(end, dotted), counted=unit, ordered=ordered[0] if ordered else None, key=key)
+
+
+def _is_something_else(site: Site, key: str, end: int, number: Number) -> bool:
+    text = site.text
+    if key in _ALSO_WORDS:
+        return text[end : end + 1] not in ("", ".", ",", ";", ")", "/") or (
+            key == "В" and text.startswith(".", end) and site.word_after(end + 1).name
+        )
+    if key == "т" and _OTHER_ABBREVIATION(text, end):
+        return True
+    if key == "г" and number.value < 200 and (city := _CITY(text, end)):
+        return word(city[1]).name  # "школа 5 г. Москвы"
+    if key[-1].isdigit() and text[end : end + 1].isdigit():
+        return True
+    # In "ст. 105 ч. 2" and "д. 5 кв. 3" the abbreviation belongs to the next number.
+    return key in ("ч", "кв", "стр", "т", "эт") and "label" in site.word_before().classes
