@@ -46,7 +46,7 @@ class Panels(NamedTuple):
 
 def aligned_empty(rows: int, columns: int) -> Matrix:
     block = np.empty(rows * columns + 16, np.float32)
-    return np.ndarray((rows, columns), np.float32, block, -block.__array_interface__["data"][0] % 64)
+    return np.ndarray((rows, columns), np.float32, block, _gap(block))
 
 
 def as_words(matrix: Matrix, paired: bool) -> Matrix:
@@ -69,13 +69,19 @@ def transposed_product(left: Panels, right: Panels, threads: int = 1) -> Matrix:
 
 
 def _product(left: Matrix, in_panels: bool, rows: int, right: Panels, threads: int) -> Matrix:
-    out, step = aligned_empty(rows, right.columns), -(-rows // (threads * PANEL)) * PANEL
+    out, step = np.empty((rows, right.columns), np.float32), -(-rows // (threads * PANEL)) * PANEL
 
     def work(first: int) -> None:
         multiply(left, in_panels, first, min(first + step, rows), right.data, right.words, right.paired, out)
 
     run_shards(work, range(0, rows, step), threads)
     return out
+
+
+@kernel
+def _gap(block: NDArray[np.float32]) -> int:
+    """The bytes up to the next cache line. NumPy's own ways to an address take ten times as long."""
+    return -np.int64(block.ctypes.data) % 64
 
 
 @kernel

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from crfkit.neural.encoder import Encoder
     from crfkit.neural.huggingface.encoder import HuggingFaceEncoder
     from crfkit.neural.inputs import Bags, Inputs
+    from crfkit.neural.linear import Linear
     from crfkit.neural.lookup import Lookup
     from crfkit.neural.noise import dropout
     from crfkit.state import State, pack_strings, unpack_strings
@@ -18,6 +19,7 @@ __all__ = [
     "Encoder",
     "HuggingFaceEncoder",
     "Inputs",
+    "Linear",
     "Lookup",
     "State",
     "dropout",
@@ -32,6 +34,7 @@ _HOMES = {
     "Encoder": "neural.encoder",
     "HuggingFaceEncoder": "neural.huggingface.encoder",
     "Inputs": "neural.inputs",
+    "Linear": "neural.linear",
     "Lookup": "neural.lookup",
     "State": "state",
     "dropout": "neural.noise",

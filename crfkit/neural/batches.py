@@ -18,12 +18,14 @@ def shuffled_batches(lengths: Indices, size: int, bucket: int, random: np.random
     return [batches[index] for index in random.permutation(len(batches))]
 
 
-def under_budget(sentences: Indices, lengths: Indices, budget: int) -> list[Indices]:
+def under_budget(sentences: Indices, lengths: Indices, budget: int, most_padding: float = np.inf) -> list[Indices]:
     """Groups of like length that hold at most `budget` tokens when padded. A longer sentence goes alone."""
     order = sentences[np.argsort(-lengths[sentences], kind="stable")]
     groups, start = [], 0
     while start < len(order):
-        count = max(1, budget // int(lengths[order[start]]))
+        longest = int(lengths[order[start]])
+        padding = np.cumsum(longest - lengths[order[start : start + max(1, budget // longest)]])
+        count = np.count_nonzero(padding <= most_padding)
         groups.append(order[start : start + count])
         start += count
     return groups

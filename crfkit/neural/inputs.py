@@ -126,11 +126,11 @@ def _has_list(value: Any) -> bool:
 
 
 def _tensors(value: Any, device: torch.device) -> Any:
+    """Integers become int64, which all of torch's lookups take, and NumPy's float64 the layers' float32."""
     if isinstance(value, np.ndarray):
-        # torch's lookups want all their indices of one type.
-        array = value.astype(np.int64, copy=False) if value.dtype.kind in "iu" else value
-        array = array.astype(np.float32) if array.dtype == np.float64 else array  # NumPy's default, and no layer's
-        return torch.from_numpy(np.require(array, requirements="CW")).to(device)
+        kind = np.int64 if value.dtype.kind in "iu" else np.float32 if value.dtype.char == "d" else value.dtype
+        tensor = torch.from_numpy(value.astype(kind, "C", copy=not value.flags.writeable))
+        return tensor if device.type == "cpu" else tensor.to(device)
     if isinstance(value, Bags):
         return Bags(_tensors(value.bounds, device), _tensors(value.ids, device), _tensors(value.weights, device))
     if isinstance(value, Mapping):

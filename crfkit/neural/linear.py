@@ -1,23 +1,21 @@
-"""A linear layer on our own matrix product, for a CPU."""
+"""A linear layer on our own matrix product. oneDNN compiles for each new batch shape, and MKL is slow on AMD."""
 
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
-from crfkit.kernels.neural_instructions import HAS_BFLOAT16
+from crfkit.errors import CrfkitError
 from crfkit.kernels.neural_products import Matrix, Panels, as_words, product, transposed_product
+from crfkit.neural.runtime import in_bfloat16
 
 THREAD_PRODUCTS = 40_000_000  # fewer multiplications than this are over before another thread has woken
 
 
 def array_of(tensor: Tensor) -> Matrix:
-    return tensor.detach().float().contiguous().numpy()
-
-
-def is_paired(asked: bool = False) -> bool:
-    """Whether to multiply in bfloat16. Results are float32 either way."""
-    return HAS_BFLOAT16 and (asked or torch.is_autocast_enabled("cpu"))
+    return np.ascontiguousarray((tensor if tensor.dtype == torch.float32 else tensor.float()).numpy(force=True))
 
 
 def threads_for(multiplications: int) -> int:
@@ -25,40 +23,38 @@ def threads_for(multiplications: int) -> int:
 
 
 class Linear(nn.Linear):
-    """A batch's ever-changing height would make oneDNN compile at each call, and MKL is slow on AMD's processors."""
+    """`torch.nn.Linear`, quicker on a CPU, where it also follows the task's `bfloat16` setting.
 
-    def __init__(self, inputs: int, outputs: int, device: str | None = None) -> None:
-        super().__init__(inputs, outputs, device=device)
-        self.bfloat16 = False  # also outside autocast
+    Its weights are laid out for tagging once, so call `eval()` again after changing them by hand.
+    """
+
+    def __init__(self, in_features: int, out_features: int, bias: bool = True, device: str | None = None) -> None:
+        super().__init__(in_features, out_features, bias, device)
         self._packed: dict[bool, Panels] = {}
 
-    @classmethod
-    def replacing(cls, other: nn.Linear, bfloat16: bool) -> "Linear":
-        layer = cls(other.in_features, other.out_features, "meta")
-        layer.weight, layer.bias, layer.bfloat16 = other.weight, other.bias, bfloat16
-        return layer
-
     def train(self, mode: bool = True) -> "Linear":
-        self._packed = {}  # weights are laid out for tagging once, so they may change only before `eval()`
+        self._packed = {}
         return super().train(mode)
 
     def forward(self, input: Tensor) -> Tensor:
-        if not input.is_cpu:
-            return super().forward(input)
-        paired, rows = is_paired(self.bfloat16), input.flatten(0, -2)
-        if self.training or (torch.is_grad_enabled() and (input.requires_grad or self.weight.requires_grad)):
-            out = _Product.apply(rows, self.weight, self.bias, paired)
-        else:
-            if paired not in self._packed:
-                self._packed[paired] = Panels.of(array_of(self.weight), paired, transposed=True)
-            out = _times(rows, self._packed[paired], self.bias)
-        return out if input.ndim == 2 else out.unflatten(0, input.shape[:-1])
+        weight, bias, paired = self.weight, self.bias, in_bfloat16.get()
+        if not (input.is_cpu and input.numel() and weight.numel()):
+            return functional.linear(input, weight.to(input.dtype), bias)
+        if input.ndim != 2:
+            return self.forward(input.reshape(-1, input.shape[-1])).view(*input.shape[:-1], -1)
+        if input.shape[1] != self.in_features:
+            raise CrfkitError(f"this layer takes vectors of {self.in_features} numbers, but got {input.shape[1]}")
+        if self.training or (torch.is_grad_enabled() and (input.requires_grad or weight.requires_grad)):
+            return _Product.apply(input, weight, bias, paired)
+        if paired not in self._packed:
+            self._packed[paired] = Panels.of(array_of(weight), paired, transposed=True)
+        return _times(input, self._packed[paired], bias)
 
 
 def _times(left: Tensor, right: Panels, bias: Tensor | None = None) -> Tensor:
-    words = as_words(array_of(left), right.paired)
-    out = torch.from_numpy(product(words, right, threads_for(left.numel() * right.columns)))
-    return out if bias is None else out.add_(bias.detach())
+    rows = array_of(left)
+    out = torch.from_numpy(product(as_words(rows, right.paired), right, threads_for(rows.size * right.columns)))
+    return out if bias is None else out.add_(bias)
 
 
 class _Product(torch.autograd.Function):

@@ -1,6 +1,7 @@
 """A bidirectional LSTM over sentences that lie end to end: on our kernels for a CPU, and on torch's elsewhere."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,8 @@ from crfkit.kernels import neural_lstm
 from crfkit.kernels.neural_products import Matrix, Panels, as_words, product, transposed_product
 from crfkit.kernels.pool import run_shards
 from crfkit.neural.inputs import Indices, ranges
-from crfkit.neural.linear import array_of, is_paired, threads_for
+from crfkit.neural.linear import array_of, threads_for
+from crfkit.neural.runtime import in_bfloat16
 
 
 class BiLSTM(nn.Module):
@@ -28,12 +30,12 @@ class BiLSTM(nn.Module):
         """(tokens, 2 * hidden size)."""
         if not vectors.is_cpu:
             return self.padded_forward(vectors, lengths)
-        paired = is_paired()
+        paired = in_bfloat16.get()
         if self.training or torch.is_grad_enabled():
             return _Recurrence.apply(vectors, lengths, self._pack(paired), *self.parameters())
         if paired not in self._packed:
             self._packed[paired] = self._pack(paired)
-        return _side_by_side(_read(array_of(vectors), lengths, self._packed[paired]))
+        return torch.from_numpy(_Reading(array_of(vectors), lengths, self._packed[paired]).outputs)
 
     def padded_forward(self, vectors: Tensor, lengths: Indices) -> Tensor:
         """Each direction meets its padding last, so nothing needs packing."""
@@ -64,72 +66,66 @@ class _Weights(NamedTuple):
 
 
 class _Reading:
-    """One direction's pass over a batch, with what its gradient needs."""
+    """Both directions' pass over a batch, with what its gradient needs. Side 0 reads forwards."""
 
-    def __init__(self, words: Matrix, lengths: Indices, threads: int, stride: int, weights: _Weights) -> None:
-        order = np.argsort(-lengths, kind="stable")
-        firsts = (np.cumsum(lengths) - (lengths if stride > 0 else 1))[order]
-        self.route, self.paired = (firsts, lengths[order], stride), weights.inputs.paired
-        self.gates, self.threads = product(words, weights.inputs, threads), threads
-        size = self.gates.shape[1] // 4
-        self.cells, self.outputs = np.empty((2, len(words), size), np.float32)
-        state, recurrent = self._zeros(size), self._zeros(4 * size)
-        buffers = self.gates, self.cells, self.outputs, state, as_words(state, self.paired), recurrent
-        neural_lstm.forward(*self.route, weights.recurrent.data, self.paired, weights.bias, *buffers)
+    def __init__(self, vectors: Matrix, lengths: Indices, weights: Sequence[_Weights]) -> None:
+        order, size = (-lengths).argsort(kind="stable"), len(weights[0].bias) // 4
+        self.ends, self.lengths, self.paired = lengths.cumsum()[order], lengths[order], weights[0].inputs.paired
+        self.outputs = np.empty((len(vectors), 2 * size), np.float32)
+        self.threads = threads_for(vectors.size * 4 * size)
+        read = partial(self._read, as_words(vectors, self.paired), weights)
+        self.gates_and_cells = run_shards(read, (0, 1), self.threads)
 
-    def gradients(self, gradient: Matrix, vectors: Panels, weights: Sequence[Tensor], of_vectors: bool) -> list[Any]:
-        """Of the vectors, and of torch's four tensors of weights. It overwrites the gates, so it runs once."""
-        gates, paired, size = self.gates, self.paired, self.cells.shape[1]
-        del self.gates
-        recurrent, bias = Panels.of(array_of(weights[1]), paired), np.zeros(4 * size, np.float32)
-        current = self._zeros(4 * size)
-        buffers = self._zeros(size), self._zeros(size), current, as_words(current, paired)
-        neural_lstm.backward(*self.route, recurrent.data, paired, gradient, gates, self.cells, bias, *buffers)
-        firsts, _, stride = self.route
-        states = np.roll(self.outputs, stride, 0)  # what each step started from
-        states[firsts] = 0
+    def _read(self, words: Matrix, weights: Sequence[_Weights], side: int) -> tuple[Matrix, Matrix]:
+        inputs, recurrent, bias = weights[side]
+        gates = product(words, inputs, self.threads // 2 or 1)
+        size = len(bias) // 4
+        cells, scratch = np.empty((len(words), size), np.float32), self._scratch(size, (size + 1) // 2, 4 * size)
+        route = self.ends, self.lengths, 1 - 2 * side
+        neural_lstm.forward(*route, recurrent.data, self.paired, bias, gates, cells, self.outputs, *scratch)
+        return gates, cells
+
+    def gradients(self, gradient: Matrix, vectors: Panels, weights: Sequence[Matrix], wanted: bool, side: int) -> Any:
+        """Of the vectors if `wanted`, and of a side's four tensors. It overwrites the gates, so it can run once."""
+        (gates, cells), paired, threads = self.gates_and_cells[side], self.paired, self.threads // 2 or 1
+        inputs, recurrent = weights[4 * side : 4 * side + 2]
+        route, bias = (self.ends, self.lengths, 1 - 2 * side), np.zeros(gates.shape[1], np.float32)
+        scratch = self._scratch(*(cells.shape[1] * times for times in (1, 1, 4, 2)))
+        neural_lstm.backward(*route, Panels.of(recurrent, paired).data, paired, gradient, gates, cells, bias, *scratch)
         sums = Panels.of(gates, paired)
         return [
-            product(as_words(gates, paired), Panels.of(array_of(weights[0]), paired), self.threads)
-            if of_vectors
-            else None,
-            transposed_product(sums, vectors, self.threads),
-            transposed_product(sums, Panels.of(states, paired), self.threads),
+            product(as_words(gates, paired), Panels.of(inputs, paired), threads) if wanted else None,
+            transposed_product(sums, vectors, threads),
+            transposed_product(sums, Panels.of(self._states_before(side, cells), paired), threads),
             bias,
             bias.copy(),
         ]
 
-    def _zeros(self, width: int) -> Matrix:
-        return np.zeros((len(self.route[0]), width), np.float32)
+    def _scratch(self, *widths: int) -> list[Matrix]:
+        return [np.zeros((len(self.lengths), width), np.float32) for width in widths]
 
-
-def _read(vectors: Matrix, lengths: Indices, weights: Sequence[_Weights]) -> list[_Reading]:
-    words = as_words(vectors, weights[0].inputs.paired)
-    threads = threads_for(vectors.size * weights[0].inputs.columns)
-    directions = (1, weights[0]), (-1, weights[1])
-    return run_shards(lambda own: _Reading(words, lengths, max(threads // 2, 1), *own), directions, threads)
-
-
-def _side_by_side(readings: Sequence[_Reading]) -> Tensor:
-    return torch.from_numpy(np.concatenate([reading.outputs for reading in readings], 1))
+    def _states_before(self, side: int, out: Matrix) -> Matrix:
+        """What each step started from."""
+        size = out.shape[1]
+        if side:
+            out[:-1], out[self.ends - 1] = self.outputs[1:, size:], 0
+        else:
+            out[1:], out[self.ends - self.lengths] = self.outputs[:-1, :size], 0
+        return out
 
 
 class _Recurrence(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, vectors: Tensor, lengths: Indices, packed: list[_Weights], *weights: Tensor) -> Tensor:
         context.save_for_backward(vectors, *weights)
-        context.readings = _read(array_of(vectors), lengths, packed)
-        return _side_by_side(context.readings)
+        context.reading = _Reading(array_of(vectors), lengths, packed)
+        return torch.from_numpy(context.reading.outputs)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        vectors, *weights = context.saved_tensors
-        panels, needed = Panels.of(array_of(vectors), context.readings[0].paired), context.needs_input_grad[0]
-
-        def work(side: int) -> list[Any]:
-            own = array_of(gradient.chunk(2, 1)[side])
-            return context.readings[side].gradients(own, panels, weights[4 * side : 4 * side + 4], needed)
-
-        ahead, behind = run_shards(work, (0, 1), threads_for(vectors.numel() * len(weights[0])))
-        of_vectors = torch.from_numpy(np.add(ahead[0], behind[0], out=ahead[0])) if needed else None
+        vectors, *weights = map(array_of, context.saved_tensors)
+        reading, wanted = vars(context).pop("reading"), context.needs_input_grad[0]
+        work = partial(reading.gradients, array_of(gradient), Panels.of(vectors, reading.paired), weights, wanted)
+        ahead, behind = run_shards(work, (0, 1), reading.threads)
+        of_vectors = torch.from_numpy(np.add(ahead[0], behind[0], out=ahead[0])) if wanted else None
         return of_vectors, None, None, *map(torch.from_numpy, ahead[1:] + behind[1:])

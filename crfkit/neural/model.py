@@ -54,9 +54,9 @@ class NeuralModel:
         prepared = Prepared.of(self.network.encoder, batch.sentences)
         return self.prepared_lattice(prepared, batch.candidates)
 
-    @torch.no_grad()
     def prepared_lattice(self, prepared: Prepared, candidates: Candidates | None) -> Lattice:
-        emissions, edges = (None if own is None else own.numpy(force=True) for own in self._score(prepared))
+        with torch.inference_mode():
+            emissions, edges = (None if own is None else own.numpy(force=True) for own in self._score(prepared))
         return Lattice(emissions, prepared.lengths, self._transitions, candidates=candidates, edges=edges)
 
     def _score(self, prepared: Prepared) -> Scored:

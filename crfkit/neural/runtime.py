@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cache
-from typing import Any
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 import numpy as np
 import torch
 
 from crfkit.errors import CrfkitError
+from crfkit.kernels.neural_instructions import HAS_BFLOAT16
+
+in_bfloat16 = ContextVar("in_bfloat16", default=False)  # this thread's CPU products
 
 
 def find_device(name: str) -> torch.device:
@@ -31,16 +33,21 @@ def find_device(name: str) -> torch.device:
     return torch.device(device.type, index)
 
 
-@cache
-def has_bfloat16(device: torch.device) -> bool:
-    """Whether the hardware multiplies bfloat16. Emulating it is slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+@contextmanager
+def precision(device: torch.device, bfloat16: bool) -> Iterator[None]:
+    """Multiply in bfloat16 if asked to and the hardware can; emulating it is slower than float32.
 
-
-def precision(device: torch.device, bfloat16: bool) -> AbstractContextManager[Any]:
-    return torch.autocast(device.type, torch.bfloat16) if bfloat16 and has_bfloat16(device) else nullcontext()
+    On a CPU that concerns our own layers alone. Autocast would have oneDNN compile for each new batch shape.
+    """
+    if device.type == "cuda" and bfloat16 and torch.cuda.is_bf16_supported(including_emulation=False):
+        with torch.autocast("cuda", torch.bfloat16):
+            yield
+        return
+    before = in_bfloat16.set(bfloat16 and HAS_BFLOAT16)
+    try:
+        yield
+    finally:
+        in_bfloat16.reset(before)
 
 
 def keep_freed_memory() -> None:

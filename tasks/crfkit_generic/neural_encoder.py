@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from crfkit import CrfkitError, Sentence
-from crfkit.neural import Bags, Encoder, HuggingFaceEncoder, Inputs, Lookup, State
+from crfkit.neural import Bags, Encoder, HuggingFaceEncoder, Inputs, Linear, Lookup, State
 from crfkit_generic.neural_settings import GenericSettings
 
 LETTER_SIZE, COLUMN_SIZE = 32, 32
@@ -40,7 +40,7 @@ class GenericEncoder(Encoder):
             self.sizes["words"] = settings.word_size
         if settings.char_size:
             self.sizes["letters"] = LETTER_SIZE
-            self.spelling = nn.Linear(3 * LETTER_SIZE, settings.char_size)
+            self.spelling = Linear(3 * LETTER_SIZE, settings.char_size)
 
     def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence]) -> None:
         for name, size in self.sizes.items():

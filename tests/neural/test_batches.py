@@ -26,9 +26,10 @@ def test_buckets_save_padding():
     assert bucketed < 1.15 and mixed > 1.6
 
 
-@given(LENGTHS, st.integers(1, 200))
-def test_groups_keep_to_the_budget(lengths, budget):
-    groups = under_budget(np.arange(len(lengths)), lengths, budget)
+@given(LENGTHS, st.integers(1, 200), st.integers(0, 50))
+def test_groups_keep_to_the_budget(lengths, budget, padding):
+    groups = under_budget(np.arange(len(lengths)), lengths, budget, padding)
+    assert all((lengths[group].max() - lengths[group]).sum() <= padding for group in groups)
     assert sorted(np.concatenate(groups)) == list(range(len(lengths)))
     assert all(len(group) == 1 or len(group) * lengths[group].max() <= budget for group in groups)
 

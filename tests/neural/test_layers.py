@@ -12,7 +12,7 @@ from crfkit.kernels.neural_products import Panels, as_words, product, transposed
 from crfkit.neural import dropout, linear
 from crfkit.neural.layers import SEQUENCE_LAYERS, Shape
 from crfkit.neural.lstm import BiLSTM
-from crfkit.neural.runtime import computing
+from crfkit.neural.runtime import computing, precision
 
 PRECISIONS = [False, pytest.param(True, marks=pytest.mark.skipif(not HAS_BFLOAT16, reason="no bfloat16 here"))]
 
@@ -42,7 +42,7 @@ def test_the_lstm_kernels_equal_torch(paired, size, lengths):
     ahead, behind = lstm.directions
     theirs = torch.cat([torch.cat([ahead(x)[0], behind(x.flip(0))[0].flip(0)], 1) for x in vectors.split(lengths)])
     torch.testing.assert_close(lstm.padded_forward(vectors, np.array(lengths)), theirs)
-    with torch.autocast("cpu", enabled=paired):
+    with precision(torch.device("cpu"), paired):
         ours = lstm(vectors, np.array(lengths))
         with torch.no_grad():
             assert torch.equal(lstm.eval()(vectors, np.array(lengths)), ours)
@@ -58,7 +58,7 @@ def test_the_lstm_saturates_on_huge_inputs_and_hands_nan_on():
 @pytest.mark.parametrize("paired", PRECISIONS)
 def test_the_linear_layer_equals_torch(paired):
     layer, vectors = linear.Linear(9, 70), torch.randn(13, 9, requires_grad=True)
-    with torch.autocast("cpu", enabled=paired):
+    with precision(torch.device("cpu"), paired):
         ours = layer(vectors)
     theirs = functional.linear(vectors, layer.weight, layer.bias)
     assert_same_with_gradients(ours, theirs, [vectors, *layer.parameters()], 0.02 if paired else 1e-5)

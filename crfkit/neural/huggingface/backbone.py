@@ -50,15 +50,13 @@ class Backbone(nn.Module):
         return self
 
     def use_own_kernels(self, bfloat16: bool) -> None:
-        """On a CPU they choose their precision themselves. With `bfloat16`, frozen matrices are kept in that type."""
+        """With `bfloat16`, frozen matrices are kept in that type."""
         for parent in list(self.model.modules()):
             for name, module in parent.named_children():
                 if type(module) is nn.Dropout:
                     setattr(parent, name, Dropout(module.p))
                 elif type(module) is nn.Linear:
-                    if bfloat16 and not module.weight.requires_grad:
-                        module.weight.data = module.weight.data.bfloat16()
-                    setattr(parent, name, Linear.replacing(module, bfloat16))
+                    setattr(parent, name, _own_linear(module, bfloat16))
         self.train(self.training)
 
     def forward(self, ids: Tensor, mask: Tensor, lower: Tensor | None = None) -> Tensor:
@@ -107,6 +105,14 @@ class Backbone(nn.Module):
             sound = False
         if not sound:
             self.lower_depth = 0
+
+
+def _own_linear(theirs: nn.Linear, bfloat16: bool) -> Linear:
+    own = Linear(theirs.in_features, theirs.out_features, device="meta")
+    own.weight, own.bias = theirs.weight, theirs.bias
+    if bfloat16 and not own.weight.requires_grad:
+        own.weight.data = own.weight.data.bfloat16()
+    return own
 
 
 def _lower_layer(forward: Callable[..., Any], is_last: bool, *arguments: Any, **keywords: Any) -> Any:

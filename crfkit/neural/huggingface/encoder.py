@@ -19,10 +19,12 @@ from crfkit.neural.huggingface import cache, loading
 from crfkit.neural.huggingface.backbone import Backbone
 from crfkit.neural.huggingface.pieces import Pieces, Splitter
 from crfkit.neural.inputs import Indices, Inputs, bounds_of, ranges
+from crfkit.neural.runtime import precision
 from crfkit.sentence import Sentence
 from crfkit.state import State
 
-PASS_PIECES = 1024  # in one call of the model, padding included
+CPU_PIECES, GPU_PIECES = 1024, 8192  # in one call of the model, padding included
+CPU_PADDING = 96  # on a CPU, one more call costs about as much as this many pieces
 BLOCK_ROWS = 32_768  # frozen vectors are computed about this many at a time
 
 
@@ -119,11 +121,12 @@ class HuggingFaceEncoder(Encoder):
     def _run(self, model: Callable[..., Tensor], windows: Windows, lower: Tensor | None) -> Tensor:
         """A vector for each piece of each window."""
         bounds, outputs, order = bounds_of(windows.lengths), [], []
-        for group in under_budget(np.arange(len(windows.lengths)), windows.lengths, PASS_PIECES):
+        limits = (CPU_PIECES, CPU_PADDING) if self._device.type == "cpu" else (GPU_PIECES, np.inf)
+        for group in under_budget(np.arange(len(windows.lengths)), windows.lengths, *limits):
             mask = padding_mask(windows.lengths[group])
             rows = (bounds[group, None] + np.arange(mask.shape[1])) * mask
             known = [] if lower is None else [lower[self._tensor(rows)].float()]
-            with torch.autocast(self._device.type, torch.bfloat16, self._bfloat16 and self._device.type != "cpu"):
+            with precision(self._device, self._bfloat16):
                 output = model(self._tensor(windows.rows[rows]), self._tensor(mask).long(), *known)
             outputs.append(output.flatten(0, 1).index_select(0, self._tensor(np.flatnonzero(mask))))
             order.append(rows[mask])
