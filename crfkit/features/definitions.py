@@ -1,7 +1,8 @@
 """Features as their authors write them. These are descriptions only: FeatureIndex computes them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from inspect import signature
 from numbers import Integral
 from typing import Any, overload
 
@@ -16,7 +17,7 @@ class Attribute:
     """Something that every token has. `function` takes a word, a column's value or a whole sentence."""
 
     name: str
-    function: Callable[[Any], Any] | None = None
+    function: Callable[[Any], Any] | None = field(default=None, hash=False)  # a callable need not be hashable
     column: str | int | None = None  # None for the tokens themselves
     whole_sentence: bool = False
 
@@ -46,6 +47,8 @@ class Feature:
         if not isinstance(other, Feature):
             raise CrfkitError(f"& joins two features, such as word()[-1] & word(), but got {other!r}")
         return Feature(self._terms + other._terms, self._on_edge or other._on_edge)
+
+    __rand__ = __and__  # for its message, when a window stands on the left
 
     def window(self, first: int, last: int) -> list["Feature"]:
         """This feature at each offset from `first` to `last`, both included."""
@@ -148,7 +151,23 @@ def _as_feature(feature: Any) -> Feature:
         raise CrfkitError(
             f"{feature!r} is not a feature; use those of crfkit.features, or a function of a sentence and a position"
         )
+    if feature in (word, column, per_sentence) or not _takes_two_arguments(feature):
+        name = _name_of(feature)
+        raise CrfkitError(
+            f"{name} is no function of a sentence and a position; write word() for the token, "
+            "word(f) for a function of it, or per_sentence(f) for one of the sentence"
+        )
     return per_sentence(_AtEachPosition(feature), _name_of(feature))
+
+
+def _takes_two_arguments(function: Callable[..., Any]) -> bool:
+    try:
+        signature(function).bind(None, None)
+    except TypeError:
+        return False
+    except ValueError:  # some built-in functions do not say
+        pass
+    return True
 
 
 def _feature(attribute: Attribute) -> Feature:

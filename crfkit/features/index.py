@@ -19,7 +19,7 @@ from crfkit.features.vocabulary import Vocabulary
 from crfkit.sentence import Sentence
 from crfkit.state import State, pack_strings, unpack_strings
 
-RUN_TOKENS = 4096  # tokens computed together: the arrays between the steps then stay in the processor's cache
+RUN_FEATURES = 80_000  # computed together: the arrays between the steps then stay in the processor's cache
 PROBED_SENTENCES = 200
 
 
@@ -73,7 +73,7 @@ class FeatureIndex:
     def _encode(self, sentences: Sequence[Sentence], step: Any) -> Encoded:
         sizes = [len(sentence.tokens) for sentence in sentences]
         lengths, states, edges = np.array(sizes, np.int64), [], []
-        for run, tokens in _runs(sizes, self._plan.reach):
+        for run, tokens in _runs(sizes, self._plan):
             records = self._reader.read(sentences[run], lengths[run], tokens)
             states.append(step(self._states, records))
             if self._plan.edges.patterns:
@@ -147,11 +147,12 @@ def _shared_columns(sentences: Sequence[Sentence]) -> list[str]:
     return [name for name in layouts[0] if name not in gold and all(name in layout for layout in layouts)]
 
 
-def _runs(sizes: Sequence[int], reach: int) -> Iterator[tuple[slice, int]]:
+def _runs(sizes: Sequence[int], plan: Plan) -> Iterator[tuple[slice, int]]:
     """Runs of whole sentences, each with its count of tokens. There is always one."""
+    most = RUN_FEATURES / max(len(plan.states.terms), len(plan.edges.terms), 16)
     first = tokens = 0
     for end, size in enumerate(sizes):
-        if tokens + 2 * reach * (end - first) >= RUN_TOKENS:
+        if tokens + 2 * plan.reach * (end - first) >= most:
             yield slice(first, end), tokens
             first, tokens = end, 0
         tokens += size

@@ -3,6 +3,7 @@
 import tracemalloc
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from itertools import pairwise, product
 from math import prod
 
@@ -73,8 +74,8 @@ def spelled_out(features, tokens, position):
     return found
 
 
-@given(st.lists(terms, min_size=1, max_size=4, unique=True), corpora, corpora, st.sampled_from([1, 4096]))
-def test_ids_stand_for_the_spelled_out_features(features, first, second, run_tokens):
+@given(st.lists(terms, min_size=1, max_size=4, unique=True), corpora, corpora, st.sampled_from([1, 80_000]))
+def test_ids_stand_for_the_spelled_out_features(features, first, second, run_features):
     def expected(corpus, known=None, skip=0):
         rows = [spelled_out(features * (at >= skip), tokens, at) for tokens in corpus for at in range(len(tokens))]
         return [Counter({name: row[name] for name in row if known is None or name in known}) for row in rows]
@@ -82,7 +83,7 @@ def test_ids_stand_for_the_spelled_out_features(features, first, second, run_tok
     plain = list(map(conjunction, features))
     built = FeatureIndex([plain, edge(plain)])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(index, "RUN_TOKENS", run_tokens)
+        patch.setattr(index, "RUN_FEATURES", run_features)
         encoded, names = built.grow(sentences(*first)), built.state_names()
         assert encoded.lengths.tolist() == list(map(len, first))
         assert len(set(names)) == built.state_count
@@ -165,6 +166,8 @@ def test_dense_vectors_are_shifted_within_their_sentence():
         (dense(lambda _: [np.inf]), "finite"),
         (dense(lambda _: None), "no vector"),
         ("word", "is not a feature"),
+        (str.lower, r"lower is no function of a sentence and a position.*word\(f\)"),
+        (word, r"write word\(\)"),
         ([], "no features"),
     ],
 )
@@ -172,6 +175,35 @@ def test_an_unusable_feature_is_named(feature, message):
     with pytest.raises(CrfkitError, match=message) as caught:
         grown([feature], "a bb")
     assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda: word().window(-1, 1) & word(), "& joins two features"),
+        (lambda: word() & str.lower, "& joins two features"),
+        (lambda: word()[-2:2], "use .window"),
+        (lambda: word()[-60][-60], "past the limit"),
+        (lambda: word().window(2, -2), "left to right"),
+        (lambda: word("lower"), "made from a function"),
+        (lambda: column(-1), "position from 0"),
+        (lambda: dense(word() & word()[1]), "not a conjunction"),
+    ],
+)
+def test_a_mistaken_definition_is_refused_where_it_is_written(mistake, message):
+    with pytest.raises(CrfkitError, match=message):
+        mistake()
+
+
+def test_a_function_may_be_an_object_that_cannot_be_hashed():
+    @dataclass
+    class Listed:
+        words: set
+
+        def __call__(self, token):
+            return token in self.words
+
+    assert grown([word(Listed({"a"})), word(Listed({"b"}))], "a b") == [{"Listed[0]": 1}, {"Listed#2[0]": 1}]
 
 
 def test_an_authors_own_error_says_which_feature_and_word():
