@@ -186,7 +186,10 @@ class CRF(BaseEstimator):
         return [(fitted.names(path), min(float(np.exp(log_probability)), 1.0)) for path, log_probability in best]
 
     def predict_spans_single(self, xseq: Any, *, forced: Forced | None = None) -> list[tuple[int, int, str, float]]:
-        """The spans of the best labelling: start, exclusive end, type, and the probability of just that span."""
+        """The spans of the best labelling: start, exclusive end, type and confidence.
+
+        The confidence is the probability that those tokens have those labels, and that the span ends there.
+        """
         fitted = self._model()
         return fitted.spans(fitted.lattice(xseq, forced))
 

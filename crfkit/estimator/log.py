@@ -1,6 +1,7 @@
 """The record of one fit, in the shape of sklearn-crfsuite's."""
 
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,13 +48,13 @@ def score_dev(scorer: Scorer, dev: Examples, names: list[str]) -> dict[str, Any]
     counts = (np.bincount(own, minlength=len(names)).tolist() for own in (gold[gold == guessed], guessed, gold))
     scores = {name: LabelScore(*own, *precision_recall_f1(*own)) for name, *own in zip(names, *counts, strict=True)}
     means = np.mean([score[3:] for score in scores.values()], axis=0).tolist()
-    items = int((gold == guessed).sum()), len(gold)
-    instances = int((~np.logical_or.reduceat(wrong, dev.starts[:-1])).sum()), len(dev)
+    items = Fraction(int((gold == guessed).sum()), max(len(gold), 1))
+    instances = Fraction(int((~np.logical_or.reduceat(wrong, dev.starts[:-1])).sum()), len(dev))
     return {
         "scores": scores,
         **dict(zip(("avg_precision", "avg_recall", "avg_f1"), means, strict=True)),
         "item_accuracy": items,
-        "item_accuracy_float": items[0] / max(items[1], 1),
+        "item_accuracy_float": float(items),
         "instance_accuracy": instances,
-        "instance_accuracy_float": instances[0] / instances[1],
+        "instance_accuracy_float": float(instances),
     }

@@ -7,11 +7,12 @@ from numpy.typing import NDArray
 
 from crfkit.kernels.compile import inner, kernel
 from crfkit.kernels.loss import sentence_loss
-from crfkit.kernels.pointers import Pointer, at, present
+from crfkit.kernels.pointers import Doubles, Floats, Ints, Longs, at, present
+from crfkit.kernels.routines import routine
 from crfkit.kernels.sparse_lists import ZERO
 from crfkit.kernels.sparse_rows import AVERAGE, Sink
 from crfkit.kernels.sparse_scores import (
-    Floats,
+    FloatArray,
     Inputs,
     Labels,
     Network,
@@ -33,17 +34,17 @@ from crfkit.kernels.viterbi import best_path
 class Truth(NamedTuple):
     bounds: NDArray[np.int64]  # the gold labels by token; an empty row allows any
     labels: NDArray[np.int32]
-    weights: Floats  # by sentence
-    barriers: Floats  # laid out as a transition table: -inf for a forbidden move, and otherwise 0
+    weights: FloatArray  # by sentence
+    barriers: FloatArray  # laid out as a transition table: -inf for a forbidden move, and otherwise 0
 
 
 class Update(NamedTuple):
     """What becomes of the gradient; see `Sink`."""
 
     rule: int
-    target: Floats
-    memory: Floats
-    rates: Floats
+    target: FloatArray
+    memory: FloatArray
+    rates: FloatArray
     step: float
     negligible: float  # a token whose gradient is no larger changes no state or edge weight
     refresh: int  # transition weights take their gradient, and the table is made anew, after so many tokens
@@ -52,14 +53,14 @@ class Update(NamedTuple):
 class Workspace(NamedTuple):
     """One thread's buffers, large enough for the longest sentence."""
 
-    scratch: Floats
-    scores: Floats
-    gradients: Floats
-    edges: Floats
-    edge_gradients: Floats
-    table: Floats
+    scratch: FloatArray
+    scores: FloatArray
+    gradients: FloatArray
+    edges: FloatArray
+    edge_gradients: FloatArray
+    table: FloatArray
     table_gradients: NDArray[np.float64]
-    halfway: Floats
+    halfway: FloatArray
     paths: NDArray[np.int32]  # (2 * tokens,)
 
 
@@ -68,14 +69,14 @@ def learn(
     network: Network,
     inputs: Inputs,
     truth: Truth,
-    weights: Floats,
+    weights: FloatArray,
     order: NDArray[np.int64],
     update: Update,
     space: Workspace,
     losses: NDArray[np.float64],
 ) -> None:
     """Go through the sentences in `order`, and set their unweighted `losses`."""
-    view, negligible = view_of(network, inputs, space.scratch), np.float32(update.negligible)
+    view, negligible = view_of(network, inputs, space.scratch), update.negligible
     labels, source, halfway = view.labels, at(weights, 0), at(space.halfway, 0)
     scores, gradients, table_gradients = at(space.scores, 0), at(space.gradients, 0), at(space.table_gradients, 0)
     edges, edge_gradients = at(space.edges, 0), at(space.edge_gradients, 0)
@@ -83,7 +84,7 @@ def learn(
     for n in range(len(order)):
         sentence = order[n]
         first, end, weight = inputs.starts[sentence], inputs.starts[sentence + 1], truth.weights[sentence]
-        step = np.float32(update.step + n if update.rule == AVERAGE else update.step)
+        step = update.step + n if update.rule == AVERAGE else update.step
         sink = Sink(update.rule, at(update.target, 0), at(update.memory, 0), at(update.rates, 0), step)
         if pending == 0:
             fill_table(labels, at(source, network.transition_start), at(truth.barriers, 0), halfway, at(space.table, 0))
@@ -125,16 +126,16 @@ def learn(
             pending = 0
 
 
-@inner
+@routine
 def _find_paths(
     lattice: Trellis,
     labels: Labels,
     first: int,
     end: int,
-    scores: Pointer,
-    bounds: Pointer,
-    gold: Pointer,
-    paths: Pointer,
+    scores: Floats,
+    bounds: Longs,
+    gold: Ints,
+    paths: Ints,
 ) -> float:
     """Write the best path and then the best gold one, and return the share of tokens at which they differ."""
     length, exact = end - first, True
@@ -156,7 +157,7 @@ def _find_paths(
 
 
 @inner
-def _keep_gold(labels: Labels, first: int, end: int, scores: Pointer, bounds: Pointer, gold: Pointer) -> None:
+def _keep_gold(labels: Labels, first: int, end: int, scores: Floats, bounds: Longs, gold: Ints) -> None:
     for t in range(end - first):
         own, k = at(scores, score_offset(labels, first, first + t)), bounds[t]
         ids, count = open_labels(labels, first + t)
@@ -167,16 +168,16 @@ def _keep_gold(labels: Labels, first: int, end: int, scores: Pointer, bounds: Po
                 own[n] = -np.inf
 
 
-@inner
+@routine
 def _path_gradients(
     labels: Labels,
     first: int,
     end: int,
-    paths: Pointer,
-    weight: np.float32,
-    gradients: Pointer,
-    table: Pointer,
-    edges: Pointer,
+    paths: Ints,
+    weight: float,
+    gradients: Floats,
+    table: Doubles,
+    edges: Floats,
 ) -> None:
     """The perceptron's gradient: the counts of the best path less those of the gold one."""
     length, size, width = end - first, labels.size, padded(labels.size)

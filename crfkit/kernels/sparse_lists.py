@@ -15,7 +15,8 @@ from numba import types
 from numba.extending import intrinsic
 
 from crfkit.kernels.compile import inner
-from crfkit.kernels.pointers import Pointer, allocate, at, call, present, release
+from crfkit.kernels.pointers import Floats, Ints, Longs, allocate, at, call, present, release
+from crfkit.kernels.routines import routine
 from crfkit.kernels.vector import LANES
 
 ZERO, ONE = np.float32(0), np.float32(1)
@@ -27,24 +28,24 @@ LOW = (1 << 32) - 1
 class Rows(NamedTuple):
     """The features of a sentence's tokens, and where their weights are."""
 
-    bounds: Pointer  # by token
-    ids: Pointer
-    values: Pointer  # absent if all are 1
-    index: Pointer
-    columns: Pointer
+    bounds: Longs  # by token
+    ids: Ints
+    values: Floats  # absent if all are 1
+    index: Ints
+    columns: Ints
     width: int  # of a full row, padded
 
 
 class Lists(NamedTuple):
     """A block's features by kind. `place` is in the weights, and `base` is where a token's row of totals begins."""
 
-    ends: Pointer  # int64, by token: where its full rows end
-    full: Pointer  # int32: place
-    full_values: Pointer
-    single: Pointer  # int64: base << 32 | place
-    single_values: Pointer
+    ends: Longs  # by token: where its full rows end
+    full: Ints  # place
+    full_values: Floats
+    single: Longs  # base << 32 | place
+    single_values: Floats
     single_count: int
-    long: Pointer  # int64, for short rows longer than a run: base << 32 | the feature's number within the block
+    long: Longs  # for short rows longer than a run: base << 32 | the feature's number within the block
     long_count: int
 
 
@@ -74,8 +75,8 @@ def _prefetch(_: Any, memory: Any, index: Any) -> Any:
     return types.void(memory, types.intp), emit
 
 
-@inner
-def sort_rows(rows: Rows, first: int, count: int, wanted: int, weights: Pointer) -> Lists:
+@routine
+def sort_rows(rows: Rows, first: int, count: int, wanted: int, weights: Floats) -> Lists:
     """Of the tokens whose bit in `wanted` is on. It starts to fetch their `weights`. Call `release_lists` after."""
     index, offset = rows.index, rows.bounds[first]
     most = rows.bounds[first + count] - offset + 1

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from crfkit.kernels.compile import inner
-from crfkit.kernels.pointers import Pointer, at, present
+from crfkit.kernels.pointers import Floats, at, present
+from crfkit.kernels.routines import routine
 from crfkit.kernels.sparse_lists import LOW, ONE, ZERO, Rows, long_row, release_lists, sort_rows
 from crfkit.kernels.vector import LANES, fma, load, splat, sqrt, store
 
@@ -20,26 +21,26 @@ class Sink(NamedTuple):
     """The arrays are laid out as the weights are."""
 
     rule: int
-    target: Pointer
-    memory: Pointer
-    rates: Pointer  # zero at the places of a full row that hold no weight
-    step: np.float32
+    target: Floats
+    memory: Floats
+    rates: Floats  # zero at the places of a full row that hold no weight
+    step: float
 
 
 @inner
-def clear(row: Pointer, width: int) -> None:
+def clear(row: Floats, width: int) -> None:
     for j in range(0, width, LANES):
         store(row, j, splat(ZERO))
 
 
 @inner
-def add_row(total: Pointer, value: np.float32, source: Pointer, start: int, width: int) -> None:
+def add_row(total: Floats, value: np.float32, source: Floats, start: int, width: int) -> None:
     for j in range(0, width, LANES):
         store(total, j, fma(splat(value), load(source, start + j), load(total, j)))
 
 
-@inner
-def sum_rows(rows: Rows, first: int, count: int, wanted: int, weights: Pointer, totals: Pointer) -> None:
+@routine
+def sum_rows(rows: Rows, first: int, count: int, wanted: int, weights: Floats, totals: Floats) -> None:
     """Set a row of `totals` for each of `count` tokens: zeros if its bit in `wanted` is off."""
     lists, valued, width, start = sort_rows(rows, first, count, wanted, weights), present(rows.values), rows.width, 0
     for t in range(count):
@@ -65,20 +66,21 @@ def sum_rows(rows: Rows, first: int, count: int, wanted: int, weights: Pointer, 
 
 @inner
 def sink_one(sink: Sink, k: int, gradient: np.float32) -> None:
+    step = np.float32(sink.step)
     if sink.rule == COLLECT:
         sink.target[k] += gradient
     elif sink.rule == DESCEND:
-        sink.target[k] -= sink.step * sink.rates[k] * gradient
+        sink.target[k] -= step * sink.rates[k] * gradient
     elif sink.rule == ADAGRAD:
         sink.memory[k] += gradient * gradient
-        sink.target[k] -= sink.step * sink.rates[k] * gradient / np.sqrt(sink.memory[k])
+        sink.target[k] -= step * sink.rates[k] * gradient / np.sqrt(sink.memory[k])
     else:
         sink.target[k] -= sink.rates[k] * gradient
-        sink.memory[k] += sink.step * sink.rates[k] * gradient
+        sink.memory[k] += step * sink.rates[k] * gradient
 
 
 @inner
-def sink_row(sink: Sink, start: int, value: np.float32, gradients: Pointer, width: int) -> None:
+def sink_row(sink: Sink, start: int, value: np.float32, gradients: Floats, width: int) -> None:
     """`sink_one` for a full row."""
     for j in range(0, width, LANES):
         k, gradient = start + j, splat(value) * load(gradients, j)
@@ -96,8 +98,8 @@ def sink_row(sink: Sink, start: int, value: np.float32, gradients: Pointer, widt
         store(sink.target, k, load(sink.target, k) + change)
 
 
-@inner
-def sink_rows(rows: Rows, first: int, count: int, wanted: int, gradients: Pointer, sink: Sink) -> None:
+@routine
+def sink_rows(rows: Rows, first: int, count: int, wanted: int, gradients: Floats, sink: Sink) -> None:
     """`gradients` are those of the totals of `sum_rows`."""
     lists, valued, width, start = (
         sort_rows(rows, first, count, wanted, sink.target),

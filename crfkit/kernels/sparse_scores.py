@@ -7,12 +7,13 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from crfkit.kernels.compile import inner, kernel
-from crfkit.kernels.pointers import Pointer, at, present
+from crfkit.kernels.pointers import Floats, Ints, Longs, at, present
+from crfkit.kernels.routines import routine
 from crfkit.kernels.sparse_lists import MOST_TOKENS, ONE, ZERO, Rows
 from crfkit.kernels.sparse_rows import Sink, add_row, clear, sink_row, sink_rows, sum_rows
 from crfkit.kernels.vector import LANES, largest, load, maximum, padded, splat
 
-Floats = NDArray[np.float32]
+FloatArray = NDArray[np.float32]
 
 
 class Network(NamedTuple):
@@ -36,11 +37,11 @@ class Inputs(NamedTuple):
     starts: NDArray[np.int64]  # (sentences + 1,)
     state_bounds: NDArray[np.int64]
     state_ids: NDArray[np.int32]
-    state_values: Floats
+    state_values: FloatArray
     edge_bounds: NDArray[np.int64]
     edge_ids: NDArray[np.int32]
-    edge_values: Floats
-    dense: Floats  # (tokens * dimensions,)
+    edge_values: FloatArray
+    dense: FloatArray  # (tokens * dimensions,)
     dimensions: int
     candidate_bounds: NDArray[np.int64]  # no row is empty
     candidate_labels: NDArray[np.int32]
@@ -49,11 +50,11 @@ class Inputs(NamedTuple):
 class Labels(NamedTuple):
     """The labels open to each token, and their parts."""
 
-    bounds: Pointer  # by token; absent if all are open
-    ids: Pointer
+    bounds: Longs  # by token; absent if all are open
+    ids: Ints
     size: int
-    part_bounds: Pointer
-    part_ids: Pointer
+    part_bounds: Longs
+    part_ids: Ints
     parts: int
     shared: bool
 
@@ -64,11 +65,11 @@ class View(NamedTuple):
     states: Rows
     edges: Rows
     labels: Labels
-    dense: Pointer
+    dense: Floats
     dimensions: int
     dense_start: int
-    by_part: Pointer  # scratch, a block's rows of padded parts, and one more vector
-    by_pair: Pointer  # scratch, (padded parts * parts,) if there are edge features
+    by_part: Floats  # scratch, a block's rows of padded parts, and one more vector
+    by_pair: Floats  # scratch, (padded parts * parts,) if there are edge features
 
 
 @register_jitable(_nrt=False, no_cfunc_wrapper=True)
@@ -78,7 +79,7 @@ def block_size(width: int) -> int:
 
 
 @inner
-def view_of(network: Network, inputs: Inputs, scratch: Floats) -> View:
+def view_of(network: Network, inputs: Inputs, scratch: FloatArray) -> View:
     columns, width = at(network.columns, 0), padded(network.parts)
     states = Rows(
         at(inputs.state_bounds, 0),
@@ -111,7 +112,7 @@ def view_of(network: Network, inputs: Inputs, scratch: Floats) -> View:
 
 
 @inner
-def open_labels(labels: Labels, token: int) -> tuple[Pointer, int]:
+def open_labels(labels: Labels, token: int) -> tuple[Ints, int]:
     if present(labels.bounds):
         return at(labels.ids, labels.bounds[token]), labels.bounds[token + 1] - labels.bounds[token]
     return labels.ids, labels.size
@@ -126,7 +127,7 @@ def score_offset(labels: Labels, first: int, token: int) -> int:
 
 
 @inner
-def sum_parts(labels: Labels, label: int, by_part: Pointer) -> np.float32:
+def sum_parts(labels: Labels, label: int, by_part: Floats) -> np.float32:
     result = ZERO
     for k in range(labels.part_bounds[label], labels.part_bounds[label + 1]):
         result += by_part[labels.part_ids[k]]
@@ -134,7 +135,7 @@ def sum_parts(labels: Labels, label: int, by_part: Pointer) -> np.float32:
 
 
 @inner
-def add_to_parts(labels: Labels, label: int, value: np.float32, by_part: Pointer) -> None:
+def add_to_parts(labels: Labels, label: int, value: np.float32, by_part: Floats) -> None:
     for k in range(labels.part_bounds[label], labels.part_bounds[label + 1]):
         by_part[labels.part_ids[k]] += value
 
@@ -148,8 +149,8 @@ def _undecided(labels: Labels, first: int, count: int) -> int:
     return bits
 
 
-@inner
-def score_states(view: View, weights: Pointer, first: int, end: int, scores: Pointer) -> None:
+@routine
+def score_states(view: View, weights: Floats, first: int, end: int, scores: Floats) -> None:
     labels, width = view.labels, view.states.width
     direct, block = not labels.shared and not present(labels.bounds), block_size(width)
     for start in range(first, end, block):
@@ -166,8 +167,8 @@ def score_states(view: View, weights: Pointer, first: int, end: int, scores: Poi
                     own[n] = sum_parts(labels, ids[n], by_part)
 
 
-@inner
-def sink_states(view: View, first: int, end: int, gradients: Pointer, negligible: np.float32, sink: Sink) -> None:
+@routine
+def sink_states(view: View, first: int, end: int, gradients: Floats, negligible: float, sink: Sink) -> None:
     """The reverse of `score_states`. It passes over a token whose gradient is `negligible` or less."""
     labels, width = view.labels, view.states.width
     direct, block = not labels.shared and not present(labels.bounds), block_size(width)
@@ -188,15 +189,15 @@ def sink_states(view: View, first: int, end: int, gradients: Pointer, negligible
 
 
 @inner
-def _magnitude(row: Pointer, width: int) -> np.float32:
+def _magnitude(row: Floats, width: int) -> np.float32:
     result = splat(ZERO)
     for j in range(0, width, LANES):
         result = maximum(result, maximum(load(row, j), splat(-ONE) * load(row, j)))
     return largest(result)
 
 
-@inner
-def score_edges(view: View, weights: Pointer, first: int, end: int, edges: Pointer) -> None:
+@routine
+def score_edges(view: View, weights: Floats, first: int, end: int, edges: Floats) -> None:
     """Set edges[t, i, j] for the labels open to tokens t - 1 and t."""
     labels, size, parts = view.labels, view.labels.size, view.labels.parts
     for token in range(first + 1, end):
@@ -214,8 +215,8 @@ def score_edges(view: View, weights: Pointer, first: int, end: int, edges: Point
                 row[afters[n]] = sum_parts(labels, afters[n], view.by_part)
 
 
-@inner
-def sink_edges(view: View, first: int, end: int, gradients: Pointer, negligible: np.float32, sink: Sink) -> None:
+@routine
+def sink_edges(view: View, first: int, end: int, gradients: Floats, negligible: float, sink: Sink) -> None:
     """The reverse of `score_edges`."""
     labels, size, parts = view.labels, view.labels.size, view.labels.parts
     for token in range(first + 1, end):
@@ -237,7 +238,7 @@ def sink_edges(view: View, first: int, end: int, gradients: Pointer, negligible:
 
 @kernel
 def score_batch(
-    network: Network, inputs: Inputs, weights: Floats, scratch: Floats, scores: Floats, edges: Floats
+    network: Network, inputs: Inputs, weights: FloatArray, scratch: FloatArray, scores: FloatArray, edges: FloatArray
 ) -> None:
     view, size = view_of(network, inputs, scratch), len(network.all_labels)
     for sentence in range(len(inputs.starts) - 1):

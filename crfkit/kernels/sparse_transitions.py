@@ -6,16 +6,16 @@ more label with a part of its own. Its row is the table's start row, and its col
 
 import numpy as np
 
-from crfkit.kernels.compile import inner
-from crfkit.kernels.pointers import Pointer, at
+from crfkit.kernels.pointers import Doubles, Floats, at
+from crfkit.kernels.routines import routine
 from crfkit.kernels.sparse_lists import ONE
 from crfkit.kernels.sparse_rows import Sink, add_row, clear, sink_row
 from crfkit.kernels.sparse_scores import Labels, add_to_parts, sum_parts
 from crfkit.kernels.vector import padded
 
 
-@inner
-def fill_table(labels: Labels, weights: Pointer, barriers: Pointer, halfway: Pointer, table: Pointer) -> None:
+@routine
+def fill_table(labels: Labels, weights: Floats, barriers: Floats, halfway: Floats, table: Floats) -> None:
     """`barriers` is laid out as the table, and holds 0 or -inf. `halfway` is scratch for (parts + 1) table rows."""
     size, width, weight_width = labels.size, padded(labels.size), padded(labels.parts + 1)
     for part in range(labels.parts + 1):
@@ -35,8 +35,8 @@ def fill_table(labels: Labels, weights: Pointer, barriers: Pointer, halfway: Poi
             table[end_row + before] = barriers[end_row + before] + ending
 
 
-@inner
-def sink_table(labels: Labels, gradients: Pointer, halfway: Pointer, by_part: Pointer, start: int, sink: Sink) -> None:
+@routine
+def sink_table(labels: Labels, gradients: Doubles, halfway: Floats, by_part: Floats, start: int, sink: Sink) -> None:
     """The reverse of `fill_table`, for weights that begin at `start`. It leaves the float64 `gradients` zero."""
     size, width, weight_width = labels.size, padded(labels.size), padded(labels.parts + 1)
     endings = at(halfway, (labels.parts + 1) * width)

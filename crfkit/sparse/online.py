@@ -19,7 +19,6 @@ from crfkit.state import State
 Order = NDArray[np.int64]
 STRETCHES = 16  # in an epoch; the penalties, which touch every weight, act after each
 WINDOW_COST = 1 << 26  # sentences are shuffled within windows, so that data mapped from a file is read in long runs
-TUNE = {"init": 0.1, "negligible": 1e-3, "refresh": 100, "average": 1}
 
 
 class OnlineLearner:
@@ -106,29 +105,28 @@ class OnlineLearner:
 
 
 class Adagrad(OnlineLearner):
-    """Each weight's steps shrink with the gradients that it has had. The result is an average over the last epoch."""
+    """Each weight's steps shrink with the gradients that it has had. The result averages the last epoch's end."""
 
     power = 1
 
     def __init__(self, problem: Problem, seed: int) -> None:
         super().__init__(problem, seed)
         self.memory, self._mean = aligned_zeros(len(self.flat)), self.flat.copy()
-        self.memory.fill(TUNE["init"])
-        self.refresh = max(self.refresh, TUNE["refresh"])
+        self.memory.fill(1)  # from zero, the faintest first gradient would make a full step
+        self.refresh = max(self.refresh, 100)
 
     def _learn(self, order: Order, seen: int) -> float:
         rate, count = self.recipe.learning_rate, len(self.problem.examples)
-        loss = self._step(order, ADAGRAD, rate, TUNE["negligible"])
+        loss = self._step(order, ADAGRAD, rate, 3e-3)
         self._shrink(rate, len(order))
-        if seen % count == 0:
+        before = seen % count / count
+        if not before:
             self._mean.fill(0)
-        optim.add_scaled(self._mean, len(order) / count, self.flat)
+        optim.add_scaled(self._mean, (before + len(order) / count) ** 3 - before**3, self.flat)
         return loss
 
     def vector(self) -> Vector:
         last = super().vector()
-        if not TUNE["average"]:
-            return last
         # The average would revive the weights that L1 has just brought to zero.
         return np.where(last == 0, last, self._mean[self.problem.layout.slots])
 

@@ -186,7 +186,7 @@ def test_lbfgs_meets_the_conditions_of_an_optimum(case, c1):
 @pytest.mark.parametrize("case", ["plain", "parts"])
 def test_online_learners_approach_the_same_optimum(case, algorithm, c1):
     def reached(**settings):
-        problem = random_problem(case, c1=c1, c2=0.5, tolerance=0.0, **settings)
+        problem = random_problem(case, c1=c1, c2=0.5, tolerance=0.0, learning_rate=0.2, **settings)
         vector = learned(problem)
         return enumerated_loss(problem, vector) + c1 * np.abs(vector).sum() + 0.5 * vector @ vector
 

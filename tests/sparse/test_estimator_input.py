@@ -1,0 +1,194 @@
+"""Input on which other CRF packages are silently wrong gets the right answer or a clear error."""
+
+import pickle
+
+import numpy as np
+import pytest
+
+from crfkit import CrfkitError, CrfkitWarning
+from crfkit.estimator import CRF, metrics
+from crfkit.sparse.objective import Objective
+
+ALGORITHMS = ["lbfgs", "l2sgd", "ap", "adagrad"]
+X = [[{"w": word} for word in words] for words in ["abc", "ba", "cab"] * 4]
+Y = [[item["w"].upper() for item in xseq] for xseq in X]
+
+
+@pytest.fixture(scope="module")
+def crf():
+    return CRF().fit(X, Y)
+
+
+def with_value(value):
+    return [[item | {"value": value(n, item["w"])} for n, item in enumerate(xseq)] for xseq in X]
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("value", [lambda *_: 1e4, lambda n, _: n * 1000, lambda n, _: 1.7e9 + n, lambda *_: 1e-30])
+def test_an_extreme_value_does_not_spoil_the_model(algorithm, value):
+    assert CRF(algorithm, max_iterations=40).fit(with_value(value), Y).score(with_value(value), Y) == 1
+
+
+def test_a_large_value_reaches_the_optimum_of_an_unpenalised_feature():
+    small, large = (
+        CRF().fit(xseqs, Y) for xseqs in (with_value(lambda n, _: n * 1e2), with_value(lambda n, _: n * 1e6))
+    )
+    assert large.training_log_.last_iteration["loss"] == pytest.approx(small.training_log_.last_iteration["loss"], 1e-4)
+
+
+def test_negative_values_count():
+    xseqs, yseqs = [[{"v": -1.0}], [{"v": -0.001, "other": 1}]] * 9, [["low"], ["high"]] * 9
+    mirrored = [[{**xseq[0], "v": -xseq[0]["v"]}] for xseq in xseqs]
+    weight = CRF().fit(xseqs, yseqs).state_features_["v", "low"]
+    assert weight < -0.5
+    assert weight == pytest.approx(-CRF().fit(mirrored, yseqs).state_features_["v", "low"])
+
+
+@pytest.mark.parametrize(
+    ("xseqs", "yseqs", "message"),
+    [
+        (with_value(lambda n, _: np.nan if n == 2 else 1), Y, r"X\[0\]\[2\].*'value' is nan"),
+        (with_value(lambda *_: np.inf), Y, "must be finite"),
+        (with_value(lambda *_: 1e20), Y, "past the limit"),
+        (X, Y[:-1], "X has 12 sequences but y has 11"),
+        (iter(X[:-1]), iter(Y), "X ends after 11 sequences but y goes on"),
+        (iter(X), iter(Y[:-1]), "y ends after 11"),
+        (X, [Y[0], Y[0], *Y[2:]], r"X\[1\] has 2 items but y\[1\] has 3 labels"),
+        ([], [], "no labelled token"),
+        ([[]], [[]], "no labelled token"),
+        (X[:1], [[None] * 3], "no labelled token"),
+        ([["the", "cat"]], [["D", "N"]], r"X\[0\]\[0\]"),
+        (["the cat"], [["D", "N"]], r"X\[0\] must be a list"),
+        (X[0], Y[0], r"X\[0\] must be a list"),
+        (X, None, "y must be a list"),
+        (X[:1], ["ABC"], r"y\[0\] must be a list"),
+        (X[:1], [["A", -1, "C"]], r"y\[0\]\[1\] is -1"),
+        (X[:1], [["A", np.nan, "C"]], r"y\[0\]\[1\] is nan"),
+        (X[:1], [["A", set(), "C"]], r"y\[0\]\[1\] is set"),
+        ([[["f"]] * 6000], [list(map(str, range(6000)))], "labels are past the limit"),
+    ],
+)
+def test_bad_data_is_refused(xseqs, yseqs, message):
+    with pytest.raises(CrfkitError, match=message):
+        CRF().fit(xseqs, yseqs)
+
+
+def test_integer_labels_are_a_type_error_as_in_the_peer():
+    with pytest.raises(TypeError):
+        CRF().fit(X[:1], [[0, 1, 2]])
+
+
+@pytest.mark.parametrize(
+    ("parameters", "keywords", "message"),
+    [
+        ({"algorithm": "pa"}, {}, "lacks the algorithm 'pa'.*adagrad, ap, l2sgd, lbfgs"),
+        ({"algorithm": "AROW"}, {}, "lacks the algorithm 'arow'"),
+        ({"algorithm": "adam"}, {}, "unknown algorithm 'adam'"),
+        ({"algorithm": "l2sgd", "c1": 0.1}, {}, "'l2sgd' has no parameter c1"),
+        ({"gamma": 1}, {}, "has no parameter gamma"),
+        ({"c2": -1}, {}, "c2 must be at least 0"),
+        ({"c1": np.nan}, {}, "c1 must be a finite number"),
+        ({"max_iterations": 2.5}, {}, "a whole number"),
+        ({"num_memories": 0}, {}, "at least 1"),
+        ({"linesearch": "exact"}, {}, "MoreThuente"),
+        ({"n_jobs": 0}, {}, "n_jobs"),
+        ({"trainer_cls": object}, {}, "trainer_cls"),
+        ({"model_filename": "no/such/folder/model"}, {}, "cannot save here"),
+        ({}, {"X_dev": X}, "both X_dev and y_dev"),
+        ({}, {"X_dev": X, "y_dev": Y[1:]}, "X_dev has 12"),
+        ({}, {"sample_weight": [1]}, "each of the 12 sequences"),
+        ({}, {"sample_weight": [-1] * 12}, "0 or more"),
+        ({}, {"sample_weight": [0] * 12}, "the weight 0"),
+    ],
+)
+def test_bad_parameters_are_refused(parameters, keywords, message):
+    with pytest.raises(CrfkitError, match=message):
+        CRF(**parameters).fit(X, Y, **keywords)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda crf: crf.predict([["a", "b"]]), r"X\[0\]\[0\]"),
+        (lambda crf: crf.predict(X[0]), "must be a list"),
+        (lambda crf: crf.predict([*X * 30, [{"w": np.nan}]]), r"X\[360\]\[0\]"),
+        (lambda crf: crf.predict_single(X), r"\[0\]"),
+        (lambda crf: crf.predict_single(X[0], forced={-1: "A"}), "position -1"),
+        (lambda crf: crf.predict_single(X[0], forced={0: "Z"}), "unknown label 'Z'"),
+        (lambda crf: crf.predict_single(X[0], forced={0: set()}), "unknown label"),
+        (lambda crf: crf.predict_spans_single(X[0]), "plain tags"),
+        (lambda crf: crf.score(X, Y[1:]), "11 true sequences but 12"),
+        (lambda crf: metrics.flat_f1_score([["A"], ["A", "B"]], [["A", "A"], ["B"]]), "sequence 0 has 1 true"),
+        (lambda crf: metrics.flat_accuracy_score(["B-X"], ["I-X"]), "do not flatten"),
+    ],
+)
+def test_bad_questions_are_refused(crf, call, message):
+    with pytest.raises(CrfkitError, match=message):
+        call(crf)
+
+
+def test_empty_sequences(crf):
+    assert CRF().fit([[], *X], [[], *Y]).state_features_ == crf.state_features_
+    assert crf.predict_single([]) == crf.predict_marginals_single([]) == []
+    assert list(crf.predict([[], X[0], []])) == [[], Y[0], []]
+    assert list(crf.predict([[]])) == [[]]
+    assert crf.predict([]).shape == (0,)
+
+
+def test_equal_lengths_keep_the_shape(crf):
+    same = [X[0], X[2]]
+    for result in (crf.predict(same), crf.predict_marginals(same)):
+        assert result.shape == (2,) and isinstance(result[0], list)
+    assert metrics.sequence_accuracy_score([Y[0], Y[0]], crf.predict(same)) == 0.5
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_one_label_or_no_attribute(algorithm):
+    assert CRF(algorithm).fit([[{"a": 1}]], [["A"]]).predict_single([{}, {"a": 2}]) == ["A", "A"]
+    assert CRF(algorithm, max_iterations=9).fit([[{}, {}]] * 3, [["A", "B"]] * 3).predict_single([{}, {}]) == ["A", "B"]
+
+
+def test_a_dev_label_does_not_join_the_classes():
+    crf = CRF().fit(X, Y, X[:1], [["A", "B", "new"]])
+    assert crf.classes_ == ["A", "B", "C"]
+    assert crf.training_log_.last_iteration["item_accuracy_float"] == 2 / 3
+
+
+def test_odd_attribute_names_survive():
+    names = ["line\nbreak", "nul\0a", "nul\0b", "\ud800"]
+    crf = pickle.loads(pickle.dumps(CRF().fit([[[name]] for name in names], [[name] for name in names])))
+    assert set(crf.state_features_) == {(name, name) for name in names}
+
+
+def test_a_damaged_model_is_refused(tmp_path):
+    path = tmp_path / "model"
+    CRF(model_filename=path).fit(X, Y)
+    content = path.read_bytes()
+    for damaged in (b"", content[:10], content[:40], content[:-1], content[:-1] + bytes([content[-1] ^ 1])):
+        path.write_bytes(damaged)
+        with pytest.raises(CrfkitError, match=r"model: .*cut short"):
+            CRF(model_filename=path).predict(X)
+    path.write_bytes(content.replace(b" 1\n", b" 2\n", 1))
+    with pytest.raises(CrfkitError, match="format 2"):
+        CRF(model_filename=path).predict(X)
+
+
+def test_a_failed_fit_keeps_the_model(tmp_path):
+    crf = CRF(model_filename=tmp_path / "model", warm_start=True).fit(X, Y)
+    with pytest.raises(CrfkitError):
+        crf.fit([[{"w": "new"}], [{}]], [["N"], [1]])
+    assert crf.classes_ == ["A", "B", "C"]
+    assert crf.score(X, Y) == CRF(model_filename=tmp_path / "model").score(X, Y) == 1
+
+
+@pytest.mark.parametrize("good_calls", [1, 3])
+def test_a_failed_line_search_is_reported(monkeypatch, good_calls):
+    true_loss, calls = Objective.__call__, iter(range(1000))
+    monkeypatch.setattr(Objective, "__call__", lambda *args: true_loss(*args) + 100 * (next(calls) >= good_calls))
+    expectation = (
+        pytest.raises(CrfkitError, match="at once")
+        if good_calls == 1
+        else pytest.warns(CrfkitWarning, match="line search failed")
+    )
+    with expectation:
+        CRF().fit(X, Y)
