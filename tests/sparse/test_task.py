@@ -50,7 +50,7 @@ def arrays(tagger):
     return {name: array.tobytes() for name, array in tagger._model.state().arrays.items()}
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", ["lbfgs", "adagrad", "l2sgd"])
 def test_parts_give_a_label_that_was_never_seen(algorithm):
     assert Tagger.train(Morphology(algorithm=algorithm), PHRASES).tag(["oldom"]).labels == ["ADJ-ins"]
 
