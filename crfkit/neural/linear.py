@@ -51,6 +51,11 @@ class Linear(nn.Linear):
         return _times(input, self._packed[paired], bias)
 
 
+def times_transpose(vectors: Tensor, weight: Tensor) -> Tensor:
+    """vectors @ weight.T, for weights that are not a layer's."""
+    return _Product.apply(vectors, weight, None, in_bfloat16.get()) if vectors.is_cpu else vectors @ weight.T
+
+
 def _times(left: Tensor, right: Panels, bias: Tensor | None = None) -> Tensor:
     rows = array_of(left)
     out = torch.from_numpy(product(as_words(rows, right.paired), right, threads_for(rows.size * right.columns)))

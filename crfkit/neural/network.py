@@ -13,7 +13,7 @@ from crfkit.neural.crf import CRF
 from crfkit.neural.encoder import Encoder
 from crfkit.neural.inputs import Bags, Indices, Inputs
 from crfkit.neural.layers import SEQUENCE_LAYERS, Shape
-from crfkit.neural.linear import Linear
+from crfkit.neural.linear import Linear, times_transpose
 from crfkit.neural.noise import dropout
 from crfkit.neural.runtime import keep_freed_memory, precision
 from crfkit.neural.settings import NeuralSettings
@@ -57,7 +57,8 @@ class Network(nn.Module):
             scores = scores + self._indicator_scores(self.indicators, inputs, len(hidden))
         if self.pairs is None:
             return Scored(self.by_label(scores), None)
-        edges = functional.linear(hidden, self.pairs.flatten(0, 1)).unflatten(1, self.pairs.shape[:2])
+        with precision(self.device, self.settings.bfloat16):
+            edges = times_transpose(hidden, self.pairs.flatten(0, 1)).float().unflatten(1, self.pairs.shape[:2])
         return Scored(self.by_label(scores), edges)
 
     def hidden(self, inputs: Inputs, lengths: Indices) -> Tensor:

@@ -27,6 +27,7 @@ from crfkit.neural.weights import fill, tensors_of, tensors_to_state
 from crfkit.state import State
 
 DEV_TOKENS = 20_000  # in one lattice
+SANE_SCORE = 1e20
 
 
 class NeuralTrainer:
@@ -94,7 +95,9 @@ class NeuralTrainer:
             likelihoods = self.network.crf.flat_log_likelihood(
                 emissions, lengths, gold, candidates=candidates, edges=edges
             )
-        except CrfkitError:  # the gold labels are known to be legal, so the scores are at fault
+        except CrfkitError:
+            if all(own is None or own.abs().max() < SANE_SCORE for own in (emissions, edges)):
+                raise
             raise self._diverged() from None
         return likelihoods @ torch.from_numpy(self.sample_weights[sentences] * -scale).to(likelihoods)
 

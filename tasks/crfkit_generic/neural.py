@@ -18,12 +18,19 @@ class GenericNeural(GenericSettings):
     name = "generic_neural"
     datasets = DATASETS
     mark_span_ends = True
+    hidden_size = 128
+    epochs = 15
+    learning_rate = 5e-3
+    dropout = output_dropout = 0.3
+    average = 1.0
+    bfloat16 = True
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {
         "fine-tune": {
             "tune_layers": -1,
             "sequence_layer": "none",
             "dropout": 0.1,
             "epochs": 4,
+            "average": 0.0,
             "warmup": 0.1,
             "weight_decay": 0.01,
         }

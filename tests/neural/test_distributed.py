@@ -11,7 +11,8 @@ from toy import NAMES, write_columns
 from toy_neural import Small, weights_of
 
 
-def test_two_processes_under_torchrun_train_the_model_that_one_does(tmp_path):
+def test_two_processes_under_torchrun_train_the_model_that_one_does(tmp_path, monkeypatch):
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
     # 22 sentences in sevens leave a last batch of one, so a process goes without; 16 tokens cut batches in parts.
     settings = {"dropout": 0, "output_dropout": 0, "batch_size": 7, "batch_tokens": 16, "optimizer": "sgd", "epochs": 2}
     corpus, task = write_columns(tmp_path / "train.tsv", NAMES[:22]), Small(**settings, indicators=True)

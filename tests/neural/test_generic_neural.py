@@ -3,6 +3,7 @@ import json
 import pytest
 
 from crfkit import CrfkitError, Sentence, Tagger
+from crfkit.testing import check_task
 from crfkit_generic.neural import GenericNeural
 from toy import NAMES, run, write_columns
 
@@ -16,6 +17,10 @@ def test_the_command_trains_and_tags_raw_text(tmp_path):
     spans = json.loads(run("tag", model, "--format=jsonl", input="Wei flew to New York.\n").stdout)["spans"]
     assert [(span["text"], span["label"]) for span in spans] == [("Wei", "PER"), ("New York", "LOC")]
     assert "LSTM" in run("explain", model, "Wei flew to New York.").stdout
+
+
+def test_the_task_conforms():
+    check_task(GenericNeural(**SMALL), NAMES)
 
 
 def test_spelling_tags_words_never_seen():
