@@ -6,7 +6,7 @@ import click
 
 from crfkit.cli.options import AsSource, output_format, read_as_task, reading_task_option, source_options
 from crfkit.errors import CrfkitError
-from crfkit.formats.writing import OUTPUT_FORMATS
+from crfkit.formats.source import OUTPUT_FORMATS
 from crfkit.schemes import SCHEMES
 
 

@@ -9,9 +9,7 @@ from typing import Any
 
 import click
 
-from crfkit.formats.detection import SUFFIXES
-from crfkit.formats.reading import UNFIT_SPANS, read
-from crfkit.formats.source import INPUT_FORMATS, Source
+from crfkit.formats.source import INPUT_FORMATS, SUFFIXES, Source
 from crfkit.sentence import Sentence
 
 AsSource = Callable[[str | PathLike[str] | None], Source]
@@ -50,6 +48,8 @@ def source_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def read_as_task(task: str | None, source: Source, *, warn_of_spans: bool = True) -> list[Sentence]:
+    from crfkit.formats.reading import UNFIT_SPANS, read
+
     with warnings.catch_warnings():
         if not warn_of_spans:
             warnings.filterwarnings("ignore", f".*{UNFIT_SPANS}")

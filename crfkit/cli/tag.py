@@ -65,10 +65,8 @@ def tag(
         raise CrfkitError("give --jobs or --scheduler, not both; a cluster's workers set how many processes work")
     if missing := [source for source in sources if source.path and not source.path.exists()]:
         raise missing[0].error(None, "no such file; check the path")
-    check_apart(
-        output,
-        [*sources, *lexicons, *map(as_source, [*Path(model).glob("*"), (task or "-").rpartition(":")[0] or "-"])],
-    )
+    model_files = [Path(model, "model.json"), *Path(model).glob("*.safetensors"), Path((task or "").rpartition(":")[0])]
+    check_apart(output, [*sources, *lexicons, *(as_source(path) for path in model_files if path.is_file())])
     if color is None:
         color = output is None and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     words = [line.split()[0] for lexicon in lexicons for _, line in lexicon.lines() if line.strip()]
@@ -76,6 +74,8 @@ def tag(
 
     items = (item for source in sources for item in read_for_tagging(source, keep_labels=keep_labels))
     live = any(source.is_stream for source in sources)
+    if not files and sys.stdin.isatty():
+        click.echo("Type a line of text to have it tagged. Ctrl-D ends.", err=True)
     if scheduler:
         from crfkit import cluster
 

@@ -14,7 +14,7 @@ from crfkit.formats.source import Source
 from crfkit.formats.standoff import DISCONTINUOUS, Flaw, Split, Text, label_text
 from crfkit.sentence import Sentence, Span
 
-_ENTITY = re.compile(r"T\S*\s+(\S+)\s+([0-9]{1,9} +[0-9]{1,9}(?:; *[0-9]{1,9} +[0-9]{1,9})*)(?:\s(.*))?")
+_ENTITY = re.compile(r"T\S*\s+(\S+)\s+([0-9]{1,9}\s+[0-9]{1,9}(?:; *[0-9]{1,9}\s+[0-9]{1,9})*)(?:\s(.*))?")
 _OTHER_KINDS = re.compile(r"(?:[RENAM#][0-9]\S*|[#*])\s")  # relations, events, links, attributes, notes, equivalences
 
 
@@ -44,7 +44,7 @@ def read_brat(source: Source, split: Split) -> Iterator[Sentence]:
 def brat_texts(source: Source, labelled: bool) -> Iterator[Text]:
     """Each document of a folder, or the one that a .txt or .ann file belongs to."""
     for path in _documents(source, labelled):
-        document, annotations = source.at(path), source.at(path.with_suffix(".ann"))
+        document, annotations = source.at(path), source.at(partner(path, ".ann"))
         text = "".join(line for _, line in document.lines(keep_ends=True, may_be_empty=True))
         text, spans, flaws = _spans(text, annotations) if labelled else (text, [], [])
         yield Text(text, document.origin(1), spans, {"fields": {"document": path.stem}}, flaws=flaws)
@@ -54,10 +54,10 @@ def _documents(source: Source, labelled: bool) -> list[Path]:
     if source.path is None:
         raise source.error(None, "brat is a folder of .txt and .ann files; give its path")
     if not source.path.is_dir():
-        return [source.path.with_suffix(".txt") if source.path.suffix == ".ann" else source.path]
+        return [partner(source.path, ".txt") if source.suffix == ".ann" else source.path]
     texts, annotated = (
-        _visible(source.path, "*.txt"),
-        [own.with_suffix(".txt") for own in _visible(source.path, "*.ann")],
+        _visible(source.path, "*.[tT][xX][tT]"),
+        [partner(own, ".txt") for own in _visible(source.path, "*.[aA][nN][nN]")],
     )
     if not (annotated if labelled else texts):
         inner = next(iter(_visible(source.path, "*/*.ann")), None)
@@ -67,6 +67,12 @@ def _documents(source: Source, labelled: bool) -> list[Path]:
         message = f"{source.name}: left out {len(bare):,} .txt without an .ann file, such as {bare[0].name}"
         warnings.warn(message, CrfkitWarning, stacklevel=2)
     return annotated if labelled else texts
+
+
+def partner(path: Path, suffix: str) -> Path:
+    """The other file of a document."""
+    lower, upper = path.with_suffix(suffix), path.with_suffix(suffix.upper())
+    return upper if upper.exists() and not lower.exists() else lower
 
 
 def _visible(folder: Path, pattern: str) -> list[Path]:
@@ -109,7 +115,7 @@ def _entities(source: Source) -> Iterator[_Entity]:
 
 def write_brat(sentences: Sequence[Sentence]) -> tuple[str, str]:
     """The .txt and .ann of one document, a sentence a line. The sentences have their own text and spans."""
-    lines, entities, shift = [], [], 0
+    lines, entities, shift = list[str](), list[str](), 0
     for sentence in sentences:
         line = re.sub(r"[\r\n]", " ", sentence.text or "")
         for span in sentence.spans or ():

@@ -7,22 +7,15 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from crfkit.formats.cells import OPEN, SPAN_LABEL, mostly_span_cells
+from crfkit.formats.cells import OPEN, mostly_span_cells
 from crfkit.formats.conllu import WORD_ID
 from crfkit.formats.layout import DOCUMENT_START, is_row, split_fields
-from crfkit.formats.source import Source
+from crfkit.formats.source import SUFFIXES, Source
 from crfkit.formats.table import find_header
-
-SUFFIXES = {
-    **dict.fromkeys((".conll", ".tsv", ".bio", ".iob", ".iob2", ".bioes", ".bmes", ".bilou"), "conll"),
-    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
-    ".conllu": "conllu",
-    ".csv": "csv",
-    ".ann": "brat",
-}
 
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 500, 200_000
 _CONLLU_COMMENT = re.compile(r"# *(?:sent_id|text|newdoc|newpar|generator|weight)\b(?: id)? *(?:=|$)")
+_FIRST_LABEL = re.compile(r"[BIS]-[^\W\d]\S*|U-[A-Z]{2}\S*")  # not as in vitamin B-12 or a U-turn
 _TAG = re.compile(r"[^a-zа-яё\s]{1,12}(?:[|=:+_-]\S*)?")
 
 
@@ -75,7 +68,7 @@ def _may_open_corpus(line: str) -> bool:
         return " " not in line.strip()
     if fields[1:] == [OPEN]:
         return True
-    return 1 < len(fields) < 5 and (fields[-1] == "O" or ("-" in fields[-1] and bool(SPAN_LABEL.fullmatch(fields[-1]))))
+    return 1 < len(fields) < 5 and (fields[-1] == "O" or bool(_FIRST_LABEL.fullmatch(fields[-1])))
 
 
 def _by_content(source: Source, sample: list[tuple[int, str]], named: str | None) -> str:
@@ -126,7 +119,13 @@ def _are_columns(lines: list[str], has_gaps: bool) -> bool:
     if all("\t" in line and " " not in line.strip() for line in lines):
         return all(cell.isascii() or len(cell) <= 12 or _TAG.fullmatch(cell) for cell in last)
     if mostly_span_cells(last):
-        return count > 1 or (width == 2 and "-" in last[0])
+        return (
+            width == 2 and bool(_FIRST_LABEL.fullmatch(last[0]))
+            if count == 1
+            else not all(own[-1].isdigit() for own in last)
+        )
+    if width == 2 and count > 2 and mostly_span_cells([row[0] for row in rows]) and "O" in {row[0] for row in rows}:
+        return True
     # Lines such as "Austin TX" are text, unless blank lines group them or they start in the middle of a sentence.
     if not (has_gaps or any(row[0].islower() for row in rows)):
         return False

@@ -97,7 +97,7 @@ class _Record:
                 raise self._error('the "tokens" do not spell the "text", so spans cannot be placed; drop "tokens"')
             yield from label_text(whole, [sentence])
         elif labelled:
-            sentence = replace(sentence, labels=[self._annotation(label) for label in labels])
+            sentence = replace(sentence, labels=[self._annotation(label) for label in labels or ()])
             yield sentence if spans is None else self._with_agreeing_spans(sentence, whole)
         else:
             yield sentence
@@ -112,13 +112,20 @@ class _Record:
         return None if name is None else self.fields.pop(name)
 
     def _sentence(self, tokens: list[Any], columns: dict[str, list[str]], whole: Text) -> Sentence:
-        words = [token.get("text") if isinstance(token, dict) else token for token in tokens]
+        words: list[Any] = [token.get("text") if isinstance(token, dict) else token for token in tokens]
         if wrong := [word for word in words if not isinstance(word, str) or not word]:
             raise self._error(f"a token is a string that is not empty, but got {wrong[0]!r:.40}")
         offsets = align(words, whole.text) if whole.text else None
         text = None if offsets is None else whole.text
-        given = {"weight": whole.weight, "origin": whole.origin, "meta": whole.meta}
-        return Sentence(words, text=text, offsets=offsets, columns=columns, **given)  # type: ignore[arg-type]
+        return Sentence(
+            words,
+            text=text,
+            offsets=offsets,
+            columns=columns,
+            weight=whole.weight,
+            origin=whole.origin,
+            meta=whole.meta,
+        )
 
     def _columns(self) -> dict[str, list[str]]:
         """Only those asked for: another list beside the labels is often the labels again."""

@@ -1,12 +1,10 @@
 """The shape of a column file, learned from its first lines, and the splitting of each line by it."""
 
 import re
-import warnings
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from crfkit.errors import CrfkitWarning
 from crfkit.formats.cells import is_span_cell, mostly_span_cells
 from crfkit.formats.roles import SKIPPED, find_role, given_order, given_roles, is_feature
 from crfkit.formats.source import Source
@@ -23,7 +21,15 @@ def split_fields(line: str) -> list[str]:
     if "\t" not in line.strip(" \t") and not line.lstrip(" ").startswith("\t"):
         return _FIELD.findall(line)
     first, *rest = line.rstrip(" \t").split("\t")
-    return [first.strip(" ") or " ", *(cell.strip(" ") for cell in rest)]
+    cells = [first.strip(" ") or " ", *(cell.strip(" ") for cell in rest)]
+    return _unquoted(cells) if '"' in line else cells
+
+
+def _unquoted(cells: list[str]) -> list[str]:
+    """Undo a spreadsheet's quoting where it is certain; a token such as "yes" may have its marks of its own."""
+    if all(len(cell) > 2 and cell[0] == cell[-1] == '"' for cell in cells):
+        return [cell[1:-1].replace('""', '"') for cell in cells]
+    return ['"' if cell == '""""' else cell for cell in cells]
 
 
 def is_row(line: str) -> bool:
@@ -38,19 +44,17 @@ class Layout:
         lines = lines or [(number, line) for number, line in sample if line.strip() and not _KEY_AND_VALUE.match(line)]
         self.indented = bool(lines) and all(line[0] in " \t" for _, line in lines) and len(lines) > 1
         self.tabs = any("\t" in line.strip() for _, line in lines)
+        self.spaced = self.tabs and _spaces_part_columns([line for _, line in lines])
         rows = [self._fields(line) for _, line in lines]
         self.width = _usual_width(rows)
         rows = [row for row in rows if len(row) == self.width]
-        header = rows.pop(0) if rows and self._is_header(rows[0]) else None
-        self.header = header
-        self.names = self._names(header, rows, labelled)
+        self.header = rows.pop(0) if rows and self._is_header(rows[0]) else None
+        self.names = self._names(self.header, rows, labelled)
         self.token = self.names.index("token")
         self.label = self.names.index("label") if "label" in self.names else None
         self._probe = -1 if self.label is None else self.label
         self._seen = {row[self._probe] for row in rows}
         self.has_spans = mostly_span_cells([row[self._probe] for row in rows])
-        if labelled and not (header or source.columns or self.has_spans):
-            self._warn_of_other_labels(rows)
 
     def split(self, number: int, line: str, inside_sentence: bool) -> list[str] | None:
         """The fields of a line that is not blank, or None if it is a comment or the header."""
@@ -69,13 +73,15 @@ class Layout:
         return None if fields == self.header else fields
 
     def _fields(self, line: str) -> list[str]:
+        if self.spaced:
+            return _FIELD.findall(line)
         return split_fields(line.lstrip(" \t") if self.indented else line)
 
     def _refit(self, line: str, fields: list[str]) -> list[str]:
         """Columns lined up with several tabs, tabs mixed with spaces, or a space as the token."""
         words = _FIELD.findall(line)
         if len(words) == self.width:
-            return words
+            return fields if "\t" in line.strip() and any(" " in cell for cell in fields) else words
         if len(words) == self.width - 1 and line[0] == " " and not self.indented and self._fits(words[-1]):
             return [" ", *words]
         return fields
@@ -114,10 +120,22 @@ class Layout:
             ]
         if roles:
             raise self.source.error(None, "the columns have no such names; list them, as --columns token,pos,label")
+        return self._guessed(rows, labelled)
+
+    def _guessed(self, rows: list[list[str]], labelled: bool) -> list[str]:
+        """The token comes first and the label last, unless the cells plainly show otherwise."""
+        columns = list(zip(*rows, strict=True))
+        spans = [at for at, cells in enumerate(columns) if mostly_span_cells(cells) and any("-" in c for c in cells)]
+        if spans and not mostly_span_cells(columns[-1]):
+            if spans == [0] and self.width == 2:
+                return ["label", "token"]
+            if labelled:
+                problem = f"column {spans[-1] + 1} looks like the labels, but is not the last"
+                raise self.source.error(None, f"{problem}; name the columns, as --columns token,label,_")
         skipped = [SKIPPED] if self.width > 2 and _counts_up([row[0] for row in rows]) else []
         names = [*skipped, "token", *map(str, range(1, self.width - len(skipped)))]
         if labelled and self.width == 1:
-            raise self.source.error(None, "there are no labels; write a token and its label on each line")
+            raise self.source.error(None, "there are no labels; write a token, a tab or space, and its label a line")
         return [*names[:-1], "label"] if labelled else names
 
     def _checked(self, names: list[str], labelled: bool) -> list[str]:
@@ -132,13 +150,13 @@ class Layout:
             raise self.source.error(None, f"the file has {self.width} columns, but --columns names {len(names)}")
         return names
 
-    def _warn_of_other_labels(self, rows: list[list[str]]) -> None:
-        for index in range(self.width - 1):
-            cells = [row[index] for row in rows]
-            if mostly_span_cells(cells) and any("-" in cell for cell in cells):
-                message = f"the last column is read as the labels, though column {index + 1} looks like them"
-                warnings.warn(f"{self.source.name}: {message}; name them with --columns", CrfkitWarning, stacklevel=2)
-                return
+
+def _spaces_part_columns(lines: list[str]) -> bool:
+    """Whether lines with tabs are as "dog NN<tab>O": each has a space, as many words, and a tag after the token."""
+    rows = [_FIELD.findall(line) for line in lines]
+    if len(lines) < 3 or len(set(map(len, rows))) > 1 or not all(" " in line.strip() for line in lines):
+        return False
+    return all(row[1] == row[1].upper() for row in rows)
 
 
 def _usual_width(rows: list[list[str]]) -> int:

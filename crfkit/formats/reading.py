@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from os import PathLike
 
 from crfkit.errors import CrfkitWarning
-from crfkit.formats.brat import brat_texts, read_brat
+from crfkit.formats.brat import brat_texts, partner, read_brat
 from crfkit.formats.columns import read_columns
 from crfkit.formats.conllu import read_conllu
 from crfkit.formats.detection import Opened, open_source
@@ -77,7 +77,7 @@ def _items(source: Source, opened: Opened, labelled: bool) -> Iterator[Sentence 
 
 
 def _has_annotations(source: Source) -> bool:
-    return source.path is not None and source.suffix == ".txt" and source.path.with_suffix(".ann").is_file()
+    return source.path is not None and source.suffix == ".txt" and partner(source.path, ".ann").is_file()
 
 
 def _is_prose(source: Source, opened: Opened) -> bool:

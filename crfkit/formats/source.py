@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import os
 import re
 import sys
 import zlib
@@ -11,12 +10,20 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from crfkit.errors import CrfkitError, unknown
 from crfkit.limits import MAX_LINE_CHARACTERS
 
 INPUT_FORMATS = ("text", "conll", "conllu", "jsonl", "csv", "brat")
+OUTPUT_FORMATS = (*INPUT_FORMATS[1:], "text")
+SUFFIXES = {
+    **dict.fromkeys((".conll", ".tsv", ".bio", ".iob", ".iob2", ".bioes", ".bmes", ".bilou"), "conll"),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
+    ".conllu": "conllu",
+    ".csv": "csv",
+    ".ann": "brat",
+}
 
 Lines = Iterable[tuple[int, str]]  # each line with its number, from 1
 
@@ -78,11 +85,12 @@ class Source:
     @property
     def is_stream(self) -> bool:
         """Whether it can be read only once, and may keep its reader waiting."""
-        return self.path is None or (os.path.exists(self.path) and not (self.path.is_file() or self.path.is_dir()))  # noqa: PTH110
+        return self.path is None or (self.path.exists() and not (self.path.is_file() or self.path.is_dir()))
 
     def at(self, path: str | PathLike[str]) -> "Source":
         """Another file, read in the same way."""
-        return Source(**vars(self) | {"path": path})
+        given: dict[str, Any] = vars(self) | {"path": path}
+        return Source(**given)
 
     def origin(self, line: int) -> str:
         return f"{self.name}:{line}"
@@ -101,8 +109,8 @@ class Source:
                     if number == 1:
                         whole = whole.removeprefix("\ufeff")
                     line = whole.rstrip("\r\n")
-                    if _NOT_TEXT.search(line):
-                        raise self._not_text(number)
+                    if found := _NOT_TEXT.search(line):
+                        raise self._not_text(number, " (it holds a NUL)" * (found[0] == "\0"))
                     if len(line) > MAX_LINE_CHARACTERS:
                         raise self.error(
                             number, f"the line is past the limit of {MAX_LINE_CHARACTERS:,} characters; split it"
@@ -135,9 +143,9 @@ class Source:
             if not stream.closed:
                 stream.detach()
 
-    def _not_text(self, line: int | None) -> CrfkitError:
+    def _not_text(self, line: int | None, sign: str = "") -> CrfkitError:
         remedy = "give the file's encoding with --encoding (such as gbk, cp1251, utf-16 or utf-16-le)"
-        return self.error(line, f"this is not {self.encoding} text; {remedy}")
+        return self.error(line, f"this is not {self.encoding} text{sign}; {remedy}")
 
 
 def _names(given: str | Sequence[str] | None) -> tuple[str, ...] | None:

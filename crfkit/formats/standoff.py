@@ -7,7 +7,7 @@ from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple
 
 from crfkit.schemes import OUTSIDE, Chunk, detect_scheme, find_chunks, spell_chunks, split_label
-from crfkit.sentence import Annotation, Sentence, Span, text_and_offsets
+from crfkit.sentence import Annotation, Sentence, Span, label_names, text_and_offsets
 
 Split = Callable[[str], Sequence[Sentence]]
 Offsets = Sequence[tuple[int, int]]
@@ -113,11 +113,6 @@ def align(tokens: Iterable[str], text: str) -> list[tuple[int, int]] | None:
             position += 1
         offsets.append((position, position := position + len(token)))
     return None if text[position:].strip() else offsets
-
-
-def label_names(sentences: Iterable[Sentence]) -> set[str]:
-    labels = {label for sentence in sentences for label in sentence.labels or ()}
-    return {name for label in labels for name in ([label] if isinstance(label, str) else label or ())}
 
 
 def span_types(labels: Iterable[str]) -> list[str]:

@@ -17,6 +17,7 @@ Row = tuple[int, list[str]]  # the number of its first line, and its cells
 
 _DELIMITERS, _MOST_TITLE_LINES = ",;\t|", 20
 _BOOKKEEPING = re.compile(r"|_|id|index|(?:token|word)_(?:id|idx|no)|unnamed.*")
+_SENTENCE_NUMBER = re.compile(r"\s*(?:sentence|sent|s)?[\W_]*[0-9]+\s*", re.IGNORECASE)
 # A spreadsheet runs a cell that starts so as a formula, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*[=+\-@\t\r].", re.DOTALL)
 
@@ -133,6 +134,8 @@ class _Table:
             if not cells:
                 continue
             text, origin = cells[self.roles["text"]], self.source.origin(number)
+            if plain_name(self.header[self.roles["text"]]) == "sentence" and _SENTENCE_NUMBER.fullmatch(text):
+                raise self.source.error(number, "no column is named as the tokens; name it, as --columns token=NAME")
             if self.labelled:
                 labels = [self.annotations.parse(cell, number) for cell in cells[self.roles["label"]].split()]
                 yield Sentence(text.split(), labels, weight=self._weight([(number, cells)]), origin=origin)

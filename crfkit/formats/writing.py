@@ -14,13 +14,12 @@ from crfkit.formats.columns import write_columns
 from crfkit.formats.conllu import field_for, write_conllu
 from crfkit.formats.jsonl import as_record, json_line
 from crfkit.formats.output import open_output, write_folder
-from crfkit.formats.standoff import cropped, has_span_labels, label_names, with_spans
+from crfkit.formats.source import OUTPUT_FORMATS
+from crfkit.formats.standoff import cropped, has_span_labels, with_spans
 from crfkit.formats.table import write_csv
 from crfkit.schemes import SCHEMES, convert_labels
-from crfkit.sentence import Sentence, exact_labels, text_and_offsets
+from crfkit.sentence import Sentence, exact_labels, label_names, text_and_offsets
 from crfkit.tokens import is_unspaced
-
-OUTPUT_FORMATS = ("conll", "conllu", "jsonl", "csv", "brat", "text")
 
 
 def write(

@@ -20,8 +20,9 @@ from crfkit.scores import Scores, Table
 from crfkit.sentence import Sentence
 from crfkit.tagged import Tagged
 
-MOST_MISTAKES, MOST_CONFUSIONS = 50, 30
+MOST_MISTAKES, MOST_CONFUSIONS = 50, 20
 _MATRIX_LABELS, _MATRIX_LABEL_LENGTH = 20, 16  # past either, confusions are a list
+_ROWS_IN_SIGHT = 20
 _CONTEXT = 40  # characters on each side of a mistake
 
 
@@ -45,7 +46,7 @@ def write_report(
         page_start(title),
         f"<p>{len(gold):,} sentences, {sum(map(len, gold)):,} tokens</p>",
         _figures(scores),
-        *(f"<h2>{escape(table.title)}</h2>{_table(table)}" for table in scores.tables),
+        *map(_titled, scores.tables),
         _confusions(comparison.pairs, scheme is not None),
         _learning_curve(history, scores.main),
         _mistakes(comparison.mistakes, types),
@@ -65,6 +66,11 @@ def _figures(scores: Scores) -> str:
         for name in sorted(scores, key=lambda name: name != scores.main)
     ]
     return f'<div class="figures">{"".join(cards)}</div>'
+
+
+def _titled(table: Table) -> str:
+    note = f"<p>{len(table.rows):,} rows; the table scrolls.</p>" * (len(table.rows) > _ROWS_IN_SIGHT)
+    return f"<h2>{escape(table.title)}</h2>{note}{_table(table)}"
 
 
 def _table(table: Table) -> str:
@@ -94,7 +100,7 @@ def _confusions(pairs: Counter[tuple[str, str]], has_spans: bool) -> str:
         return "<h2>Confusions</h2><p>None.</p>"
     totals = Counter[str]()
     for (expected, found), count in pairs.items():
-        totals.update({expected: count, found: 0} if expected != found else {expected: count})
+        totals.update({found: 0} | {expected: count})
     names = sorted(totals, key=lambda name: (name in (NO_SPAN, OTHER_BOUNDS), name == NO_SPAN, -totals[name], name))
     bounds = f" {OTHER_BOUNDS} is a span that overlaps one on the other side without matching it." * has_spans
     if len(names) <= _MATRIX_LABELS and max(map(len, names)) <= _MATRIX_LABEL_LENGTH:
@@ -131,8 +137,8 @@ def _learning_curve(history: Sequence[Mapping[str, Any]], main: str) -> str:
 
 
 def _short_number(value: float) -> str:
-    scale, sign = next((own for own in ((1e6, "M"), (1e4, "k")) if abs(value) >= own[0]), (1, ""))
-    return f"{value / (1e3 if sign == 'k' else scale):.4g}{sign}"
+    scale, sign = next((own for own in ((1e6, "M"), (1e3, "k")) if abs(value) >= own[0]), (1, ""))
+    return f"{value / scale:.4g}{sign}"
 
 
 def _mistakes(mistakes: list[Mistake], types: Sequence[str]) -> str:

@@ -34,10 +34,10 @@ class Comparison:
             if known is None:
                 continue
             right = label == known or (isinstance(known, frozenset) and label in known)
-            expected = label if right else spell_annotation(known)
-            self.pairs[expected, label] += 1
+            wanted, given = (label, label) if right else _differences(spell_annotation(known), label)
+            self.pairs[wanted, given] += 1
             if not right:
-                sides = [Chunk(position, position + 1, expected)], [Chunk(position, position + 1, label)]
+                sides = [Chunk(position, position + 1, wanted)], [Chunk(position, position + 1, given)]
                 yield Mistake(_confidence(guess, sides[1][0]), "wrong label", *sides, guess)
 
     def _of_spans(self, truth: Sentence, guess: Tagged) -> Iterator[Mistake]:
@@ -62,6 +62,20 @@ class Comparison:
         self.pairs.update((chunk.type, OTHER_BOUNDS) for chunk in expected)
         self.pairs.update((OTHER_BOUNDS, chunk.type) for chunk in found)
         return "wrong bounds"
+
+
+def _differences(expected: str, found: str) -> tuple[str, str]:
+    """Of two full tags, the parts of speech or, if those agree, that with the features that differ."""
+    (head, *parts), (other_head, *other_parts) = expected.split("|"), found.split("|")
+    if not all("=" in part for part in (*parts, *other_parts)) or (head == other_head and {*parts} == {*other_parts}):
+        return expected, found
+    if head != other_head:
+        return head, other_head
+
+    def spelled(own: list[str], others: list[str]) -> str:
+        return f"{head} {' '.join(part for part in own if part not in others) or '(no such feature)'}"
+
+    return spelled(parts, other_parts), spelled(other_parts, parts)
 
 
 def _overlapping(expected: list[Chunk], found: list[Chunk]) -> Iterator[tuple[list[Chunk], list[Chunk]]]:

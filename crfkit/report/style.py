@@ -15,7 +15,7 @@ outline-offset:-1.5px}
 .crfkit-tags{line-height:1.9}
 .crfkit-tags mark{display:inline-flex;flex-direction:column;align-items:center;line-height:1.5;margin:.15em .06em;
 padding:.2em .45em .3em}
-.crfkit-tags small{max-width:13em;text-align:center;font-weight:500;overflow-wrap:break-word}
+.crfkit-tags small{max-width:11em;text-align:center;font-weight:500;overflow-wrap:break-word}
 .crfkit-note{font:.8em system-ui,sans-serif;opacity:.65;margin-inline-end:.8em}
 """
 
@@ -34,7 +34,7 @@ p{color:var(--soft);margin:0 0 1rem;font-size:.9rem}
 .figures div{flex:1 1 8rem;background:var(--panel);border-radius:.5rem;padding:.7rem 1rem;color:var(--soft)}
 .figures b{display:block;font-size:1.7rem;color:var(--ink);font-variant-numeric:tabular-nums}
 .figures .main b{color:var(--accent)}
-.scroll{overflow:auto;max-height:42rem}
+.scroll{overflow:auto;max-height:44rem}
 table{border-collapse:collapse;font-size:.9rem;font-variant-numeric:tabular-nums}
 th,td{padding:.3rem .75rem;text-align:right;border-bottom:1px solid var(--line)}
 thead th{color:var(--soft);font-weight:500;position:sticky;top:0;background:var(--paper)}

@@ -1,5 +1,6 @@
 """Tagged text as HTML, for a notebook or a page."""
 
+import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
@@ -9,6 +10,7 @@ from crfkit.sentence import Sentence
 
 DOUBTFUL = 0.8  # below this confidence, a label is marked and shows its figure
 _GOLDEN_ANGLE = 137  # degrees of hue that keep any few neighbours apart
+_FEATURE = re.compile(r"\|([^|=]+=)([^|]+)")
 
 
 def render_html(tagged: Sentence | Iterable[Sentence]) -> str:
@@ -28,9 +30,14 @@ def piece_html(piece: Piece, types: Sequence[str] = ()) -> str:
     if piece.label is None:
         return escape(piece.text)
     hue = (205 + _GOLDEN_ANGLE * colour_number(piece.label, types)) % 360
-    label, attributes = escape(piece.label), f'style="--hue:{hue}"'
+    label, attributes = escape(_FEATURE.sub(_brief, piece.label)), f'style="--hue:{hue}"'
     if piece.confidence is not None:
-        attributes += f' title="{label} {piece.confidence:.1%}"'
+        attributes += f' title="{escape(piece.label)} {piece.confidence:.1%}"'
         if piece.confidence < DOUBTFUL:
             label, attributes = f"{label} {piece.confidence:.0%}", f'{attributes} class="doubtful"'
-    return f"<mark {attributes}><span>{escape(piece.text)}</span><small>{label.replace('|', '|<wbr>')}</small></mark>"
+    return f"<mark {attributes}><span>{escape(piece.text)}</span><small>{label}</small></mark>"
+
+
+def _brief(feature: re.Match[str]) -> str:
+    """`Case=Nom` is plain as `Nom`, but `Foreign=Yes` needs its name."""
+    return f" {feature[1] * (feature[2] == 'Yes')}{feature[2]}"

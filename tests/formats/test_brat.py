@@ -37,6 +37,12 @@ def test_offsets_survive_line_ends_and_byte_order_marks(folder, text, annotation
     assert [second.text[span.start : span.end] for span in second.spans] == ["New York"]
 
 
+def test_extensions_in_capitals(tmp_path):
+    (tmp_path / "A.TXT").write_text(TEXT)
+    (tmp_path / "A.ANN").write_text(ANNOTATIONS)
+    assert len(formats.read(tmp_path)) == len(formats.read(tmp_path / "A.ANN")) == 2
+
+
 def test_an_empty_annotation_file_means_no_spans(folder):
     assert formats.read(folder("Hi there", ""))[0].labels == ["O", "O"]
 

@@ -1,8 +1,9 @@
 import gzip
+import re
 
 import pytest
 
-from crfkit import CrfkitError, CrfkitWarning
+from crfkit import CrfkitError
 from crfkit.limits import MAX_LINE_CHARACTERS
 
 CLEAN = "Anna B-PER\nLee I-PER\nleft O\n\nHi O\nOslo B-LOC\n"
@@ -28,6 +29,9 @@ SAVED_AS = {
     "header": f"Word Tag\n{CLEAN}",
     "header, label first": "label\ttoken\nB-PER\tAnna\nI-PER\tLee\nO\tleft\n\nO\tHi\nB-LOC\tOslo\n",
     "numbered": "1 Anna B-PER\n2 Lee I-PER\n3 left O\n\n1 Hi O\n2 Oslo B-LOC\n",
+    "label first": "B-PER Anna\nI-PER Lee\nO left\n\nO Hi\nB-LOC Oslo\n",
+    "all quoted": re.sub(r"(\S+) (\S+)", r'"\1"\t"\2"', CLEAN),
+    "a space and a tab": CLEAN.replace(" ", " NN\t"),
     "extra column": CLEAN.replace(" ", " NN "),
 }
 
@@ -61,8 +65,9 @@ def test_numbers_that_are_tokens_stay_tokens(pairs):
 
 def test_columns_are_named_by_position_or_by_the_user(read):
     text = "Anna NNP B-PER x\nleft VBD O y\n"
-    with pytest.warns(CrfkitWarning, match="column 3 looks like"):
-        assert read(text)[0].columns == {"1": ["NNP", "VBD"], "2": ["B-PER", "O"]}
+    assert read("Anna NNP x B-PER\n")[0].columns == {"1": ["NNP"], "2": ["x"]}
+    with pytest.raises(CrfkitError, match="column 3 looks like the labels"):
+        read(text)
     (named,) = read(text, columns="word,pos,label,_")
     assert (named.tokens, named.labels, named.columns) == (["Anna", "left"], ["B-PER", "O"], {"pos": ["NNP", "VBD"]})
 
@@ -92,6 +97,7 @@ def test_integer_labels_get_their_names(pairs):
         ("a\tO\n0\t\nc\tO\n", {}, ":2: the line has 1 column"),
         ("a O\n#tag\nc O\n", {}, ":2: the line has 1 column"),
         ("a O\n b\nc O\n", {}, ":2: the line has 1 column"),
+        ("a\tDT\tO\nNew York\tB-LOC\nc\tNN\tO\n", {}, ":2: the line has 2 columns"),
         ("a\nb\n", {}, "no labels"),
         ("It was a dark night.\nRain fell.\nThe end came at last, slowly.\n", {}, "plain text, without labels"),
         ("# weight = heavy\na O\n", {}, ":1: a weight is a number"),

@@ -65,6 +65,12 @@ def test_a_label_within_a_partial_annotation_is_no_mistake():
     }
 
 
+def test_full_tags_are_compared_by_what_differs():
+    gold = tagged("N|Case=Acc|Number=Sing N|Case=Acc|Number=Plur N|Case=Acc", spans=False)
+    predicted = tagged("N|Case=Nom|Number=Sing N|Case=Nom|Number=Plur V|Mood=Ind", spans=False)
+    assert Comparison([gold], [predicted], has_spans=False).pairs == {("N Case=Acc", "N Case=Nom"): 2, ("N", "V"): 1}
+
+
 @pytest.mark.parametrize("scheme", ["BIO", None])
 @pytest.mark.parametrize("label", ["B-<img>", f"B-{MARKUP}"], ids=["matrix", "list"])
 def test_the_report_has_its_parts_and_escapes_all_that_users_wrote(tmp_path, scheme, label):
