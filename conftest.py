@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-from sybil import Sybil
+from sybil import Region, Sybil
 from sybil.parsers.markdown import CodeBlockParser, PythonCodeBlockParser, SkipParser
 
 # Test processes run side by side, and threads that spin while they wait would slow them all.
@@ -30,6 +30,11 @@ def shared():
     return folder
 
 
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    os.environ["CRFKIT_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(scope="module")
 def page_folder(tmp_path_factory):
     with chdir(tmp_path_factory.mktemp("page")):
@@ -47,8 +52,19 @@ def run_console(example):
     assert script and result.returncode == 0, result.stderr
 
 
+def file_blocks(document):
+    """A block that follows `<!-- file: NAME -->` is also saved under that name."""
+    for match in re.finditer(r"^(<!-- file: (\S+) -->)\n```\w*\n(.*?)^```$", document.text, re.MULTILINE | re.DOTALL):
+        yield Region(*match.span(1), match.group(2, 3), save_file)
+
+
+def save_file(example):
+    name, text = example.parsed
+    Path(name).write_text(text, encoding="utf-8")
+
+
 pytest_collect_file = Sybil(
-    [PythonCodeBlockParser(), CodeBlockParser("console", run_console), SkipParser()],
+    [PythonCodeBlockParser(), CodeBlockParser("console", run_console), SkipParser(), file_blocks],
     patterns=["docs/*.md", "docs/*/*.md", "README.md"],
-    fixtures=["page_folder"],
+    fixtures=["page_folder", "private_cache"],
 ).pytest()

@@ -49,19 +49,22 @@ class Batcher:
         return Batch(seen, pack_rows(candidates, seen), pack_rows(gold, seen))
 
     def _as_seen(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        return list(map(self._blind, self.add_columns(sentences)))
+
+    def _blind(self, sentence: Sentence) -> Sentence:
         """Folded, and without gold, so that no feature can read the answer."""
-        return [
-            Sentence(
-                self._fold(sentence),
-                text=sentence.text,
-                offsets=sentence.offsets,
-                columns=sentence.columns,
-                weight=sentence.weight,
-                origin=sentence.origin,
-                meta=sentence.meta,
-            )
-            for sentence in self.add_columns(sentences)
-        ]
+        tokens = self._fold(sentence)
+        if sentence.labels is None and sentence.spans is None and tokens == sentence.tokens:
+            return sentence
+        return Sentence(
+            tokens,
+            text=sentence.text,
+            offsets=sentence.offsets,
+            columns=sentence.columns,
+            weight=sentence.weight,
+            origin=sentence.origin,
+            meta=sentence.meta,
+        )
 
     def _fold(self, sentence: Sentence) -> list[str]:
         try:
