@@ -69,7 +69,7 @@ def _subtract_path(
     if score > -np.inf:
         before = s.size  # the start's row
         for t in range(s.length):
-            label = np.int64(path[t])
+            label = int(path[t])
             gradient[find_cell(s, t, label)] -= weight
             moves[before * s.width + label] -= weight
             if t and present(edge_moves):

@@ -22,7 +22,8 @@ def best_paths_of(batch: Scores, index: int, length: int, cells: int, n: int) ->
     """Paths with their scores, best first. The sentence has a legal path and no NaN."""
     if not length:
         return [(np.empty(0, np.int32), 0.0)]
-    best, found, order = np.empty(cells), [], count()
+    best, order = np.empty(cells), count()
+    found: list[tuple[NDArray[np.int32], float]] = []
     # (-score, tie breaker, the path to leave, the cell to leave it for or -1)
     waiting: list[tuple[float, int, Any, int]] = [(0.0, next(order), np.empty(length, np.int32), -1)]
     while waiting and len(found) < n:

@@ -25,7 +25,8 @@ _BINDERS: list[Kernel] = []  # keeps alive what compiled code points at
 def routine(function: Kernel) -> Kernel:
     """Annotate with int, float, bool, None, the typed pointers, and tuples or named tuples of these."""
     hints = {name: _numba_type(hint) for name, hint in get_type_hints(function, include_extras=True).items()}
-    signature, dispatcher, address = hints.pop("return")(*hints.values()), inner(function), ctypes.c_void_p()
+    signature, address = hints.pop("return")(*hints.values()), ctypes.c_void_p()
+    dispatcher: Any = inner(function)
 
     def bind() -> None:
         dispatcher.compile(signature)

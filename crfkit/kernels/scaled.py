@@ -139,7 +139,7 @@ def _forward(s: Trellis, work: Work) -> float:
             store(u, k, values)
             mass += values
         work.r[t] = r
-        scale *= r
+        scale *= float(r)
         if not 1e-200 < scale < 1e200:  # a logarithm at every token would cost as much as the step
             scale, log_scale = 1.0, log_scale + math.log(scale)
         r = np.float32(1) / total(mass)  # the next step can start without it

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import config, types
+from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
 from numba.core.typing.templates import ConcreteTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, models, register_jitable, register_model
@@ -112,13 +113,29 @@ def _emit_mask(builder: Any, count: Any) -> Any:
 
 
 def _emit_load_part(builder: Any, data: Any, index: Any, count: Any, fill: Any) -> Any:
-    args = [emit_address(builder, data, index), _INT32(4), _emit_mask(builder, count), emit_splat(builder, fill)]
-    return call(builder, f"llvm.masked.load.v{LANES}f32.p0", FLOATS, args)
+    address, result = emit_address(builder, data, index), cgutils.alloca_once(builder, FLOATS)
+    with builder.if_else(_emit_needs_no_mask(builder, count)) as (whole, part):
+        with whole:
+            builder.store(builder.load(address, align=4), result)
+        with part:
+            args = [address, _INT32(4), _emit_mask(builder, count), emit_splat(builder, fill)]
+            builder.store(call(builder, f"llvm.masked.load.v{LANES}f32.p0", FLOATS, args), result)
+    return builder.load(result)
 
 
 def _emit_store_part(builder: Any, data: Any, index: Any, count: Any, value: Any) -> None:
-    args = [value, emit_address(builder, data, index), _INT32(4), _emit_mask(builder, count)]
-    call(builder, f"llvm.masked.store.v{LANES}f32.p0", ir.VoidType(), args)
+    address = emit_address(builder, data, index)
+    with builder.if_else(_emit_needs_no_mask(builder, count)) as (whole, part):
+        with whole:
+            builder.store(value, address, align=4)
+        with part:
+            args = [value, address, _INT32(4), _emit_mask(builder, count)]
+            call(builder, f"llvm.masked.store.v{LANES}f32.p0", ir.VoidType(), args)
+
+
+def _emit_needs_no_mask(builder: Any, count: Any) -> Any:
+    """A mask is free with AVX-512. It is slow with AVX2, and NEON takes it a lane at a time."""
+    return cgutils.false_bit if LANES == 16 else builder.icmp_signed(">=", count, count.type(LANES))
 
 
 def _on_values(signature: Any, emit: Callable[..., Any]) -> Any:

@@ -90,7 +90,7 @@ def _general_step(s: Trellis, t: int, out: Floats, before: Floats) -> float:
 @routine
 def _trace_back(s: Trellis, d: Floats, path: Ints) -> float:
     """From the end of d. Return the best of its last row with the end scores."""
-    score, j = np.float32(0), 0
+    score, j = 0.0, 0
     for t in range(s.length - 1, -1, -1):
         _, count, labels = row(s, t)
         d, last = at(d, -padded(count)), t == s.length - 1
@@ -104,5 +104,5 @@ def _trace_back(s: Trellis, d: Floats, path: Ints) -> float:
             if d[k] + move > best:
                 best, choice = d[k] + move, k
         j = path[t] = label_at(labels, choice)
-        score = best if last else score
+        score = float(best) if last else score
     return score

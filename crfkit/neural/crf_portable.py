@@ -44,7 +44,7 @@ def log_likelihood(emissions: Tensor, tags: Tensor, mask: Tensor, table: Tensor,
 
 def flat_log_likelihood(emissions: Tensor, table: Tensor, edges: Tensor | None, batch: FlatBatch) -> Tensor:
     def send(array: NDArray[np.generic]) -> Tensor:
-        return torch.from_numpy(array).to(emissions.device, non_blocking=True)
+        return torch.from_numpy(array).to(emissions.device, non_blocking=emissions.is_cuda)
 
     (tokens, size), lengths = emissions.shape, batch.lengths
     if not lengths.sum() == len(batch.gold) == tokens:
