@@ -79,7 +79,7 @@ def _product(left: Matrix, in_panels: bool, rows: int, right: Panels, threads: i
 
 
 @kernel
-def _gap(block: NDArray[np.float32]) -> int:
+def _gap(block: NDArray[np.float32]) -> np.int64:
     """The bytes up to the next cache line. NumPy's own ways to an address take ten times as long."""
     return -np.int64(block.ctypes.data) % 64
 

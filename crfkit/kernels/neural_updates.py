@@ -8,7 +8,8 @@ from crfkit.kernels.denormals import flush_denormals, restore_denormals
 from crfkit.kernels.neural_products import Matrix
 from crfkit.kernels.vector import LANES, fma, load_part, maximum, splat, sqrt, store_part
 
-Floats, Indices = NDArray[np.float32], NDArray[np.int64]
+Floats = NDArray[np.float32]
+Indices = NDArray[np.int64]
 ADAM, ADAMAX, SGD = range(3)
 MOMENTUM, SCALE_MOMENTUM, EPSILON = 0.9, 0.999, 1e-8
 

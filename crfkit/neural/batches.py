@@ -25,7 +25,7 @@ def under_budget(sentences: Indices, lengths: Indices, budget: int, most_padding
     while start < len(order):
         longest = int(lengths[order[start]])
         padding = np.cumsum(longest - lengths[order[start : start + max(1, budget // longest)]])
-        count = np.count_nonzero(padding <= most_padding)
+        count = int(np.count_nonzero(padding <= most_padding))
         groups.append(order[start : start + count])
         start += count
     return groups

@@ -56,7 +56,9 @@ class NeuralModel:
 
     def prepared_lattice(self, prepared: Prepared, candidates: Candidates | None) -> Lattice:
         with torch.inference_mode():
-            emissions, edges = (None if own is None else own.numpy(force=True) for own in self._score(prepared))
+            scored = self._score(prepared)
+        emissions = scored.emissions.numpy(force=True)
+        edges = None if scored.edges is None else scored.edges.numpy(force=True)
         return Lattice(emissions, prepared.lengths, self._transitions, candidates=candidates, edges=edges)
 
     def _score(self, prepared: Prepared) -> Scored:

@@ -60,7 +60,9 @@ class Optimizer:
         assert gradient is not None
         if not gradient.is_sparse:
             return Gradient(gradient, None)
-        if not _suits_kernels(parameter):
+        if gradient.sparse_dim() > 1:  # single numbers and not rows, as from `gather`
+            return Gradient(gradient.to_dense(), None)
+        if not _suits_kernels(parameter) or parameter.ndim != 2:
             gradient = gradient.coalesce()
             return Gradient(gradient.values(), gradient.indices()[0])
         if name not in self._slots:
@@ -108,7 +110,7 @@ def _fused_update(rule: int, gradient: Gradient, tensors: Sequence[Tensor], fact
     if gradient.rows is None:
         update(rule, np.zeros(1, np.int64), values.reshape(1, -1), *flat, *factors)
     else:
-        update(rule, gradient.rows.numpy(), values, *flat, *factors)
+        update(rule, gradient.rows.numpy(), values.reshape(-1, math.prod(values.shape[1:])), *flat, *factors)
 
 
 def _plain_update(rule: int, gradient: Gradient, tensors: Sequence[Tensor], factors: Factors) -> None:

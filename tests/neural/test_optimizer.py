@@ -62,6 +62,15 @@ def test_sparse_steps_equal_torch_and_leave_other_rows_alone(either_path):
     assert torch.equal(ours[[2, 3, 5]], start[[2, 3, 5]])
 
 
+@pytest.mark.parametrize("shape", [(4,), (4, 1)])
+@pytest.mark.parametrize("ids", [[2, 2], []])
+def test_any_sparse_gradient_moves_its_own_numbers(shape, ids):
+    weights = nn.Parameter(torch.zeros(shape))
+    weights.gather(0, torch.tensor(ids).long().view(-1, *shape[1:]), sparse_grad=True).sum().backward()
+    optimizer_of(weights).step(1.0)
+    assert weights.flatten().tolist() == pytest.approx([0, 0, -0.1 * bool(ids), 0])
+
+
 def test_a_gradient_that_is_not_finite_changes_nothing():
     weights = nn.Parameter(torch.ones(2))
     weights.grad = torch.tensor([1.0, torch.nan])

@@ -14,6 +14,7 @@ from crfkit.datasets import cache_folder
 from crfkit.errors import CrfkitWarning
 
 Vectors = NDArray[np.float16]
+SILENT_ROWS = 30_000  # more than these keep a user waiting before the first progress bar
 
 
 def read(key: str, shape: tuple[int, int]) -> Vectors | None:
@@ -24,8 +25,11 @@ def read(key: str, shape: tuple[int, int]) -> Vectors | None:
     return None
 
 
-def write(key: str, blocks: Iterable[Vectors]) -> None:
+def write(key: str, shape: tuple[int, int], blocks: Iterable[Vectors]) -> None:
     path = _path(key)
+    if shape[0] > SILENT_ROWS:
+        message = f"computing {shape[0]:,} vectors of the frozen encoder, which can take minutes; later runs find them"
+        warnings.warn(f"{message} in {path.parent} ({2e-6 * shape[0] * shape[1]:,.0f} MB)", CrfkitWarning, stacklevel=2)
     partial = path.with_suffix(f".{uuid4().hex}.partial")  # other processes may be writing the same vectors
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

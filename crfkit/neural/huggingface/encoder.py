@@ -140,7 +140,7 @@ class HuggingFaceEncoder(Encoder):
         if self.training:
             key, shape = self._cache_key(pieces), (int(bounds[-1]), self.size)
             if cache.read(key, shape) is None:
-                cache.write(key, self._blocks(compute, pieces, bounds))
+                cache.write(key, shape, self._blocks(compute, pieces, bounds))
             if (vectors := cache.read(key, shape)) is not None:
                 return vectors
         return np.concatenate(list(self._blocks(compute, pieces, bounds)))
