@@ -53,6 +53,8 @@ class Reader:
         pieces = [self._padding]
         for group in self._groups:
             pieces += group.read(sentences)
+        if len(pieces) != 1 + tokens * len(self._groups):  # the kernels check no bounds
+            raise CrfkitError("a sentence's tokens and columns no longer have one length; make a new Sentence")
         joined = b"".join(pieces)
         if len(joined) >= 4 << 31:
             raise sentences[-1].error("this sentence has over a billion feature values; split it")

@@ -10,7 +10,10 @@ from numpy.typing import NDArray
 from crfkit.kernels.compile import inner, kernel
 from crfkit.kernels.pointers import Pointer, at
 
-Int32s, Int64s, Floats, Prints = NDArray[np.int32], NDArray[np.int64], NDArray[np.float32], NDArray[np.uint64]
+Int32s = NDArray[np.int32]
+Int64s = NDArray[np.int64]
+Floats = NDArray[np.float32]
+Prints = NDArray[np.uint64]  # fingerprints
 
 ONE = int(np.float32(1).view(np.int32))  # the bits of a weight of 1
 MOST_COMBINATIONS = 100_000  # of one conjunction at one token

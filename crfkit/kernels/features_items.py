@@ -1,14 +1,14 @@
-"""Reads feature dicts straight from the interpreter, at a tenth of the cost of a Python loop over them.
+"""Reads feature dicts straight from the interpreter, several times sooner than Python can loop over them.
 
 Objects go by address, and only through functions of CPython's stable ABI. `copy_items` holds the GIL and touches only
 types that run no Python code, so nothing can change under it. It leaves every other item to its caller.
 """
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numpy.typing import NDArray
 
-from crfkit.kernels.compile import inner, kernel
+from crfkit.kernels.compile import _compile, inner, kernel
 from crfkit.kernels.features import Floats, Int64s, Prints, mix
 
 CodePoints = NDArray[np.uint32]
@@ -60,7 +60,7 @@ def _number(thing: int) -> float:
     return value
 
 
-@njit(cache=True)
+@_compile  # unlike @kernel, it keeps the GIL
 def copy_items(
     items: int,
     known: Int64s,

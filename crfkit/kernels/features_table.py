@@ -26,7 +26,7 @@ def _prefetch(_: Any, pointer: Any) -> Any:
 
 
 @inner
-def _home(fingerprint: np.uint64, slots: int) -> int:
+def _home(fingerprint: np.uint64, slots: int) -> np.int64:
     return np.int64(((fingerprint >> _HALF) * np.uint64(slots)) >> _HALF)
 
 

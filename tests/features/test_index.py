@@ -206,6 +206,13 @@ def test_a_function_may_be_an_object_that_cannot_be_hashed():
     assert grown([word(Listed({"a"})), word(Listed({"b"}))], "a b") == [{"Listed[0]": 1}, {"Listed#2[0]": 1}]
 
 
+def test_a_sentence_that_was_changed_in_place_is_refused():
+    (sentence,) = sentences("a b")
+    sentence.tokens.append("c")
+    with pytest.raises(CrfkitError, match="no longer have one length"):
+        FeatureIndex([column("pos")]).grow([sentence])
+
+
 def test_an_authors_own_error_says_which_feature_and_word():
     with pytest.raises(IndexError) as caught:
         grown([word(lambda token: token[1], "second")], "ab c")
