@@ -1,7 +1,6 @@
 """Features that assume no language. A change here needs a new `Generic.version`."""
 
 import unicodedata
-from collections.abc import Callable
 from functools import lru_cache
 from itertools import groupby
 from typing import Any
@@ -15,7 +14,7 @@ _lower = word(str.lower)
 
 def token_features() -> list[Any]:
     shapes, characters, endings = word(shape), word(character), word(ending)
-    suffixes = word(_suffix(2), "suffix2")
+    suffixes = word(suffix)
     return [
         bias,
         _lower.window(-2, 2),
@@ -74,5 +73,5 @@ def ending(token: str) -> str:
     return token.lower()[-2:]
 
 
-def _suffix(size: int) -> Callable[[str], str | None]:
-    return lambda token: token.lower()[-size:] if len(token) > size else None
+def suffix(token: str) -> str | None:
+    return ending(token) if len(token) > 2 else None

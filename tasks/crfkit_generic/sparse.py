@@ -19,6 +19,10 @@ class Generic(SparseTask):
     name = "generic"
     datasets = DATASETS
 
+    c1: float | None = setting(  # type: ignore[assignment]
+        None, "L1 penalty; if unset, 0.05 for the default features with lbfgs, and otherwise 0.", minimum=0
+    )
+    c2 = 0.05
     template: str | None = setting(None, "A CRF++ template, in place of the default features.", from_file=True)
     use_column: tuple[str, ...] = setting(
         (), "A column for the default features, such as 1, or none; if unset, all but CoNLL-U's. Tagging needs it too."
@@ -26,6 +30,8 @@ class Generic(SparseTask):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.c1 is None:  # the default features overlap a lot, and do better with most weights at zero
+            object.__setattr__(self, "c1", 0.05 if self.template is None and self.algorithm == "lbfgs" else 0.0)
         if self.template is not None:
             if self.use_column:
                 raise CrfkitError("a template names its own columns; leave out --use-column")

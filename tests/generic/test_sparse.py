@@ -117,6 +117,11 @@ def test_bad_settings_are_refused_at_once(settings, message):
         Generic(**settings)
 
 
+def test_l1_is_the_default_only_where_it_was_tuned():
+    tasks = [Generic(), Generic(c1=0), Generic(algorithm="ap"), Generic(template="U:%x[0,0]")]
+    assert [task.c1 for task in tasks] == [0.05, 0, 0, 0]
+
+
 def test_shapes():
     assert [shape(token) for token in ("McCoy-2", "Ёж", "за\u0301мок", "食べる", "🙂🙃")] == [
         "XxXx-d",
