@@ -16,6 +16,7 @@ import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from crfkit import formats
 from crfkit_ru.datasets import GSD_DEV, TAIGA_TRAIN
@@ -26,9 +27,16 @@ LAUNCHER = """
 import os, subprocess, sys
 with open(sys.argv[1], "wb") as output:
     _, status, usage = os.wait4(subprocess.Popen(sys.argv[2:], stdout=output).pid, 0)
-print(usage.ru_maxrss)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
 sys.exit(status != 0)
 """
+
+
+class Run(NamedTuple):
+    seconds: float
+    cpu_seconds: float  # of all the command's processes, which leaves out Dask's
+    megabytes: float  # the peak of any one of them
+    digest: str
 
 
 def write_text(path: Path, sample: bytes, megabytes: float) -> Path:
@@ -41,24 +49,24 @@ def write_text(path: Path, sample: bytes, megabytes: float) -> Path:
     return path
 
 
-def run(commands: list[list[str]], folder: Path) -> tuple[float, float, str]:
-    """Seconds for these commands side by side, the peak MB of any one process, and a digest of the first's output."""
+def run(commands: list[list[str]], folder: Path) -> Run:
+    """These commands side by side. The digest is of the first one's output."""
     outputs, started = [folder / f"output{number}" for number in range(len(commands))], time.perf_counter()
     launch, crfkit = [sys.executable, "-c", LAUNCHER], [sys.executable, "-m", "crfkit"]
     processes = [
         subprocess.Popen([*launch, output, *crfkit, *command], stdout=subprocess.PIPE, env=os.environ | ONE_THREAD)
         for output, command in zip(outputs, commands, strict=True)
     ]
-    reports = [process.communicate()[0] for process in processes]
+    cpu, peaks = zip(*(map(float, process.communicate()[0].split()) for process in processes), strict=True)
     seconds = time.perf_counter() - started
     if any(process.returncode for process in processes):
         sys.exit("the command failed")
     with outputs[0].open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
-    return seconds, max(map(int, reports)) / (1e6 if sys.platform == "darwin" else 1e3), digest
+    return Run(seconds, sum(cpu), max(peaks) / (1e6 if sys.platform == "darwin" else 1e3), digest)
 
 
-def run_on_dask(command: list[str], workers: int, folder: Path) -> tuple[float, float, str]:
+def run_on_dask(command: list[str], workers: int, folder: Path) -> Run:
     from distributed import LocalCluster
 
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
@@ -93,12 +101,12 @@ def main() -> None:
         if options.dask:
             rows["Dask"] = run_on_dask(whole, jobs, folder)
 
-    alone, _, expected = rows["--jobs 1"]
-    print(f"{'':12}{'seconds':>9}{'speed-up':>10}{'peak MB':>9}  output")
-    for label, (seconds, memory, digest) in rows.items():
+    alone, _, _, expected = rows["--jobs 1"]
+    print(f"{'':12}{'seconds':>9}{'speed-up':>10}{'CPU s':>8}{'peak MB':>9}  output")
+    for label, (seconds, cpu, memory, digest) in rows.items():
         same = "" if label == "independent" else "same" if digest == expected else "DIFFERENT"
-        print(f"{label:12}{seconds:9.1f}{alone / seconds:9.2f}x{memory:9.0f}  {same}")
-    print(f"With a tenth of the text, --jobs 1 peaks at {tenth[1]:.0f} MB.")
+        print(f"{label:12}{seconds:9.1f}{alone / seconds:9.2f}x{cpu:8.1f}{memory:9.0f}  {same}")
+    print(f"With a tenth of the text, --jobs 1 peaks at {tenth.megabytes:.0f} MB.")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """`parallel.stream` on a Dask cluster. Workers need crfkit, but none of the user's files."""
 
+import logging
 import pickle
 import uuid
 import warnings
@@ -58,6 +59,7 @@ def stream(
 
 
 def _connect(address: str) -> Any:
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs a traceback for each fault that we report
     try:
         return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):

@@ -29,6 +29,7 @@ Lines = Iterable[tuple[int, str]]  # each line with its number, from 1
 
 # Bytes that fail to decode come through as surrogates, so that the message can name their line.
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+_PACKED = ("\x1f\udc8b", "PK\x03\x04")  # how gzip and zip files start
 
 
 @dataclass(frozen=True, init=False)
@@ -109,8 +110,8 @@ class Source:
                     if number == 1:
                         whole = whole.removeprefix("\ufeff")
                     line = whole.rstrip("\r\n")
-                    if found := _NOT_TEXT.search(line):
-                        raise self._not_text(number, " (it holds a NUL)" * (found[0] == "\0"))
+                    if _NOT_TEXT.search(line):
+                        raise self._not_text(number, line)
                     if len(line) > MAX_LINE_CHARACTERS:
                         raise self.error(
                             number, f"the line is past the limit of {MAX_LINE_CHARACTERS:,} characters; split it"
@@ -143,9 +144,12 @@ class Source:
             if not stream.closed:
                 stream.detach()
 
-    def _not_text(self, line: int | None, sign: str = "") -> CrfkitError:
+    def _not_text(self, number: int | None, line: str = "") -> CrfkitError:
+        if line.startswith(_PACKED):
+            return self.error(None, "this is an archive or a workbook, not text; unpack it, or save it as CSV")
+        sign = " (it holds a NUL)" * ("\0" in line)
         remedy = "give the file's encoding with --encoding (such as gbk, cp1251, utf-16 or utf-16-le)"
-        return self.error(line, f"this is not {self.encoding} text{sign}; {remedy}")
+        return self.error(number, f"this is not {self.encoding} text{sign}; {remedy}")
 
 
 def _names(given: str | Sequence[str] | None) -> tuple[str, ...] | None:

@@ -126,6 +126,11 @@ def test_a_cut_gzip_file_is_refused(read):
         read(gzip.compress(CLEAN.encode())[:-9], "corpus.gz")
 
 
+def test_an_archive_is_not_taken_for_another_encoding(read):
+    with pytest.raises(CrfkitError, match="archive or a workbook"):
+        read(gzip.compress(CLEAN.encode()))
+
+
 def test_limits(read, monkeypatch):
     with pytest.raises(CrfkitError, match=":2: the line is past the limit"):
         read("a O\n" + "b" * MAX_LINE_CHARACTERS + " O\n")
