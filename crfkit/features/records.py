@@ -3,7 +3,7 @@
 A word's records are cached as bytes, so a batch costs one dict look-up a token and one join.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
@@ -50,12 +50,7 @@ class Reader:
         if self._vocabulary.growing and self._lacks_unknown:
             self._forget()
         self._lacks_unknown = not self._vocabulary.growing
-        pieces = [self._padding]
-        for group in self._groups:
-            pieces += group.read(sentences)
-        if len(pieces) != 1 + tokens * len(self._groups):  # the kernels check no bounds
-            raise CrfkitError("a sentence's tokens and columns no longer have one length; make a new Sentence")
-        joined = b"".join(pieces)
+        joined = b"".join([self._padding, *[group.read(sentences, tokens) for group in self._groups]])
         if len(joined) >= 4 << 31:
             raise sentences[-1].error("this sentence has over a billion feature values; split it")
         records = np.frombuffer(joined, np.int32)
@@ -79,11 +74,29 @@ class _WordGroup:
     """All the attributes of one column, or of the tokens."""
 
     def __init__(self, attributes: Sequence[Attribute], vocabulary: Vocabulary) -> None:
-        self._first = attributes[0]
+        self._first, self._vocabulary = attributes[0], vocabulary
+        self._plain = len(attributes) == 1 and attributes[0].function is None  # as in a template
         self.cache = Cache(partial(_word_records, attributes, vocabulary), WORD_CACHE_BYTES)
 
-    def read(self, sentences: Sequence[Sentence]) -> Iterable[bytes]:
-        return map(self.cache.__getitem__, words_of(sentences, self._first))
+    def read(self, sentences: Sequence[Sentence], tokens: int) -> bytes:
+        words = _one_each(list(words_of(sentences, self._first)), tokens)
+        if self._plain and _are_strings(words):
+            return self._vocabulary.records(words)
+        return b"".join(map(self.cache.__getitem__, words))
+
+
+def _one_each(values: list[Any], tokens: int) -> list[Any]:
+    if len(values) != tokens:  # the kernels check no bounds
+        raise CrfkitError("a sentence's tokens and columns no longer have one length; make a new Sentence")
+    return values
+
+
+def _are_strings(values: list[Any]) -> bool:
+    try:
+        "".join(values)  # several times quicker than asking each for its type
+    except TypeError:
+        return False
+    return True
 
 
 def _word_records(attributes: Sequence[Attribute], vocabulary: Vocabulary, word: str) -> bytes:
@@ -101,7 +114,7 @@ class _SentenceGroup:
         self._record = partial(vocabulary.record, attribute.name)
         self.cache = Cache(self._record, VALUE_CACHE_BYTES)
 
-    def read(self, sentences: Sequence[Sentence]) -> Iterable[bytes]:
+    def read(self, sentences: Sequence[Sentence], tokens: int) -> bytes:
         records: list[bytes] = []
         for sentence in sentences:
             values = sentence_values(self._attribute, sentence)
@@ -109,7 +122,7 @@ class _SentenceGroup:
                 records += self._records(values)
             except CrfkitError as error:
                 raise sentence.error(str(error)) from None
-        return records
+        return b"".join(_one_each(records, tokens))
 
     def _records(self, values: Sequence[Any]) -> list[bytes]:
         try:

@@ -19,6 +19,7 @@ LARGEST = float(np.finfo(np.float32).max)
 
 _count, _weight, _pair = Struct("i").pack, Struct("f").pack, Struct("if").pack
 _SINGLE, _EMPTY = _count(1), _count(0) + _pair(0, 1)
+_UNKNOWN = _pair(2**31 - 1, 1)  # an atom that no feature has
 _LISTS, _SETS, _DICTS, _NUMBERS = (list, tuple), (set, frozenset), (dict, Mapping), (int, float, np.bool_, Real)
 
 
@@ -46,6 +47,11 @@ class Vocabulary(dict[str, bytes]):
             known = numbers if self.growing else [number for number in numbers if number[0] in self]
             pairs += b"".join([self[text][:4] + _weight(weight) for text, weight in known])
         return _count(len(pairs) // 8) + pairs if pairs else _EMPTY
+
+    def records(self, texts: Iterable[str]) -> bytes:
+        """A record for each text, in one pass that never leaves C."""
+        pairs = map(self.__getitem__, texts) if self.growing else map(self.get, texts, repeat(_UNKNOWN))
+        return _SINGLE.join([b"", *pairs])
 
 
 def atoms(value: Any, name: str) -> tuple[list[str], list[tuple[str, float]]]:

@@ -124,6 +124,11 @@ def test_values_are_left_out_when_all_are_one():
     assert FeatureIndex([word(), word(str.isupper)]).grow(sentences("a B")).states.values is None
 
 
+def test_a_column_of_numbers_is_real_valued_in_tagging_too():
+    built, sentence = FeatureIndex([column("score")]), Sentence(["a"], columns={"score": [0.5]})
+    assert built.grow([sentence]).states.values.tolist() == built.encode([sentence]).states.values.tolist() == [0.5]
+
+
 def test_thousands_of_features_keep_their_ids():
     tokens = [str(number) for number in range(9000)]
     built = FeatureIndex([word()])
@@ -271,7 +276,7 @@ def test_threads_agree_while_the_caches_overflow(monkeypatch):
 def test_memory_stays_flat_on_a_stream_of_new_words(monkeypatch):
     monkeypatch.setattr(records, "WORD_CACHE_BYTES", 50_000)
     monkeypatch.setattr(records, "VALUE_CACHE_BYTES", 50_000)
-    built = FeatureIndex([word(), per_sentence(lambda sentence: sentence.tokens)])
+    built = FeatureIndex([word(str.lower), per_sentence(lambda sentence: sentence.tokens)])
     built.grow(sentences("a"))
     built.encode(sentences("a"))
     tracemalloc.start()
