@@ -7,6 +7,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from crfkit.neural import Linear
+
 
 class Words(NamedTuple):
     """Words of two or more characters. `first` and `last` count within the sentence, in reading order."""
@@ -51,9 +53,9 @@ class Direction(nn.Module):
     def __init__(self, input_size: int, word_size: int, hidden_size: int) -> None:
         super().__init__()
         self.hidden_size = hidden_size
-        self.from_input = nn.Linear(input_size, 5 * hidden_size)  # i, f, o, g and the link gate
+        self.from_input = Linear(input_size, 5 * hidden_size)  # i, f, o, g and the link gate
         self.from_hidden = nn.Linear(hidden_size, 4 * hidden_size, bias=False)
-        self.word_from_vector = nn.Linear(word_size, 3 * hidden_size)
+        self.word_from_vector = Linear(word_size, 3 * hidden_size)
         self.word_from_hidden = nn.Linear(hidden_size, 3 * hidden_size, bias=False)
         self.link_from_cell = nn.Linear(hidden_size, hidden_size, bias=False)
 

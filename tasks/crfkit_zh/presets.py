@@ -2,6 +2,7 @@
 
 from typing import Any
 
+BERT = "google-bert/bert-base-chinese"
 RECOMMENDED_VECTORS = {"word_vectors": ("zh_core_web_md", "synonyms"), "char_vectors": ("zh_core_web_md",)}
 
 # The model of the paper's section 3, without what this task adds to it.
@@ -39,9 +40,30 @@ PAPER_TRAINING = {
     "patience": 10,
 }
 
+# For a million characters or more, which need fewer passes and less noise.
+LARGE_CORPUS = {
+    "epochs": 8,
+    "batch_size": 32,
+    "dropout": 0.3,
+    "output_dropout": 0.3,
+    "forget": 0.07,
+    "average": 0.5,
+    "hidden_size": 192,
+}
+
 PRESETS: dict[str, dict[str, Any]] = {
+    "starter": {
+        "epochs": 3,
+        "average": 0.5,
+        "hidden_size": 96,
+        "batch_size": 32,
+        "learning_rate": 0.005,
+        "bigrams": False,
+        "learn_words": False,
+    },
     "vectors": RECOMMENDED_VECTORS,
-    "bert": RECOMMENDED_VECTORS | {"bert": "google-bert/bert-base-chinese"},
+    "large": RECOMMENDED_VECTORS | LARGE_CORPUS,
+    "bert": RECOMMENDED_VECTORS | {"bert": BERT},
     "paper": PAPER_MODEL | PAPER_TRAINING,
     "paper-weibo": PAPER_MODEL | PAPER_TRAINING | {"learning_rate": 0.005},
     "paper-msra": PAPER_MODEL | PAPER_TRAINING | {"hidden_size": 300},

@@ -6,6 +6,10 @@ _VECTORS = "a word2vec or fastText file, a spaCy model, or a name from `crfkit z
 
 
 class ZhSettings(NeuralTask):
+    epochs: int = 12
+    average: float = 1.0
+    bfloat16: bool = True
+
     char_size: int = setting(100, "The width of a character's vector; 0 for none.", minimum=0, maximum=4096)
     char_vectors: tuple[str, ...] = setting((), f"Where character vectors start from: {_VECTORS}.")
     bigrams: bool = setting(True, "Add a vector for each character with the next.")

@@ -15,7 +15,7 @@ from crfkit_zh.lexicon import NONE, Lexicon
 from crfkit_zh.settings import ZhSettings
 from crfkit_zh.text import HAN, spell, split_text
 from crfkit_zh.vectors import Vectors
-from crfkit_zh.word_lists import Entry, read_word_lists, word_key
+from crfkit_zh.word_lists import Entry, added_word, read_word_lists
 from crfkit_zh.word_sets import ex_softword, set_count, word_sets
 from crfkit_zh.word_table import WordTable
 
@@ -70,7 +70,7 @@ class WordLayer(nn.Module):
     def add_words(self, lines: Iterable[str]) -> None:
         """A word that the lexicon has already changes only if it comes with a tag."""
         tags = self.table.tags if self.table else []
-        given = dict(_word_and_tag(line, tags) for line in lines if line.strip())
+        given = dict(added_word(line, tags) for line in lines if line.strip())
         first_new = len(self.lexicon)
         ids = self.lexicon.add(list(given))
         changed = {word: own for word, own in zip(given, ids, strict=True) if own >= first_new or given[word]}
@@ -95,10 +95,10 @@ class WordLayer(nn.Module):
         if self.table is None:
             return inputs["flags"]
         sets = inputs["sets"]
-        words, places = torch.unique(sets.ids, return_inverse=True)
+        table, rows = self.table.table_for(sets.ids)
         pooled = functional.embedding_bag(
-            places,
-            self.table(words),
+            rows,
+            table,
             sets.bounds,
             mode="sum",
             per_sample_weights=sets.weights,
@@ -111,17 +111,5 @@ class WordLayer(nn.Module):
         assert self.table
         words, lengths = inputs["opening"].ids.unbind(1)
         starts = torch.repeat_interleave(inputs["opening"].bounds.diff())
-        return dropout(self.table(words), self.settings.dropout, self.training), starts, lengths
-
-
-def _word_and_tag(line: str, tags: Sequence[str]) -> tuple[str, str]:
-    """Text has no spaces by the time that it is matched, so a word loses its own."""
-    *parts, last = line.split()
-    if parts and last in tags:
-        return word_key("".join(parts)), last
-    if parts and last.isascii() and last.isalpha() and HAN.search(parts[-1]) and any(tags):
-        raise CrfkitError(
-            f"in {line!r:.40}, {last!r:.20} is no tag of this lexicon; leave out the space if it is part of the word, "
-            f"or choose from: {' '.join(tags[1:61])}"
-        )
-    return word_key("".join([*parts, last])), ""
+        table, rows = self.table.table_for(words)
+        return dropout(table.index_select(0, rows), self.settings.dropout, self.training), starts, lengths

@@ -2,14 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from crfkit import CrfkitError
 from crfkit_lexicons.zh import jieba_entries
 from crfkit_zh.files import read_lines
-from crfkit_zh.text import key_of, keys_of
+from crfkit_zh.text import HAN, key_of, keys_of
 
 MAX_WORD_LENGTH = 64
 MAX_TAGS = 1000
@@ -57,3 +57,16 @@ def word_key(word: str, where: str = "") -> str:
     if len(word) > MAX_WORD_LENGTH:
         raise CrfkitError(f"{where}{word!r:.20} is past the limit of {MAX_WORD_LENGTH} characters; give single words")
     return key_of(unicodedata.normalize("NFC", word))
+
+
+def added_word(line: str, tags: Sequence[str]) -> tuple[str, str]:
+    """The key and tag of a word for a trained model, written as in a lexicon file or, like `New York`, with spaces."""
+    fields = _ENTRY.fullmatch(line.strip())
+    if fields is None or (fields[3] and fields[3] not in tags and not fields[2] and not HAN.search(fields[1])):
+        return word_key("".join(line.split())), ""  # text has no spaces either by the time that it is matched
+    if fields[3] and fields[3] not in tags and any(tags):
+        raise CrfkitError(
+            f"in {line!r:.40}, {fields[3]!r:.20} is no tag of this lexicon; leave out the space if it is part of "
+            f"the word, or choose from: {' '.join(tags[1:61])}"
+        )
+    return word_key(fields[1]), fields[3] if fields[3] in tags else ""

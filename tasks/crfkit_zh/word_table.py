@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from crfkit.neural import State
+from crfkit.neural import Linear, State
 from crfkit_zh.settings import ZhSettings
 from crfkit_zh.trie import Indices
 from crfkit_zh.vectors import Vectors
@@ -39,12 +39,13 @@ class WordTable(nn.Module):
             self.register_buffer(name, torch.tensor(array), persistent=False)
         width = sum(self.get_buffer(name).shape[1] for name in self.tables)
         self.size = width if width and not settings.project_words else settings.word_size
-        self.projection = nn.Linear(width, self.size, bias=False) if width and settings.project_words else nn.Identity()
+        self.projection = Linear(width, self.size, bias=False) if width and settings.project_words else nn.Identity()
         self.trait_vectors = None
         if settings.word_tags:
             self.trait_vectors = nn.Parameter(torch.randn(_FIRST_TAG + len(self.tags), self.size) * SCALE / 3)
         self.own = nn.Parameter(torch.zeros(int(self.rows[:, -1].max()) + 1, self.size))
         self.forget = 3 * settings.forget
+        self._remembered: tuple[Tensor, Tensor] | None = None  # a row for each word, and whether it is yet to fill
 
     @classmethod
     def build(cls, settings: ZhSettings, entries: Mapping[str, Entry], sources: Sequence[Vectors]) -> "WordTable":
@@ -74,8 +75,27 @@ class WordTable(nn.Module):
         self.rows, self.traits = (functional.pad(array, (0, 0, 0, extra)) for array in (self.rows, self.traits))
         self.traits[torch.from_numpy(words)] = torch.from_numpy(_traits(entries, self.tags)).to(self.traits)
 
+    def train(self, mode: bool = True) -> "WordTable":
+        self._remembered = None  # crfkit calls `eval()` after any change to the weights
+        return super().train(mode)
+
+    def table_for(self, words: Tensor) -> tuple[Tensor, Tensor]:
+        """A table that has these words, and each one's row in it. Tagging works a word's vector out only once."""
+        if self.training or torch.is_grad_enabled():
+            distinct, rows = torch.unique(words, return_inverse=True)
+            return self(distinct), rows
+        if self._remembered is None:  # the system gives memory only to the rows that get filled
+            size = len(self.rows)
+            self._remembered = self.own.new_empty(size, self.size), self.own.new_ones(size, dtype=torch.bool)
+        table, unfilled = self._remembered
+        if (wanted := unfilled.index_select(0, words)).any():
+            new = words[wanted].unique()
+            table[new] = self(new).float()
+            unfilled[new] = False  # only now, since other threads may be reading
+        return table, words
+
     def forward(self, words: Tensor) -> Tensor:
-        """(words, size). Pass each word once: that is what makes the projection cheap."""
+        """(words, size)."""
         *pretrained, own = self.rows.index_select(0, words).unbind(1)
         if self.training and self.forget:
             own = own * (torch.rand(own.shape, device=own.device) >= self.forget)

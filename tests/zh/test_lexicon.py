@@ -12,7 +12,7 @@ from crfkit_zh.characters import nearby_bigrams
 from crfkit_zh.lexicon import Lexicon
 from crfkit_zh.softword import segmentation_labels
 from crfkit_zh.task import ZhSoftLexicon
-from crfkit_zh.word_lists import Entry, read_word_lists
+from crfkit_zh.word_lists import Entry, added_word, read_word_lists
 from crfkit_zh.word_sets import ex_softword, word_sets
 
 WORDS = st.lists(st.text("中山𠮷", min_size=1, max_size=4), unique=True, max_size=25)
@@ -133,3 +133,22 @@ def test_bad_word_lists(tmp_path, data, message):
     (tmp_path / "words.txt").write_bytes(data)
     with pytest.raises(CrfkitError, match=message):
         read_word_lists([str(tmp_path / "words.txt")])
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("星河", ("星河", "")),
+        (" 星河\t3\tnt\r\n", ("星河", "nt")),
+        ("星河,nt", ("星河", "nt")),
+        ("星河 大学", ("星河大学", "")),
+        ("new york", ("newyork", "")),
+    ],
+)
+def test_added_words(line, expected):
+    assert added_word(line, ["", "nt"]) == expected
+
+
+def test_an_added_word_with_an_unknown_tag_is_refused():
+    with pytest.raises(CrfkitError, match="choose from: nr nt"):
+        added_word("星河 org", ["", "nr", "nt"])

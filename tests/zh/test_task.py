@@ -7,6 +7,7 @@ import pytest
 import torch
 
 from crfkit import CrfkitError, CrfkitWarning, Sentence, Tagger
+from crfkit.testing import check_task
 from crfkit_zh.task import ZhSoftLexicon
 
 pytestmark = pytest.mark.filterwarnings("ignore:training without word vectors")
@@ -53,6 +54,11 @@ def test_a_lexicon_word_never_seen_is_found_and_so_is_one_added_later(folder, tm
     tagger.save(tmp_path)
     for own in (tagger, Tagger.load(tmp_path)):
         assert names(own, f"去{UNSEEN_OTHER}了") == [UNSEEN_OTHER]
+
+
+def test_the_task_keeps_the_plugin_contract(folder):
+    task = ZhSoftLexicon(**SMALL, lexicon=folder / "words.txt", epochs=5, learning_rate=0.02)
+    assert check_task(task, CORPUS).scheme == "BIO"
 
 
 def test_spans_count_the_characters_of_the_users_text(folder):

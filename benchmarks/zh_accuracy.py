@@ -1,0 +1,38 @@
+"""zh_softlexicon's test F1 on Resume, Weibo and MSRA, beside the SoftLexicon paper's. Epochs are chosen on dev.
+
+crfkit zh-vectors && python benchmarks/zh_accuracy.py [--log runs.jsonl] [--only ROW]...
+
+Peak memory is that of the whole process, so run a row alone to measure it.
+"""
+
+from statistics import mean
+
+from crfkit_zh.presets import PRESETS
+from zh_runs import parse_arguments, print_header, print_row, run
+
+# Name: the preset, how many seeds, and the paper's F1 for SoftLexicon (LSTM), without or with BERT.
+ROWS = {
+    "resume-default": (None, 1, 95.53),
+    "resume-vectors": ("vectors", 3, 95.53),
+    "resume-bert": ("bert", 1, 96.11),
+    "weibo-default": (None, 1, 61.42),
+    "weibo-vectors": ("vectors", 3, 61.42),
+    "weibo-bert": ("bert", 1, 70.50),
+    "msra-large": ("large", 1, 93.66),
+}
+
+
+def main():
+    arguments = parse_arguments(__doc__, ROWS)
+    print_header("Corpus", "Preset", "Test F1", "Each seed", "Paper", "Dev F1", "CPU s", "Wall s", "Peak GB")
+    for name in arguments.only or ROWS:
+        dataset, (preset, seeds, published) = name.partition("-")[0], ROWS[name]
+        runs = [run(arguments, dataset, PRESETS.get(preset, {}), seed) for seed in range(seeds)]
+        test, dev, cpu, wall, peak = (mean(own[key] for own in runs) for key in ("f1", "dev", "cpu", "wall", "peak_gb"))
+        each = ", ".join(f"{100 * own['f1']:.2f}" for own in runs)
+        scores = f"{100 * test:.2f}", each, f"{published:.2f}", f"{100 * dev:.2f}"
+        print_row(dataset, preset or "none", *scores, f"{cpu:.0f}", f"{wall:.0f}", f"{peak:.1f}")
+
+
+if __name__ == "__main__":
+    main()

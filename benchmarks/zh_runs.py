@@ -1,0 +1,70 @@
+"""What the Chinese accuracy benchmarks share: one training, chosen on dev, scored on test, and logged."""
+
+import argparse
+import json
+import resource
+import sys
+import time
+import warnings
+from functools import cache
+from pathlib import Path
+
+import torch
+
+from crfkit import CrfkitWarning, Tagger
+from crfkit_zh.task import ZhSoftLexicon
+
+
+def parse_arguments(description, rows):
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--only", action="append", choices=rows, metavar="ROW", help="run this row alone; repeatable")
+    parser.add_argument("--log", type=Path, help="a JSONL file of finished runs, which are not run again")
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--device", default="cpu")
+    warnings.simplefilter("ignore", CrfkitWarning)
+    return parser.parse_args()
+
+
+@cache
+def load(dataset):
+    task = ZhSoftLexicon()
+    return task.datasets[dataset].load(task.read)
+
+
+def run(arguments, dataset, settings, seed=0):
+    """The test figures of one training, with its best dev F1 and its cost. Times include reading the vectors."""
+    task = ZhSoftLexicon(**settings)
+    key = f"{dataset} {seed} {task!r}"
+    logged = arguments.log.read_text("utf-8").splitlines() if arguments.log and arguments.log.exists() else []
+    result = next((own for own in map(json.loads, logged) if own["key"] == key), None)
+    if result is None:
+        result = {"key": key, **_train_and_score(arguments, task, load(dataset), seed)}
+        if arguments.log:
+            with arguments.log.open("a", encoding="utf-8") as log:
+                print(json.dumps(result), file=log)
+    return result
+
+
+def _train_and_score(arguments, task, splits, seed):
+    torch.set_num_threads(arguments.threads)
+    cpu, wall = time.process_time(), time.monotonic()
+    options = {"seed": seed, "threads": arguments.threads, "device": arguments.device, "progress": _report}
+    tagger = Tagger.train(task, splits.train, splits.dev, **options)
+    cost = {"cpu": time.process_time() - cpu, "wall": time.monotonic() - wall}
+    scores = tagger.evaluate(splits.test)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
+    return {**scores, **cost, "dev": max(epoch["dev"] for epoch in tagger.history), "peak_gb": peak}
+
+
+def _report(progress):
+    if progress.loss is not None:
+        print(f"epoch {progress.epoch}/{progress.epochs}: dev {100 * progress.dev:.2f}", file=sys.stderr, flush=True)
+
+
+def print_row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def print_header(*cells):
+    print_row(*cells)
+    print_row(*["---"] * len(cells))
