@@ -19,7 +19,7 @@ from crfkit.estimator import files
 from crfkit.estimator.fitted import Fitted, Forced
 from crfkit.estimator.fitting import Fitting
 from crfkit.estimator.log import TrainingLog
-from crfkit.estimator.metrics import flat_accuracy_score
+from crfkit.estimator.metrics import known_accuracy
 from crfkit.estimator.parameters import make_recipe
 from crfkit.estimator.reading import check_sequences
 from crfkit.estimator.sequence_tagger import SequenceTagger
@@ -114,7 +114,6 @@ class CRF(BaseEstimator):
 
     # Class attributes, since scikit-learn expects a new estimator to hold nothing but its parameters.
     _fitted: Fitted | None = None
-    _tagger: SequenceTagger | None = None
     training_log_: TrainingLog | None = None
 
     classes_ = _learned("The labels, in order of first appearance.", lambda fitted: list(fitted.labels.names))
@@ -127,9 +126,10 @@ class CRF(BaseEstimator):
     @property
     def tagger_(self) -> SequenceTagger | None:
         """Has `set`, `tag`, `probability`, `marginal` and `labels`, as `pycrfsuite.Tagger` does."""
-        if self._tagger is None and self.__sklearn_is_fitted__():
-            self._tagger = SequenceTagger(self._model())
-        return self._tagger
+        if not self.__sklearn_is_fitted__():
+            return None
+        # Of threads that come here together, all must get the same one.
+        return vars(self).get("_tagger") or vars(self).setdefault("_tagger", SequenceTagger(self._model()))
 
     def fit(
         self,
@@ -153,7 +153,7 @@ class CRF(BaseEstimator):
         start = self._model() if self.warm_start and self.__sklearn_is_fitted__() else None
         fitting = Fitting(recipe, run, start, bool(self.verbose))
         self._fitted, self.training_log_ = fitting(X, y, sample_weight, None if X_dev is None else (X_dev, y_dev))
-        self._tagger = None
+        vars(self).pop("_tagger", None)
         if self.model_filename is not None:
             files.save(self._fitted, Path(self.model_filename))
         return self
@@ -194,8 +194,8 @@ class CRF(BaseEstimator):
         return fitted.spans(fitted.lattice(xseq, forced))
 
     def score(self, X: Iterable[Any], y: Iterable[Any]) -> float:
-        """The share of tokens that get the right label."""
-        return flat_accuracy_score(y, self.predict(X))
+        """The share of the labelled tokens that get their label, or one of their set."""
+        return known_accuracy(y, self.predict(X))
 
     def _model(self) -> Fitted:
         if self._fitted is None:

@@ -39,7 +39,8 @@ class Fitted:
     def compact(cls, names: Sequence[str], index: ItemIndex, weights: Weights) -> "Fitted":
         """Without zero weights, and the attributes that have no other."""
         weights = weights.without_small(0)
-        return cls(names, index.pruned(weights.states.sizes() > 0), weights.without_unused_features())
+        used = weights.states.sizes() > 0
+        return cls(names, index if used.all() else index.pruned(used), weights.without_unused_features())
 
     def state(self) -> State:
         state = State({"labels": list(self.labels.names)})

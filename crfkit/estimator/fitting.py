@@ -36,17 +36,21 @@ class Fitting:
         examples, places = read_examples(xseqs, yseqs, weights, index, rows)
         labels = LabelSet(list(rows.names))
         dev_examples = read_examples(*dev, None, index, rows, dev=True)[0] if dev else None
-        learned, log = self._learn(self._problem(labels, examples, places, index), dev_examples, rows.names)
-        del examples  # its memory is better spent on the finished model
-        return Fitted.compact(labels.names, index, learned), log
+        problem = self._problem(labels, examples, places, index.state_count)
+        # Training needs no index, and the finished model no examples. Holding both at once would set the peak memory.
+        attributes = index.state()
+        del index, examples
+        learned, log = self._learn(problem, dev_examples, rows.names)
+        del problem
+        return Fitted.compact(labels.names, ItemIndex.from_state(attributes), learned), log
 
-    def _problem(self, labels: LabelSet, examples: Examples, places: np.ndarray, index: ItemIndex) -> Problem:
+    def _problem(self, labels: LabelSet, examples: Examples, places: np.ndarray, attributes: int) -> Problem:
         start = self.start and self.start.weights.renumbered(Parts.of(self.start.labels), Parts.of(labels))
 
         def blame(sentence: int, message: str) -> CrfkitError:
             return CrfkitError(f"X[{places[sentence]}]: {message}")
 
-        return Problem(labels, examples, (index.state_count, 0), self.recipe, start, blame)
+        return Problem(labels, examples, (attributes, 0), self.recipe, start, blame)
 
     def _learn(self, problem: Problem, dev: Examples | None, dev_names: list[str]) -> tuple[Weights, TrainingLog]:
         log, examples = TrainingLog(sum(map(len, problem.counts))), problem.examples

@@ -1,4 +1,4 @@
-"""The record of one fit, in the shape of sklearn-crfsuite's."""
+"""The record of one fit, in the shape of sklearn-crfsuite's. Users' pickles name these classes: do not move them."""
 
 from dataclasses import dataclass, field
 from fractions import Fraction

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sklearn import metrics
-
 from crfkit.errors import CrfkitError
 from crfkit.estimator.utils import flatten
 
@@ -22,29 +20,29 @@ Sequences = Iterable[Iterable[Any]]
 
 
 def flat_accuracy_score(y_true: Sequences, y_pred: Sequences, **keywords: Any) -> float:
-    return metrics.accuracy_score(*_flat(y_true, y_pred), **keywords)
+    return _on_tokens("accuracy_score", y_true, y_pred, **keywords)
 
 
 def flat_precision_score(y_true: Sequences, y_pred: Sequences, **keywords: Any) -> Any:
-    return metrics.precision_score(*_flat(y_true, y_pred), **keywords)
+    return _on_tokens("precision_score", y_true, y_pred, **keywords)
 
 
 def flat_recall_score(y_true: Sequences, y_pred: Sequences, **keywords: Any) -> Any:
-    return metrics.recall_score(*_flat(y_true, y_pred), **keywords)
+    return _on_tokens("recall_score", y_true, y_pred, **keywords)
 
 
 def flat_f1_score(y_true: Sequences, y_pred: Sequences, **keywords: Any) -> Any:
-    return metrics.f1_score(*_flat(y_true, y_pred), **keywords)
+    return _on_tokens("f1_score", y_true, y_pred, **keywords)
 
 
 def flat_fbeta_score(y_true: Sequences, y_pred: Sequences, beta: float, **keywords: Any) -> Any:
-    return metrics.fbeta_score(*_flat(y_true, y_pred), beta=beta, **keywords)
+    return _on_tokens("fbeta_score", y_true, y_pred, beta=beta, **keywords)
 
 
 def flat_classification_report(
     y_true: Sequences, y_pred: Sequences, labels: Sequence[Any] | None = None, **keywords: Any
 ) -> Any:
-    return metrics.classification_report(*_flat(y_true, y_pred), labels=labels, **keywords)
+    return _on_tokens("classification_report", y_true, y_pred, labels=labels, **keywords)
 
 
 def sequence_accuracy_score(y_true: Sequences, y_pred: Sequences) -> float:
@@ -53,9 +51,18 @@ def sequence_accuracy_score(y_true: Sequences, y_pred: Sequences) -> float:
     return sum(truth == guess for truth, guess in zip(truths, guesses, strict=True)) / max(len(truths), 1)
 
 
-def _flat(y_true: Sequences, y_pred: Sequences) -> tuple[list[Any], list[Any]]:
-    truths, guesses = _aligned(y_true, y_pred)
-    return flatten(truths), flatten(guesses)
+def known_accuracy(y_true: Sequences, y_pred: Sequences) -> float:
+    """Token accuracy where a true label may be a set, or None if it is unknown."""
+    pairs = [pair for pair in zip(*map(flatten, _aligned(y_true, y_pred)), strict=True) if pair[0] is not None]
+    if not pairs or not all(isinstance(truth, str | set | frozenset) for truth, _ in pairs):
+        raise CrfkitError("y needs at least one label, and each must be a string, a set of strings or None")
+    return sum(guess == truth if isinstance(truth, str) else guess in truth for truth, guess in pairs) / len(pairs)
+
+
+def _on_tokens(name: str, y_true: Sequences, y_pred: Sequences, **keywords: Any) -> Any:
+    from sklearn import metrics  # fitting and tagging need not pay for its import
+
+    return getattr(metrics, name)(*map(flatten, _aligned(y_true, y_pred)), **keywords)
 
 
 def _aligned(y_true: Sequences, y_pred: Sequences) -> tuple[list[list[Any]], list[list[Any]]]:

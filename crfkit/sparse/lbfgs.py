@@ -16,6 +16,10 @@ Function = Callable[[Vector, Vector], float]  # returns the value at a point, an
 ARMIJO = 1e-4  # the share of the predicted fall that a step must achieve
 
 
+class NoStart(Exception):
+    """The function is not finite at the first point."""
+
+
 class LineSearchFailed(Exception):
     """No step lowers the loss, although the gradient says that one should."""
 
@@ -44,6 +48,8 @@ class Lbfgs:
         """Take one step, or return False if the optimum is reached."""
         if not self.losses:
             self.losses.append(self._evaluate(self.point, self.gradient))
+            if not isfinite(self.losses[0]):
+                raise NoStart
         slope = self.slope()
         if self._stalled or self._converged(slope):
             return False

@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from crfkit.errors import CrfkitError, CrfkitWarning
-from crfkit.sparse.lbfgs import Lbfgs, LineSearchFailed, norm
+from crfkit.sparse.lbfgs import Lbfgs, LineSearchFailed, NoStart, norm
 from crfkit.sparse.objective import Objective
 from crfkit.sparse.online import ONLINE
 from crfkit.sparse.problem import Problem, Vector
@@ -42,9 +42,9 @@ class BatchLearner:
     """L-BFGS on the distance of the weights from the centre of the penalties."""
 
     def __init__(self, problem: Problem, threads: int) -> None:
-        self._problem, self._objective, examples = problem, Objective(problem, threads), problem.examples
+        self._problem, examples = problem, problem.examples
         noise = 1e-7 * float((examples.weights * examples.encoded.lengths).sum(dtype=np.float64))
-        self._lbfgs = Lbfgs(self._loss, _scales(problem), noise, problem.recipe)
+        self._lbfgs = Lbfgs(Objective(problem, threads, problem.centre), _scales(problem), noise, problem.recipe)
         if problem.start is not None and problem.centre is None:
             self._lbfgs.point[:] = problem.start
 
@@ -55,6 +55,8 @@ class BatchLearner:
     def iterate(self, progress: Progress) -> float | None:
         try:
             return self._lbfgs.losses[-1] if self._lbfgs.iterate() else None
+        except NoStart:
+            raise self._problem.failure() from None
         except LineSearchFailed:
             advice = "raise c2 or max_linesearch, or look for features with extreme values"
             if not self.iterations:
@@ -62,13 +64,6 @@ class BatchLearner:
             message = f"the line search failed after iteration {self.iterations}, short of the optimum; {advice}"
             warnings.warn(message, CrfkitWarning, stacklevel=2)
             return None
-
-    def _loss(self, point: Vector, gradient: Vector) -> float:
-        centre = self._problem.centre
-        loss = self._objective(point if centre is None else point + centre, gradient)
-        if not self._lbfgs.losses and not np.isfinite(loss):
-            raise self._problem.failure()
-        return loss
 
     def vector(self) -> Vector:
         centre = self._problem.centre

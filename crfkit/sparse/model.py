@@ -25,6 +25,7 @@ class SparseModel:
             raise CrfkitError("the model's weights do not fit its features; copy the whole model again, or retrain")
         self.index, self.labels, self.weights, self.parts = index, labels, weights, Parts.of(labels)
         self._scorer = Scorer(labels, self.parts, weights)
+        self.most_tokens = self._scorer.most_tokens(index.edge_count > 0)  # that a batch should have
 
     def lattice(self, batch: Batch) -> Lattice:
         return self._scorer.lattice(self.index.encode(batch.sentences), batch.candidates)

@@ -21,8 +21,8 @@ NEVER = 1 << 62
 class Objective:
     """Sentences are cut into shards by the data alone, and the shards' gradients are added in order."""
 
-    def __init__(self, problem: Problem, threads: int) -> None:
-        self.problem, size = problem, problem.layout.size
+    def __init__(self, problem: Problem, threads: int, origin: Vector | None = None) -> None:
+        self.problem, self._origin, size = problem, origin, problem.layout.size
         self._shards = _shards(problem)
         workers = min(threads, len(self._shards))
         self._spaces = [problem.workspace() for _ in range(workers)]
@@ -32,9 +32,9 @@ class Objective:
         self._flat, self._total = aligned_zeros(size), aligned_zeros(size)
 
     def __call__(self, weights: Vector, gradient: Vector) -> float:
-        """The sum of -log p, with no penalty. It writes `gradient`."""
+        """The sum of -log p at these weights plus the origin, with no penalty. It writes `gradient`."""
         slots, workers, loss = self.problem.layout.slots, len(self._spaces), 0.0
-        optim.scatter(weights, slots, self._flat)
+        optim.scatter(weights if self._origin is None else weights + self._origin, slots, self._flat)
         self._total.fill(0)
         for first in range(0, len(self._shards), workers):
             wave = list(enumerate(self._shards[first : first + workers]))

@@ -19,6 +19,7 @@ from crfkit.state import State
 Order = NDArray[np.int64]
 STRETCHES = 16  # in an epoch; the penalties, which touch every weight, act after each
 WINDOW_COST = 1 << 26  # sentences are shuffled within windows, so that data mapped from a file is read in long runs
+USUAL_TERMS = 20  # in a score; with more, adagrad takes shorter steps
 
 
 class OnlineLearner:
@@ -114,9 +115,10 @@ class Adagrad(OnlineLearner):
         self.memory, self._mean = aligned_zeros(len(self.flat)), self.flat.copy()
         self.memory.fill(1)  # from zero, the faintest first gradient would make a full step
         self.refresh = max(self.refresh, 100)
+        self._rate = self.recipe.learning_rate * min(1, (USUAL_TERMS / _terms(problem)) ** 0.5)
 
     def _learn(self, order: Order, seen: int) -> float:
-        rate, count = self.recipe.learning_rate, len(self.problem.examples)
+        rate, count = self._rate, len(self.problem.examples)
         loss = self._step(order, ADAGRAD, rate, 3e-3)
         self._shrink(rate, len(order))
         before = seen % count / count
@@ -199,6 +201,12 @@ class Perceptron(OnlineLearner):
     def vector(self) -> Vector:
         seen = max(self.iterations * len(self.problem.examples), 1)
         return super().vector() + self.memory[self.problem.layout.slots] / np.float32(seen)
+
+
+def _terms(problem: Problem) -> float:
+    """How many weights add up to a label's score, as a rule. Each takes its own step, so the steps add up too."""
+    features = len(problem.examples.encoded.states.ids) / problem.examples.starts[-1]
+    return max(features, 1) * len(problem.parts.ids) / len(problem.labels)
 
 
 def _reach(problem: Problem) -> Vector:

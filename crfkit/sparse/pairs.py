@@ -23,12 +23,13 @@ TRACE = np.float32(1e-20)
 def count_pairs(examples: Examples, parts: Parts, state_count: int, edge_count: int, recipe: Recipe) -> Weights:
     """The pairs that get a weight. In place of each weight is its frequency: the sum of its feature's |values|."""
     size = len(parts)
-    shapes = ((size, state_count), (size * size if edge_count else 1, edge_count), (size + 1, size + 1))
+    shapes = ((size, state_count), (size, edge_count * size), (size + 1, size + 1))
     totals = [sparse.csr_array(shape, dtype=np.float32) for shape in shapes]
     for piece in examples.pieces():
         for index, counts in _piece_counts(piece, parts, state_count, edge_count, recipe):
             totals[index] += counts
-    states, edges, transitions = map(_frequent, totals, (size, size * size, size + 1), [recipe.min_freq] * 3)
+    states, edges, transitions = (_frequent(total, recipe.min_freq) for total in totals)
+    edges = Table.from_keys(edges.keys(), edges.values, edge_count, size * size)
     if recipe.all_possible_states:
         states = _filled(states, states.sizes() > 0)
     if recipe.all_possible_transitions:
@@ -52,15 +53,16 @@ def with_pairs_of(counts: Table, start: Table) -> tuple[Table, Table]:
 def _piece_counts(
     piece: Examples, parts: Parts, state_count: int, edge_count: int, recipe: Recipe
 ) -> Iterator[tuple[int, sparse.csr_array]]:
-    """For states (0), edges (1) and transitions (2): a matrix of (columns, features)."""
+    """For states (0), edges (1) and transitions (2): a matrix of (parts, what they are paired with)."""
     encoded = piece.encoded
     token_weights = np.repeat(piece.weights, encoded.lengths)
     seen = gold = _parts_by_token(piece.gold, parts)
     if recipe.candidate_states and piece.candidates is not None:
         seen = gold.maximum(_parts_by_token(piece.candidates, parts))
-    yield 0, _count(seen, token_weights, encoded.states, state_count)
+    rows, shape = encoded.states, (len(token_weights), state_count)
+    yield 0, _count(seen, token_weights, sparse.csr_array((_sizes(rows), rows.ids, rows.bounds), shape))
     if edge_count and encoded.edges is not None:
-        yield 1, _count(_pairs_by_token(seen, piece.starts), token_weights, encoded.edges, edge_count)
+        yield 1, _count_edges(seen, token_weights, piece.starts, encoded.edges, edge_count)
     yield 2, _count_transitions(gold, token_weights, piece.starts)
 
 
@@ -72,24 +74,25 @@ def _parts_by_token(rows: Candidates, parts: Parts) -> sparse.csr_array:
     return (by_token @ by_label).sign()
 
 
-def _pairs_by_token(by_token: sparse.csr_array, starts: NDArray[np.int64]) -> sparse.csr_array:
-    """(tokens, parts * parts): 1 for each part of the token before with each of the token's own."""
-    tokens, size = by_token.shape
-    bounds = by_token.indptr.astype(np.int64)
-    own = np.diff(bounds)
-    sizes = own * np.roll(own, 1)
-    sizes[starts[:-1]] = 0
-    pair_bounds = np.concatenate([[0], np.cumsum(sizes)])
-    token = np.repeat(np.arange(tokens), sizes)
-    before, after = np.divmod(np.arange(len(token)) - pair_bounds[token], own[token])
-    columns = by_token.indices[bounds[token - 1] + before] * size + by_token.indices[bounds[token] + after]
-    return sparse.csr_array((np.ones(len(token), np.float32), columns, pair_bounds), (tokens, size * size))
+def _count(parts: sparse.csr_array, weights: np.ndarray, features: sparse.csr_array) -> sparse.csr_array:
+    """(parts, features), from matrices with a row for each event."""
+    return (sparse.diags_array(weights) @ parts).T.tocsr() @ features
 
 
-def _count(columns: sparse.csr_array, token_weights: np.ndarray, rows: FeatureRows, height: int) -> sparse.csr_array:
-    values = np.ones(len(rows.ids), np.float32) if rows.values is None else np.abs(rows.values) + TRACE
-    features = sparse.csr_array((values, rows.ids, rows.bounds), (len(token_weights), height))
-    return (sparse.diags_array(token_weights) @ columns).T.tocsr() @ features
+def _sizes(rows: FeatureRows) -> NDArray[np.float32]:
+    return np.ones(len(rows.ids), np.float32) if rows.values is None else np.abs(rows.values) + TRACE
+
+
+def _count_edges(
+    parts: sparse.csr_array, token_weights: np.ndarray, starts: np.ndarray, rows: FeatureRows, height: int
+) -> sparse.csr_array:
+    """An edge feature together with a part of the token before is counted as a state feature would be."""
+    size, tokens = parts.shape[1], np.repeat(np.arange(len(token_weights)), np.diff(rows.bounds))
+    weights = _sizes(rows) * token_weights[tokens] * ~np.isin(tokens, starts)
+    before = parts[tokens - 1]
+    columns = np.repeat(rows.ids.astype(np.int64) * size, np.diff(before.indptr)) + before.indices
+    joined = sparse.csr_array((before.data, columns, before.indptr), (len(tokens), height * size))
+    return _count(parts[tokens], weights, joined)
 
 
 def _count_transitions(gold: sparse.csr_array, token_weights: np.ndarray, starts: np.ndarray) -> sparse.csr_array:
@@ -101,13 +104,13 @@ def _count_transitions(gold: sparse.csr_array, token_weights: np.ndarray, starts
     lasts = starts[1:] - 1
     before = table[np.concatenate([previous, lasts])]
     after = table[np.concatenate([np.arange(tokens), np.full(len(lasts), tokens)])]
-    return (sparse.diags_array(np.concatenate([token_weights, token_weights[lasts]])) @ after).T.tocsr() @ before
+    return _count(after, np.concatenate([token_weights, token_weights[lasts]]), before)
 
 
-def _frequent(by_column: sparse.csr_array, width: int, least: float) -> Table:
+def _frequent(by_column: sparse.csr_array, least: float) -> Table:
     by_feature = by_column.T.tocsr()
     by_feature.sort_indices()
-    table = Table.from_sizes(np.diff(by_feature.indptr), by_feature.indices, by_feature.data, width)
+    table = Table.from_sizes(np.diff(by_feature.indptr), by_feature.indices, by_feature.data, by_feature.shape[1])
     return table.where(table.values >= least) if least > 0 else table
 
 

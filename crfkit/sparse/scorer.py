@@ -17,7 +17,7 @@ from crfkit.sparse.layout import NO_VALUES, Layout, kernel_inputs
 from crfkit.sparse.parts import Parts
 from crfkit.sparse.weights import Weights
 
-PIECE_SCORES = 1 << 22
+MOST_SCORES = 1 << 24
 
 
 class Scorer:
@@ -31,6 +31,10 @@ class Scorer:
         self.transition_scores = parts.by_label(parts.by_label(by_part[:-1, :-1]), axis=0)
         start, end = parts.by_label(by_part[-1, :-1]), parts.by_label(by_part[:-1, -1])
         self._transitions = Transitions.of(labels, self.transition_scores, start, end)
+
+    def most_tokens(self, has_edges: bool) -> int:
+        """In a lattice of modest size. Edge features give each token a score for every pair of labels."""
+        return max(MOST_SCORES // self.size ** (1 + has_edges), 1)
 
     def lattice(self, encoded: Encoded, candidates: Candidates | None = None) -> Lattice:
         tokens, size = len(encoded.states.bounds) - 1, self.size
@@ -53,8 +57,8 @@ class Scorer:
 
     def lattices(self, encoded: Encoded, candidates: Candidates | None = None) -> Iterator[Lattice]:
         """The lattice of many sentences, in pieces that fit in memory."""
-        starts, per_token = sentence_starts(encoded), self.size * (1 if encoded.edges is None else self.size)
-        for first, last in pairwise(cut_evenly(encoded.lengths * per_token, PIECE_SCORES)):
+        starts = sentence_starts(encoded)
+        for first, last in pairwise(cut_evenly(encoded.lengths, self.most_tokens(encoded.edges is not None))):
             start, end = starts[first], starts[last]
             own = None if candidates is None else candidates.slice(start, end)
             yield self.lattice(slice_encoded(encoded, first, last, start, end), own)

@@ -20,7 +20,9 @@ class SparseSettings(Settings):
         3, "Stop after this many epochs without a gain on dev; an lbfgs epoch is 10 iterations.", minimum=1
     )
     tolerance: float = setting(1e-4, "Stop when 10 iterations lower the loss by less than this share.", minimum=0)
-    learning_rate: float = setting(0.4, "Step size of adagrad.", minimum=1e-9)
+    learning_rate: float = setting(
+        0.4, "Step size of adagrad, which shortens it where many weights make up a score.", minimum=1e-9
+    )
     min_freq: float = setting(0.0, "Give no weight to a (feature, label) pair seen fewer times than this.", minimum=0)
     candidate_states: bool = setting(
         False, "Also weigh a feature with the wrong candidates of its tokens, so that it can speak against them."

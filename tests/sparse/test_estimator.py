@@ -136,7 +136,9 @@ def test_partial_labels(algorithm):
     """No sequence gives the label of c, but only one label is in both of its sets."""
     xseqs = [[["a"], ["b"], ["c"]]] * 10
     yseqs = [["A", None, {"A", "C"}], [None, "B", frozenset({"B", "C"})]] * 5
-    assert CRF(algorithm, max_iterations=20).fit(xseqs, yseqs).predict_single(xseqs[0]) == ["A", "B", "C"]
+    crf = CRF(algorithm, max_iterations=20).fit(xseqs, yseqs)
+    assert crf.predict_single(xseqs[0]) == ["A", "B", "C"]
+    assert crf.score(xseqs[:1], [[{"B", "C"}, None, {"B", "C"}]]) == 0.5
 
 
 def test_embeddings_as_values():

@@ -161,6 +161,21 @@ def test_pairs_do_not_depend_on_how_the_data_is_cut(monkeypatch):
         np.testing.assert_allclose(table.values, expected.values, rtol=1e-5)
 
 
+def test_weights_are_for_the_pairs_seen():
+    problem = random_problem("parts")
+    examples, size = problem.examples, len(problem.parts)
+    member = np.array([[part in own for part in problem.parts.names] for own in PARTS.parts])[examples.gold.labels]
+    weighted = member * np.repeat(examples.weights, examples.encoded.lengths)[:, None]
+    before = np.roll(member, 1, axis=0)
+    before[examples.starts[:-1]] = 0
+    edges = np.einsum("tf,tp,tq->fpq", as_matrix(examples.encoded.edges, EDGES), before, weighted).reshape(-1, size**2)
+    states = as_matrix(examples.encoded.states, STATES).T @ weighted
+    for table, expected in ((problem.counts.states, states), (problem.counts.edges, edges)):
+        np.testing.assert_allclose(table.matrix(), expected, rtol=1e-5)
+        assert len(table) == np.count_nonzero(expected) > 0
+    np.testing.assert_allclose(problem.counts.transitions.matrix()[:-1, :-1], before.T @ weighted, rtol=1e-5)
+
+
 def learned(problem):
     learner = new_learner(problem, 0, 1)
     while learner.iterations < problem.recipe.max_iterations and learner.iterate(lambda _: None) is not None:
