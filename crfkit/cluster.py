@@ -59,7 +59,8 @@ def stream(
 
 
 def _connect(address: str) -> Any:
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs a traceback for each fault that we report
+    for logger in ("distributed", "distributed.client"):  # these log a traceback for each fault that we report
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
     try:
         return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from crfkit.formats.cells import OPEN, mostly_span_cells
 from crfkit.formats.conllu import WORD_ID
 from crfkit.formats.layout import DOCUMENT_START, is_row, split_fields
+from crfkit.formats.roles import given_order
 from crfkit.formats.source import SUFFIXES, Source
 from crfkit.formats.table import find_header
 
@@ -40,7 +41,7 @@ def open_source(source: Source, answering: bool = False) -> Opened:
     lines = source.lines()
     if named not in (None, "conll"):
         return Opened(named, [], lines)
-    sample = _sample(lines, answering and source.is_stream, source.format is not None or bool(source.columns))
+    sample = _sample(lines, answering and source.is_stream, source.format is not None or bool(given_order(source)))
     found = source.format or _by_content(source, sample, named)
     return Opened(found, sample, chain(sample, lines))
 
@@ -81,7 +82,7 @@ def _by_content(source: Source, sample: list[tuple[int, str]], named: str | None
         return "csv"
     starts_document = any(line.startswith(DOCUMENT_START) for _, line in sample)
     has_gaps = any(not line.strip() for _, line in sample)
-    return "conll" if named or source.columns or starts_document or _are_columns(rows, has_gaps) else "text"
+    return "conll" if named or given_order(source) or starts_document or _are_columns(rows, has_gaps) else "text"
 
 
 def _is_json_object(line: str) -> bool:

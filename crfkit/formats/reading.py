@@ -81,6 +81,7 @@ def _has_annotations(source: Source) -> bool:
 
 
 def _is_prose(source: Source, opened: Opened) -> bool:
+    """Whether the lines are too uneven, or too long, for a column file with a few faults."""
     widths = Counter(len(line.split()) for _, line in opened.sample if line.strip() and "\t" not in line)
     if source.format == "text" or not widths or any("\t" in line for _, line in opened.sample):
         return source.format == "text"

@@ -36,3 +36,4 @@ from crfkit import Source, formats
 def test_a_file_without_a_telling_name(tmp_path, text, expected):
     (tmp_path / "a.txt").write_text(text)
     assert formats.detect_format(Source(tmp_path / "a.txt")) == expected
+    assert formats.detect_format(Source(tmp_path / "a.txt", columns="label=tag")) == expected
