@@ -1,9 +1,12 @@
 """What every Russian task has in common."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from crfkit import Sentence, SparseTask
 from crfkit_ru import text as russian
+
+READY = Path(__file__).parent / "ready"
 
 
 class RussianTask(SparseTask):

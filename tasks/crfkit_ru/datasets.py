@@ -1,6 +1,7 @@
 """The public Russian corpora: where each is, and on what terms. Tasks choose their splits from these files."""
 
 import hashlib
+import os
 import re
 import tarfile
 import zlib
@@ -52,6 +53,17 @@ TREEBANKS = Dataset(
     [TAIGA_TEST],
 )
 
+_OPENCORPORA = Download(
+    "ru/opencorpora-morphorueval/OpenCorpora_Texts.rar",
+    f"{_RAW}/dialogue-evaluation/morphoRuEval-2017/f545428f32742a848dc28354e05947631d91494b/OpenCorpora_Texts.rar",
+    "7681715200ff232a46b4c89f5ade9a2a1b2caad58c54c39ad888eb7f2c585856",
+)
+_OPENCORPORA_FILE = "ru/opencorpora-morphorueval/unamb_sent_14_6.conllu"
+OPENCORPORA_TERMS = (
+    "OpenCorpora, CC BY-SA by its authors' description, labelled by its volunteers and converted for "
+    "MorphoRuEval-2017 (Sorokin et al., 2017), whose repository states no licence."
+)
+
 # GitHub packs a commit afresh on request, so the files inside are checked, and not the archive.
 NEREL = Download(
     "ru/nerel/NEREL-v1.1.tar.gz",
@@ -64,6 +76,17 @@ NEREL_TERMS = (
     "Loukachevitch et al. (2021), NEREL: A Russian Dataset with Nested Named Entities, Relations and Events."
 )
 _NEREL_FILE = re.compile(r"(?:[^/]+/)?NEREL-v1\.1/((?:train|dev|test)/[^/\\]+\.(?:txt|ann))")
+
+
+def opencorpora_file() -> Path:
+    """The corpus comes as a RAR archive, which Python cannot open, so the user unpacks it once."""
+    if os.environ.get("CRFKIT_DATA"):
+        return Download(_OPENCORPORA_FILE, f"the file inside {_OPENCORPORA.url}", None).fetch()
+    archive = _OPENCORPORA.fetch()
+    unpacked = archive.with_name(Path(_OPENCORPORA_FILE).name)
+    if not unpacked.exists():
+        raise CrfkitError(f"unpack {archive} in its folder, with unrar x or bsdtar -xf, and run this again")
+    return unpacked
 
 
 @contextmanager

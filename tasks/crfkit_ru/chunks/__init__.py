@@ -1,0 +1,1 @@
+"""Noun-phrase chunks."""

@@ -1,0 +1,49 @@
+"""The task ru_chunks."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+from crfkit import Dataset, Sentence, Source, Splits, setting
+from crfkit_ru import starter
+from crfkit_ru.base import READY, RussianTask
+from crfkit_ru.chunks.features import chunk_features
+from crfkit_ru.chunks.trees import chunk_labels, has_tree
+from crfkit_ru.datasets import TAIGA, TREEBANKS
+
+
+class RuChunks(RussianTask):
+    """Russian noun-phrase chunks, learned from BIO files or from UD trees."""
+
+    name = "ru_chunks"
+    mark_span_ends = True
+    datasets: ClassVar[Mapping[str, Dataset]] = {"taiga": TAIGA, "treebanks": TREEBANKS}
+    ready_model: ClassVar[Path | None] = READY / "ru_chunks"
+
+    morphology: str = setting("ru_morph", "The ru_morph model whose tags serve as features.")
+
+    def read(self, source: Source) -> Iterable[Sentence]:
+        return [_from_tree(own) if _wants_tree(own, source) else own for own in super().read(source)]
+
+    def starter(self) -> Splits:
+        return starter.split(starter.span_sentences("[]", "NP"))
+
+    def upstream(self) -> str | None:
+        return self.morphology or None
+
+    def features(self) -> Sequence[Any]:
+        return list(chunk_features().values())
+
+
+def _wants_tree(sentence: Sentence, source: Source) -> bool:
+    """CoNLL-U gives its trees, unless it holds chunk labels of its own or the user names a field."""
+    if "conllu" not in sentence.meta or source.columns or sentence.meta["label_field"].startswith("misc."):
+        return False
+    if not has_tree(sentence):
+        raise sentence.error("chunks come from dependency trees, but HEAD is empty; give a treebank, or a BIO file")
+    return True
+
+
+def _from_tree(sentence: Sentence) -> Sentence:
+    return replace(sentence, labels=chunk_labels(sentence))
