@@ -33,7 +33,7 @@ def evaluate(
     from crfkit.cli.splits import load_dataset, read_files
     from crfkit.corpus import read_gold
     from crfkit.formats.output import check_apart
-    from crfkit.report import write_report
+    from crfkit.report.evaluation import write_report
     from crfkit.tagger import Tagger
 
     if report and report.suffix.lower() not in (".html", ".htm"):

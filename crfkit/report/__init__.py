@@ -1,6 +1,5 @@
-"""Tagged text and evaluations as HTML. Pages are single files, with no scripts and nothing fetched."""
+"""Tagged text and evaluations, for the eye."""
 
-from crfkit.report.evaluation import write_report
 from crfkit.report.text import render_html
 
-__all__ = ["render_html", "write_report"]
+__all__ = ["render_html"]
