@@ -44,6 +44,7 @@ class Context:
     def find_governor(self) -> None:
         position = self.position - 1
         passed: list[Word] = []
+        is_date = self.head.text in MONTHS or self.unit in MONTHS  # no adjective before a date belongs to it
         while len(passed) < 6:
             here, before = self.at(position), self.at(position - 1)
             if here.text == "чем" and "comparative" in before.classes:  # "более чем пять" governs nothing
@@ -52,7 +53,7 @@ class Context:
                 position -= length - 1
             elif here.text == "." and "label" in before.classes and len(before.text) < 5:
                 pass
-            elif not ("filler" in here.classes or here.text == '"' or _modifies_number(here, before)):
+            elif not ("filler" in here.classes or here.text == '"' or (not is_date and _modifies_number(here, before))):
                 break
             passed.append(here)
             position -= 1
@@ -107,7 +108,6 @@ def contexts(passage: Passage) -> list[Context]:
 def _resolve(context: Context, following: Context | None) -> None:
     expression, number = context.expression, context.expression.number
     context.unit, context.after = expression.unit, context.position + 1
-    context.find_governor()
     if number is not None:
         context.size = size_of(number)
         if not expression.unit:
@@ -119,6 +119,7 @@ def _resolve(context: Context, following: Context | None) -> None:
             several = expression.several or context.shared or _is_coordinated(context)
             simple = number.value <= 4 and not number.decimals
             context.fit = fit(context.size, simple, several, context.modifiers, context.head.nouns or None)
+    context.find_governor()
     context.role = _role(context)
 
 
@@ -214,4 +215,4 @@ def _is_label(context: Context) -> bool:
     """As in "часть 4 статьи 159", and not in "часть 4 домов"."""
     head = context.head
     counts = any(cell.plural and cell.case == "Gen" for cell in head.nouns) or {"time", "measure"} & {*head.classes}
-    return not context.passed[1:] and (head.capital or not counts)
+    return not context.passed[1:] and (head.capital or not counts or len(head.text) < 3)

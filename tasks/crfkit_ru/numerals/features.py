@@ -1,5 +1,6 @@
 """What the CRF sees of an expression. Each feature is a string, and a weight ties it to parts of labels."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from crfkit_ru.numerals.clause import clause
@@ -10,6 +11,7 @@ from crfkit_ru.numerals.words import EDGE, Word
 _COORDINATORS = (",", "и", "или", "либо", "-", "а")
 _COUNTING_ROLES = ("count", "unit", "bare")
 _LIMITS = (0, 1, 2, 4, 12, 31, 99, 999, 1700, 2100)
+_MAGNITUDES = (*(f"to {limit}" for limit in _LIMITS), "large")
 
 
 def describe(context: Context, source: str | None = None) -> list[str]:
@@ -20,11 +22,16 @@ def describe(context: Context, source: str | None = None) -> list[str]:
     features = [*_own(context), *_head(context, governor), *_left(context, position, governor, group)]
     features += [f"passed {each.text}" for each in passed]
     features += [f"passed {each.tag} {context.role}" for each in passed if each.adjectives]
+    # Where something near settles the form, the rest of the clause would only add noise.
     if context.role == "ruler":
         features += _ruler(context)
+    elif context.role == "label":
+        features += _label(context, position, governor)
     elif governor.pos == "PREP":
         features += _preposition(context, position, governor, group)
-    elif context.role != "year" or "month" not in governor.classes:
+    elif _takes_genitive(context, position, governor):
+        features += [f"genitive {group}", f"genitive {context.fit.cases}", f"genitive {governor.text} {group}"]
+    elif not _is_settled(context):
         features += _no_preposition(context, position, governor, group)
     if governor.text in _COORDINATORS or context.role in ("bare", "bare year", "label"):
         features += _coordination(context, position, group)
@@ -33,11 +40,31 @@ def describe(context: Context, source: str | None = None) -> list[str]:
     return features
 
 
+def _takes_genitive(context: Context, position: int, governor: Word) -> bool:
+    """After "более", "порядка" or a phrase such as "в течение"."""
+    if "frame" in governor.classes:
+        return context.at(position - 1).pos == "PREP" and governor.text not in ("результате", "время", "счет")
+    return "comparative" in governor.classes or "genitive" in governor.classes
+
+
+def _is_settled(context: Context) -> bool:
+    if context.role in ("year", "bare year") and {"month", "season"} & {*context.governor.classes}:
+        return True
+    if context.role == "year":
+        return context.head.text in ("год", "года", "годов")
+    return context.role in ("count", "roman") and "Card" not in context.fit.cases and "ordered" in context.head.classes
+
+
+def _label(context: Context, position: int, noun: Word) -> Iterator[str]:
+    yield f"label {noun.lemma}"
+    yield f"label {noun.lemma} {context.fit.cases} {'label' in context.head.classes or context.head.capital}"
+    yield f"label {noun.text} after {context.at(position - 1).pos}"
+
+
 def _magnitude(number: Number | None) -> str:
     if number is None or number.decimals:
         return "decimal" if number else ""
-    value = number.value
-    return next((f"to {limit}" for limit in _LIMITS if value <= limit), "large")
+    return _MAGNITUDES[bisect_left(_LIMITS, number.value)]
 
 
 def _own(context: Context) -> Iterator[str]:
@@ -64,6 +91,10 @@ def _head(context: Context, governor: Word) -> Iterator[str]:
             yield f"next tag {following.tag} after {governor.text} {role}"
             yield f"next {following.lemma} after {governor.text} {role}"
         return
+    if role == "label" and ("label" in head.classes or head.capital):
+        return
+    if role in ("year", "decade"):
+        yield from (f"year {fact}" for fact in fit.facts if "Card" not in fact)
     if role in ("day", "year", "hour"):
         noun = f"{role} {head.text if role == 'year' else ''} {context.shared}"
         yield f"head {noun}"
@@ -189,7 +220,7 @@ def _after_noun(context: Context, position: int, noun: Word, group: str, lacks: 
         counted = " ".join(context.head.classes[:1]) or any(cell.animate for cell in context.head.nouns)
         yield f"noun {sort} {lacks} head {counted}"
         yield f"noun {sort} head {counted} {context.fit.cases}"
-    elif context.role in ("bare", "label"):
+    elif context.role == "bare":
         yield f"noun {noun.text} bare"
         yield from (f"label {cell.case} {cell.gender} {'label' in noun.classes}" for cell in sorted(noun.nouns))
 
@@ -212,13 +243,15 @@ def _ruler(context: Context) -> Iterator[str]:
     yield f"ruler before {following.pos} {following.agreement}"
     yield f"ruler -{name.text[-1:]} {bool(cells)}"
     yield f"ruler {name.text}"
+    yield f"ruler ends in {'a vowel' if name.text[-1] in 'аеиоуыя' else 'a consonant'} {bool(cells)}"
 
 
 def _person(name: Word) -> set[tuple[str, str]]:
     """The cases and genders that a name or title can have. The dictionary's guesses at foreign names are no help."""
     cells = {(cell.case, cell.gender) for cell in name.nouns if cell.animate and not cell.plural}
-    if "ruler" in name.classes:  # Александра is a form of Александр, as far as thrones go
-        return {cell for cell in cells if cell[1] == "Masc"} or cells
+    if name.name or "ruler" in name.classes:  # Александра is a form of Александр, as far as thrones go
+        gender = "Fem" if "queen" in name.classes else "Masc"
+        cells = {cell for cell in cells if cell[1] == gender} or cells
     return cells if name.known and len({case for case, _ in cells}) < 6 else set()
 
 
@@ -247,20 +280,18 @@ def _is_listed(context: Context) -> bool:
     return near and context.at(position).text in _COORDINATORS
 
 
-def link(context: Context) -> str | None:
-    """What joins a number to the one before it, where their forms may depend on each other."""
+def link(context: Context) -> str:
+    """What joins a number to the one before it. Most neighbours are unrelated, and the model must know that too."""
     earlier = context.previous
     if earlier is None or len(earlier.expression.labels) == 1 or len(context.expression.labels) == 1:
-        return None
-    position = context.left
-    mark = context.at(position).text
+        return "unrelated"
+    position, mark = context.left, context.governor.text
     if earlier.shared:
         return "shared list" if mark in _COORDINATORS else "shared span"
-    alike = earlier.role == context.role or {earlier.role, context.role} <= {*_COUNTING_ROLES}
-    if not alike:
-        return None
+    if earlier.role != context.role and not {earlier.role, context.role} <= {*_COUNTING_ROLES}:
+        return "unrelated"
     if position < earlier.after:  # "5 часов 20 минут"
         return "adjacent"
     if mark in _COORDINATORS and position - earlier.after < 4:
         return f"list {mark == ','} {position == earlier.after}"
-    return "elided" if context.role == "bare" and position - earlier.after < 8 else None
+    return "elided" if context.role == "bare" and position - earlier.after < 8 else "unrelated"

@@ -1,20 +1,22 @@
 """Raw text in, and the same text out with its numbers in words."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 from crfkit import CrfkitError, Source, Tagger
 from crfkit_ru.numerals.chain import as_sentence
-from crfkit_ru.numerals.choice import Option, options
+from crfkit_ru.numerals.choice import Option, best, options
 from crfkit_ru.numerals.finder import find
 from crfkit_ru.numerals.forms import ABSENT, PARTS
 from crfkit_ru.numerals.passage import Passage
 from crfkit_ru.numerals.task import RuNumerals
 from crfkit_ru.numerals.units import Units, read_units
 
+T = TypeVar("T")
 BATCH_CHARACTERS = 32_000
 
 
@@ -79,20 +81,20 @@ class Normalizer:
 
     def read_many(self, texts: Iterable[str]) -> Iterator[Normalized]:
         for batch in _batches(texts):
-            for passage, ranked in self._options(batch, all=True):
+            for passage, ranked in self._decided(batch, options):
                 places = zip(passage.offsets(), passage.expressions, ranked, strict=True)
                 spans = tuple(_reading(passage.text, *offsets, each.kind, own) for offsets, each, own in places)
                 yield Normalized(passage.text, passage.spoken(span.reading for span in spans), spans)
 
     def _spoken(self, texts: list[str]) -> list[str]:
-        return [passage.spoken(own[0].words for own in ranked) for passage, ranked in self._options(texts, all=False)]
+        return [passage.spoken([each.words for each in chosen]) for passage, chosen in self._decided(texts, best)]
 
-    def _options(self, texts: list[str], all: bool) -> Iterator[tuple[Passage, list[list[Option]]]]:
+    def _decided(self, texts: list[str], decide: Callable[..., T]) -> Iterator[tuple[Passage, list[T]]]:
         passages = [find(_checked(text), self._units) for text in texts]
         sentences = [as_sentence(passage) for passage in passages if passage.expressions]
         rows = iter(self._tagger.probabilities(sentences) if sentences else ())
         for passage in passages:
-            yield passage, [options(each, next(rows), self._labels, all) for each in passage.expressions]
+            yield passage, [decide(each, next(rows), self._labels) for each in passage.expressions]
 
 
 def _checked(text: str) -> str:
@@ -116,10 +118,10 @@ def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
 
 
 def _reading(text: str, start: int, end: int, kind: str, ranked: list[Option]) -> Reading:
-    best, second = ranked[0], ranked[1] if len(ranked) > 1 else None
-    form = {part: value for part, value in zip(PARTS, best.label.split("|"), strict=False) if value != ABSENT}
+    first, second = ranked[0], ranked[1] if len(ranked) > 1 else None
+    form = {part: value for part, value in zip(PARTS, first.label.split("|"), strict=False) if value != ABSENT}
     runner_up = (second.words, second.probability) if second else (None, 0.0)
-    return Reading(start, end, text[start:end], best.words, kind, form, best.probability, *runner_up)
+    return Reading(start, end, text[start:end], first.words, kind, form, first.probability, *runner_up)
 
 
 @cache

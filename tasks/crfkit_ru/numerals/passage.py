@@ -11,6 +11,7 @@ from crfkit_ru.text import fold_text
 
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _ODD_DIGIT = re.compile(rf"[{SUPERSCRIPTS}º]|(?![0-9])\d")
+_SIGNS = tuple("+$€£№")  # with which the next expression may start
 _KEPT = f"{SUPERSCRIPTS}º"
 
 
@@ -50,7 +51,7 @@ class Passage:
             before = text[position:start]
             pieces += [before, " " if before[-1:].isalnum() else "", reading]
             position = end
-            if text[end : end + 1].isalnum() or any(text.startswith(sign, end) for sign in "+$€£№"):
+            if text[end : end + 1].isalnum() or text.startswith(_SIGNS, end):
                 pieces.append(" ")
         return "".join([*pieces, text[position:]])
 

@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 
 from crfkit import Scores, Sentence, Source, SparseTask, Splits, Tagged, setting
 from crfkit.features import edge, per_sentence
-from crfkit_ru.numerals import features, forms
-from crfkit_ru.numerals.chain import as_sentence, contexts_of
-from crfkit_ru.numerals.choice import options
+from crfkit_ru.numerals import chain, features, forms
+from crfkit_ru.numerals.choice import best
 from crfkit_ru.numerals.context import Context
 from crfkit_ru.numerals.finder import find
 from crfkit_ru.numerals.units import Unit, Units, read_units
@@ -52,7 +51,7 @@ class RuNumerals(SparseTask):
 
     def split(self, text: str) -> Sequence[Sentence]:
         passage = find(text, self.known_units())
-        return [as_sentence(passage)] if passage.expressions else []
+        return [chain.as_sentence(passage)] if passage.expressions else []
 
     def fold(self, token: str) -> str:
         return token  # the finder folds the whole text
@@ -64,7 +63,7 @@ class RuNumerals(SparseTask):
         return forms.label_parts(label)
 
     def candidates(self, sentence: Sentence) -> list[frozenset[str]]:
-        return [each.expression.labels if each else forms.FIXED for each in self._contexts(sentence)]
+        return [chain.candidates(each) if each else forms.FIXED for each in self._contexts(sentence)]
 
     def features(self) -> Sequence[Any]:
         def context(sentence: Sentence) -> list[list[str]]:
@@ -79,7 +78,7 @@ class RuNumerals(SparseTask):
 
     def choose(self, sentence: Sentence, probabilities: NDArray[np.floating], labels: Sequence[str]) -> list[str]:
         return [
-            options(each.expression, row, labels, all=False)[0].label if each else forms.ABSENT
+            best(each.expression, row, labels).label if each else forms.ABSENT
             for each, row in zip(self._contexts(sentence), probabilities, strict=True)
         ]
 
@@ -94,7 +93,7 @@ class RuNumerals(SparseTask):
         return score(gold, predicted)
 
     def _contexts(self, sentence: Sentence) -> Sequence[Context | None]:
-        return contexts_of(sentence, self.known_units())
+        return chain.contexts_of(sentence, self.known_units())
 
 
 @lru_cache(8)

@@ -4,16 +4,19 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from crfkit_lexicons.ru import classes_by_word
-from crfkit_ru.analysis import CACHED_WORDS, analyse
+from crfkit_ru.analysis import CACHED_WORDS, LONGEST_WORD, analyse, analyzer
 from crfkit_ru.numerals.forms import ACC, CASES, DAT, FEM, GEN, INS, LOC, MASC, NEUT, NOM, PLURAL
 
 _CASES = {"nomn": NOM, "gent": GEN, "gen2": GEN, "datv": DAT, "accs": ACC, "acc2": ACC, "ablt": INS, "loct": LOC}
 _CASES["loc2"] = LOC
 _GENDERS = {"masc": MASC, "ms-f": MASC, "femn": FEM, "neut": NEUT}
-_COARSE = {"ADJF": "ADJ", "PRTF": "PRT", "PRTS": "VERB", "ADJS": "PRED", "LATN": "LATN", "NUMR": "NUM"}
+_COARSE = {"ADJF": "ADJ", "PRTF": "PRT", "PRTS": "VERB", "ADJS": "PRED", "NUMR": "NUM"}
 _NAMES = frozenset(["Name", "Surn", "Patr", "Geox", "Orgn", "Trad"])
 _RARE = frozenset(["Abbr", "Arch", "Erro", "Dist", "Init"])
-_NEVER_NOUNS = ("PREP", "CONJ", "PRCL", "NPRO", "NUM", "PNCT")
+_FUNCTION_WORDS = ("PREP", "CONJ", "PRCL", "NUM")
+_SUBJECTS = ("1per", "2per", "plur", "neut", "masc", "femn")
+_DASHES = ("–", "—", "−", "―", "--")
+_QUOTES = tuple("«»„“”'`")
 VERBS = ("VERB", "INFN", "GRND", "PRT", "PRED")
 
 
@@ -42,54 +45,57 @@ class Word(NamedTuple):
 
 
 EDGE = Word("", "", "EDGE", "EDGE")  # beyond either end of a sentence
-NUMBER = Word("#", "#", "#", "#")  # another expression
 
 
 @lru_cache(CACHED_WORDS)
 def word(token: str) -> Word:
     if not token[:1].isalpha():
-        mark = "-" if token in "–—−―" else '"' if token in "«»„“”'`" else token
+        mark = "-" if token in _DASHES else '"' if token in _QUOTES else token
         return Word(mark, mark, mark, mark) if token else EDGE
     text, capital = token.lower(), token[0].isupper()
+    if text.isascii():
+        return Word(text, text, "LATN", "LATN", _classes().get(text, ()), capital=capital)
+    if capital and not _is_known(text):  # a guess at a foreign name is slow, and more often wrong than right
+        return Word(text, text, "UNKN", "UNKN", _classes().get(text, ()), capital=True, name=True)
     parses = analyse(text)
-    parses = (
-        tuple(p for p in parses if _RARE.isdisjoint(p.grammemes) and (capital or _NAMES.isdisjoint(p.grammemes)))
-        or parses
-    )
-    best = parses[0]
-    pos = _COARSE.get(best.pos, best.pos)
-    nouns, adjectives, lemma = set(), set(), best.lemma
-    if pos not in _NEVER_NOUNS or pos == "NPRO":
-        for parse in parses:
-            if parse.pos in ("ADJF", "PRTF"):
-                adjectives.add(_cell(parse.grammemes))
-            elif parse.pos == "NOUN" and pos != "NPRO" and (pos != "VERB" or parse.score > 0.1):
-                nouns.add(_cell(parse.grammemes))
-    if text.endswith(("ых", "их")):
-        nouns = {cell._replace(adjectival=True) for cell in nouns if cell}
-    lemma = lemma.replace("ё", "е")
+    readings = tuple([(parse.grammemes, parse.pos, parse.score > 0.1) for parse in parses])
+    best, pos, tag, nouns, adjectives, agreement, name = _grammar(readings, capital, text.endswith(("ых", "их")))
+    lemma = parses[best].lemma.replace("ё", "е")
     classes = _classes().get(text) or _classes().get(lemma, ())
-    if capital and not classes and any("ruler" in _classes().get(parse.lemma, ()) for parse in parses):
-        classes = ("ruler",)
-    name = capital and (not best.known or not _NAMES.isdisjoint(best.grammemes))
-    if pos in VERBS:
-        tag = _verb_tag(pos, best.grammemes, lemma)
-    else:
-        cells = (_cell(parse.grammemes) for parse in parses if parse.pos == best.pos)
-        tag = pos + _case_names(frozenset(cell.case for cell in cells if cell))
-    return Word(
-        text,
-        lemma,
-        pos,
-        tag,
-        classes,
-        _known(frozenset(nouns)),
-        _known(frozenset(adjectives)),
-        _agreement(best.grammemes) if pos in ("VERB", "PRED") else "",
-        capital,
-        name,
-        best.known,
+    if name and not classes:
+        classes = next((own for parse in parses if "ruler" in (own := _classes().get(parse.lemma, ()))), ())
+    if pos in VERBS and lemma.endswith(("ся", "сь")):
+        tag = f"{pos}:refl"
+    return Word(text, lemma, pos, tag, classes, nouns, adjectives, agreement, capital, name, parses[best].known)
+
+
+def _is_known(text: str) -> bool:
+    return len(text) <= LONGEST_WORD and text.isprintable() and analyzer().word_is_known(text)
+
+
+@lru_cache(1 << 14)
+def _grammar(
+    readings: tuple[tuple[frozenset[str], str, bool], ...], capital: bool, adjectival: bool
+) -> tuple[int, str, str, frozenset[Cell], frozenset[Cell], str, bool]:
+    """All that follows from a word's tags, which thousands of words share. The first item is the best reading."""
+    unlikely = _RARE if capital else _RARE | _NAMES
+    usual = [reading for reading in readings if unlikely.isdisjoint(reading[0])] or list(readings)
+    grammemes, fine_pos, _ = usual[0]
+    pos = _COARSE.get(fine_pos, fine_pos)
+    cells = [(cell, own, likely) for tags, own, likely in usual if (cell := _cell(tags))]
+    adjectives = frozenset(cell for cell, own, _ in cells if own in ("ADJF", "PRTF") and pos not in _FUNCTION_WORDS)
+    nouns = frozenset(
+        cell._replace(adjectival=adjectival)
+        for cell, own, likely in cells
+        if own == "NOUN" and pos not in (*_FUNCTION_WORDS, "NPRO") and (pos != "VERB" or likely)
     )
+    if pos in VERBS:
+        tag = f"{pos}:{'passive' if 'pssv' in grammemes else 'tran' if 'tran' in grammemes else 'intr'}"
+    else:
+        cases = {cell.case for cell, own, _ in cells if own == fine_pos}
+        tag = pos + (":any" if len(cases) == len(CASES) else "".join(f":{case}" for case in CASES if case in cases))
+    subject = next((each for each in _SUBJECTS if each in grammemes), "sing") if pos in ("VERB", "PRED") else ""
+    return readings.index(usual[0]), pos, tag, nouns, adjectives, subject, capital and not _NAMES.isdisjoint(grammemes)
 
 
 @cache
@@ -103,24 +109,3 @@ def _cell(grammemes: frozenset[str]) -> Cell | None:
     gender = next((gender for name, gender in _GENDERS.items() if name in grammemes), PLURAL)
     gender = PLURAL if "Pltm" in grammemes else gender
     return Cell(case, "plur" in grammemes, gender, "anim" in grammemes) if case else None
-
-
-@cache
-def _known(cells: frozenset[Cell | None]) -> frozenset[Cell]:
-    """The cells as an object that all words of the same declension share."""
-    return frozenset(cell for cell in cells if cell)
-
-
-@cache
-def _case_names(cases: frozenset[str]) -> str:
-    return ":any" if len(cases) == len(CASES) else "".join(f":{case}" for case in CASES if case in cases)
-
-
-def _verb_tag(pos: str, grammemes: frozenset[str], lemma: str) -> str:
-    voice = "passive" if "pssv" in grammemes else "tran" if "tran" in grammemes else "intr"
-    return f"{pos}:{'refl' if lemma.endswith(('ся', 'сь')) else voice}"
-
-
-@cache
-def _agreement(grammemes: frozenset[str]) -> str:
-    return next((name for name in ("1per", "2per", "plur", "neut", "masc", "femn") if name in grammemes), "sing")

@@ -9,7 +9,7 @@ from crfkit_ru.numerals.passage import SUPERSCRIPTS, Expression, Passage, plain_
 from crfkit_ru.numerals.units import Units
 
 _START = re.compile(rf"[0-9]+|[{SUPERSCRIPTS}]+|[{amounts.FRACTION_SIGNS}]|{roman.PATTERN}")
-_GOES_ON = re.compile(r"[-–.,:/^⁰¹²³⁴-⁹)]|\d| [(\d]")
+_GOES_ON = re.compile(r"[-–.,:/^⁻⁰¹²³⁴-⁹)]|\d| [(\d]")
 # Shapes with more than one run of digits, the most specific first.
 _SHAPES = (codes.phone, moments.date, moments.clock, codes.score, codes.power, amounts.slashed, codes.groups)
 

@@ -8,6 +8,7 @@ from functools import cache, lru_cache, partial
 
 from crfkit_lexicons.ru.numerals import table
 from crfkit_ru.numerals import speller
+from crfkit_ru.numerals.agreement import fit
 from crfkit_ru.numerals.finder import tails
 from crfkit_ru.numerals.finder.site import Site
 from crfkit_ru.numerals.finder.tails import Tail
@@ -31,6 +32,7 @@ from crfkit_ru.numerals.forms import (
 from crfkit_ru.numerals.passage import Expression
 from crfkit_ru.numerals.speller import Number, size_of
 from crfkit_ru.numerals.units import MONTHS, Unit, UnitTable
+from crfkit_ru.numerals.words import word
 
 FRACTION_SIGNS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅐⅛⅜⅝⅞⅑⅒"
 MOST_NUMBERS = 12  # in one sum; the rest start another expression
@@ -41,7 +43,7 @@ _NUMBER = re.compile(
     r"|([1-9]\d{0,2}(?:(?:,\d{3}){2,5}|,000|,\d{3}(?=\.\d)))(?:\.(\d+))?"
     rf"|(\d{{1,{speller.MOST_DIGITS}}})(?:[,.](\d+)(?![\d,]*,\d))?)(?!\d)"
 ).match
-_JOINT = re.compile(r"(?:(--?|[–—−‒…]|\.\.\.)| (--?|[–—−]) | ?([×xх*+=±÷]) ?)(?=\d)").match
+_JOINT = re.compile(r"(?:(--?|[–—−‒…]|\.\.\.)| (--?|[–—−]) | ?([×xх*+=±÷]) ?)([$€£]?)(?=\d)").match
 _OPERATORS = {"+": "плюс", "=": "равно", "±": "плюс-минус", "÷": "разделить на"}
 _SIGN = re.compile(r"(?:(?:^|(?<=[\s(\[«\"=:;/…]))([-–−])|(−|\+/?-|[+±]) ?)$").search
 _SIGNS = {"+": "плюс ", "±": "плюс-минус ", "+-": "плюс-минус ", "+/-": "плюс-минус "}
@@ -58,7 +60,6 @@ _ORDINALS = select(ORDINAL)
 _CARDINALS = select(CARDINAL, genders=(MASC, FEM, NEUT))
 _COUNTING = select(CARDINAL, [NOM], [MASC])
 _DIRECT = select(CARDINAL, [NOM, ACC])
-_ANY = _ORDINALS | _CARDINALS | select(COLLECTIVE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,8 +105,8 @@ def amount(site: Site) -> Expression | None:
     numbers, joints, end = _numbers(site, currency is not None)
     if not numbers:
         return None
-    if not currency and (word := _word(site, numbers, joints, end)):
-        return word
+    if not currency and (compound := _word(site, numbers, joints, end)):
+        return compound
     if mixed := _MIXED(site.text, end):
         return (
             _fraction(site, start, sign, numbers[0].whole, *_value_of(mixed[1]), mixed.end())
@@ -117,7 +118,8 @@ def amount(site: Site) -> Expression | None:
         return suffixed
     tail = tails.nouns(site, end, numbers[-1], currency is not None)
     if currency:
-        tail = replace(tail, counted=currency, ordered=None)
+        is_repeated = site.word_after(tail.end).lemma == currency.phrase  # "$4 млн долларов"
+        tail = replace(tail, counted=None if is_repeated else currency, ordered=None)
     elif tail.end == end:
         if _PLUS(site.text, end):
             return Expression(start, end + 1, "code", Amount(numbers, joints, tail)(FORM_OF["_"]) + " плюс")
@@ -134,11 +136,16 @@ def build(site: Site, start: int, numbers: list[Number], joints: list[str], tail
     whole = not joints[0] and not any(number.decimals for number in numbers)
     labels = _labels(
         whole,
-        last.value if last.value < 1000 else 1000 + last.value % 1000,
+        size_of(last),
+        last.whole.endswith("0"),
         noun,
         tail.counted if tail.spelled_scale else None,
         tail.ordered,
     )
+    if tail.spelled_scale:
+        agreeing = fit(size_of(last), False, False, (), word(tail.spelled_scale).nouns).labels
+        gender = FEM if tail.spelled_scale.startswith("тысяч") else MASC
+        labels = labels & agreeing or labels & select(CARDINAL, genders=[gender])
     if several and any(joint.strip().isalpha() for joint in joints[1:]):
         labels, shape = labels & _DIRECT or labels, "sum"
     elif last.whole.startswith("0") and len(last.whole) > 1 and not last.decimals and not noun:
@@ -152,24 +159,31 @@ def build(site: Site, start: int, numbers: list[Number], joints: list[str], tail
     plain_locative = tail.ordered is not None and site.word_before(start).text in ("о", "об", "при")
     speak = Amount(numbers, joints, tail, plain_locative)
     unit = noun or tail.ordered
-    name = tail.key if tail.ordered else unit.phrase if unit else ""
+    name = (
+        tail.ordered.phrase
+        if tail.ordered and tail.ordered.phrase in MONTHS
+        else tail.key
+        if tail.ordered
+        else unit.phrase
+        if unit
+        else ""
+    )
     return Expression(start, tail.end, _kind(site, speak), speak, labels, last, name, shape, several)
 
 
 @lru_cache(1 << 12)
 def _labels(
-    whole: bool, value: int, noun: Unit | None, after_scale: Unit | None, ordered: Unit | None
+    whole: bool, size: str, tens: bool, noun: Unit | None, after_scale: Unit | None, ordered: Unit | None
 ) -> frozenset[str]:
     if noun or ordered:
         counts = select(CARDINAL, genders=[noun.gender]) if noun else frozenset()
         counts = frozenset(label for label in counts if not FORM_OF[label].animate)
         orders = select(ORDINAL, genders=[ordered.gender]) if ordered and (whole or not noun) else frozenset()
-        if ordered and ordered.phrase == "год" and value % 10 == 0:
+        if ordered and ordered.phrase == "год" and tens:
             orders |= select(ORDINAL, genders=[PLURAL])
         return counts | frozenset(label for label in orders if not FORM_OF[label].animate)
     if not whole or after_scale:
         return _CARDINALS
-    size = size_of(Number(str(value)))
     extra = select(COLLECTIVE, [NOM, ACC]) if size == "few" else select(CARDINAL, genders=GENDERS)
     return _CARDINALS | _ORDINALS | (extra if size in ("one", "few") else frozenset())
 
@@ -225,14 +239,18 @@ def _numbers(site: Site, has_currency: bool) -> tuple[list[Number], list[str], i
     numbers, joints = [number], [""]
     while len(numbers) < MOST_NUMBERS and (joint := _JOINT(site.text, end)):
         following, further = _number(site, joint.end())
+        if joint[4] and not has_currency:
+            break
         if following is None or (
             site.text[further : further + 1] in (":", "/") and site.text[further + 1 : further + 2].isdigit()
         ):
             break
-        if not joint[3] and (len(numbers) > 1 or not _is_range(site, number, following, further, bool(joint[2]))):
+        if not joint[3] and (
+            len(numbers) > 1 or not _is_range(site, number, following, further, bool(joint[2] and not joint[4]))
+        ):
             break
         numbers.append(following)
-        joints.append(f" {_OPERATORS.get(joint[3], 'на')} " if joint[3] else joint[0])
+        joints.append(f" {_OPERATORS.get(joint[3], 'на')} " if joint[3] else joint[0].rstrip("$€£"))
         end = further
     return numbers, joints, end
 
@@ -282,7 +300,8 @@ def with_suffix(site: Site, start: int, numbers: list[Number], joints: list[str]
     if not letters:
         return None
     last = numbers[-1]
-    labels = _suffixed_labels(last, letters)
+    # The ending is that of the last word or two, so large numbers share their answers.
+    labels = _suffixed_labels(last if last.decimals or not last.value % 100 else Number(str(last.value % 100)), letters)
     tail = tails.nouns(site, after, last)
     expression = build(site, start, numbers, joints, tail, f"-{letters[-2:]}")
     if tail.end > after and not labels & expression.labels:
@@ -294,7 +313,14 @@ def with_suffix(site: Site, start: int, numbers: list[Number], joints: list[str]
 
 @lru_cache(1 << 12)
 def _suffixed_labels(number: Number, letters: str) -> frozenset[str]:
-    possible = _CARDINALS if number.decimals else _ANY if 2 <= number.value <= 10 else _ORDINALS | _CARDINALS
+    if number.decimals:
+        return tails.fitting(_CARDINALS, partial(speller.spell, number), letters)
+    possible = _ORDINALS
+    # 2000-х is never "двух тысячах", nor 3-я "тремя".
+    if letters in ("ти", "и") or (size_of(number) != "round" and letters != "я"):
+        possible |= _CARDINALS
+    if number.value <= 10 and letters in ("ро", "еро", "их", "е", "ое"):
+        possible |= select(COLLECTIVE)
     return tails.fitting(possible, partial(speller.spell, number), letters)
 
 

@@ -23,7 +23,7 @@ _WITH_AREA = re.compile(r"\d{3,5}\) ?\d{1,3}[ -]\d\d[ -]\d\d(?!\d)").match
 _SCORE = re.compile(r"\d{1,9}(?::\d{1,9})+(?!\d)").match
 _RATIO = re.compile(r"(\d{1,9}):(\d{1,3}(?: \d{3}){1,3}|\d{1,9})(?![\d:])").match
 _POWER = re.compile(
-    rf"(\d{{1,9}})(?:\^([-−]?)(\d{{1,3}})(?!\d)|(?<=10)([-−]?)([{SUPERSCRIPTS}]{{1,3}})(?![{SUPERSCRIPTS}]))"
+    rf"(\d{{1,9}})(?:\^([-−]?)(\d{{1,3}})(?!\d)|(?<=10)([-−⁻]?)([{SUPERSCRIPTS}]{{1,3}})(?![{SUPERSCRIPTS}]))"
 ).match
 _GROUPS = re.compile(r"\d+(?:(?:\.\d+){2,}|(?:-\d+){2,}|(?:/\d+)+)|\d{4}(?: \d{4}){3,4}(?!\d)").match
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+").fullmatch
@@ -100,8 +100,10 @@ def power(site: Site) -> Expression | None:
     exponent = speller.ordinal(int(found[3] or found[5].translate(_FROM_SUPERSCRIPT)), Form(ORDINAL, LOC, FEM))
     sign = "минус " if found[2] or found[4] else ""
     preposition = "во" if exponent == "второй" and not sign else "в"
-    speak = partial(_say_before, int(found[1]), f"{preposition} {sign}{exponent} степени")
-    return Expression(site.start, found.end(), "integer", speak, _NAMED, unit="степень")
+    tail = tails.nouns(site, found.end(), Number("10"))
+    unit = f" {tail.counted.after('round', NOM)}" if tail.counted and not tail.scale and not tail.spelled_scale else ""
+    speak = partial(_say_before, int(found[1]), f"{preposition} {sign}{exponent} степени{unit}")
+    return Expression(site.start, tail.end if unit else found.end(), "integer", speak, _NAMED, unit="степень")
 
 
 def _say_before(value: int, rest: str, form: Form) -> str:

@@ -83,7 +83,9 @@ def _is_numeral(site: Site, written: str, value: int) -> bool:
         return True
     if site.previous and site.previous.kind == "roman" and site.start - site.floor < 5:
         return True
-    if spaced and (_is_ruler(before, written) or "label" in before.classes):
+    if spaced and (
+        _is_ruler(before, written) or "label" in before.classes or (written != "X" and "ordered" in before.classes)
+    ):
         return True
     return (
         written == "I"

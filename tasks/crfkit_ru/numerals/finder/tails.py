@@ -75,9 +75,7 @@ def compound(site: Site, position: int, number: Number) -> tuple[int, int] | Non
 
 
 def _is_word(letters: str) -> bool:
-    from crfkit_ru.analysis import analyse
-
-    return analyse(letters)[0].known and letters not in ("комн", "этаж", "лет", "мест")
+    return word(letters).known and letters not in ("комн", "этаж", "лет", "мест")
 
 
 def nouns(site: Site, position: int, number: Number, has_currency: bool = False) -> Tail:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from crfkit import Sentence
 from crfkit_ru.numerals.chain import as_sentence
 from crfkit_ru.numerals.context import Context, contexts
-from crfkit_ru.numerals.forms import CARDINAL, FIXED, FORM_OF, NOM, ORDINAL, select
+from crfkit_ru.numerals.forms import CARDINAL, FIXED, FORM_OF, LABELS, NOM, ORDINAL, PLAIN, select
 from crfkit_ru.numerals.passage import Expression, Passage
 from crfkit_ru.numerals.scoring import Check
 from crfkit_ru.text import fold
@@ -62,7 +62,9 @@ def narrowed(context: Context, labels: Labels) -> Labels:
     """Of forms that sound alike, those that grammar allows: пяти before метрах can only be prepositional."""
     if context.role == "day":
         return frozenset(label for label in labels if "|Neut|" in label) or labels
-    if context.role not in ("ruler", "bare year"):
+    if context.role == "label" and LABELS[PLAIN] in labels:
+        return frozenset([LABELS[PLAIN]]) | labels & select(ORDINAL) - context.fit.labels
+    if context.role not in ("ruler", "bare year", "label", "hour"):
         labels = labels & context.fit.labels or labels
     if context.governor.pos == "PREP":
         labels = labels - _NOMINATIVES or labels

@@ -1,4 +1,4 @@
-"""Numerals that a writer spelled out. Turned into digits, they are labelled examples for nothing."""
+"""Numerals that a writer spelled out. Turned into digits, they are labelled examples for free."""
 
 import re
 from collections.abc import Iterator, Sequence
