@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from crfkit import Sentence, Source
-from crfkit_generic import leaks
+from crfkit_generic import folding, leaks
 from crfkit_generic.datasets import DATASETS
 from crfkit_generic.neural_settings import GenericSettings
 
@@ -40,6 +40,9 @@ class GenericNeural(GenericSettings):
         sentences = list(super().read(source))
         leaks.refuse_label_field(sentences[0], self.use_column)
         return sentences
+
+    def fold(self, token: str) -> str:
+        return folding.fold(token)
 
     def encoder(self) -> "Encoder":
         from crfkit_generic.neural_encoder import GenericEncoder

@@ -6,7 +6,7 @@ from typing import Any
 
 from crfkit import CrfkitError, Sentence, Source, SparseTask, setting
 from crfkit.features import crfpp, with_columns
-from crfkit_generic import leaks
+from crfkit_generic import folding, leaks
 from crfkit_generic.datasets import DATASETS
 from crfkit_generic.default_features import column_features, token_features
 
@@ -50,6 +50,9 @@ class Generic(SparseTask):
             return leaks.mark_label_copies(sentences, source.name)
         leaks.refuse_label_field(sentences[0], self.use_column or self._template_columns(sentences[0]))
         return sentences
+
+    def fold(self, token: str) -> str:
+        return folding.fold(token)
 
     def features(self) -> Sequence[Any]:
         if self.template is not None:
