@@ -24,7 +24,7 @@ FORMATS = ("text", "jsonl", "conll", "conllu", "html")
 @click.option("--force", multiple=True, metavar="TEXT=LABEL", help="Always give these words this label or span type.")
 @click.option("--keep-labels", is_flag=True, help="Keep the file's labels or spans, and fill in those marked ?.")
 @click.option("--add-words", multiple=True, metavar="FILE", help="Add a word a line to the model's lexicon.")
-@click.option("--task", metavar="FILE.py:CLASS", help="The model's task, if it is not installed.")
+@click.option("--task", metavar="file.py:Class", help="The task's code, if it is not installed.")
 @click.option("--device", default="cpu", show_default=True, help="Where a neural model runs, such as cuda.")
 @jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster at this address.")

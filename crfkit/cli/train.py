@@ -1,6 +1,7 @@
 """`crfkit train`."""
 
 import time
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +9,7 @@ import click
 
 from crfkit.cli.options import AsSource, source_options
 from crfkit.cli.task_flags import TaskCommand
-from crfkit.errors import CrfkitError, unknown
+from crfkit.errors import CrfkitError, CrfkitWarning, unknown
 
 if TYPE_CHECKING:
     from crfkit.sentence import Sentence
@@ -133,8 +134,11 @@ def _show_results(
 
     if not is_leader():
         return
-    note = " (starter corpus: no benchmark)" if is_starter else ""
-    for title, gold in (({f"Dev{note}": dev} if dev else {}) | tests).items():
+    if dev:
+        with warnings.catch_warnings(action="ignore", category=CrfkitWarning):  # training has warned of this data
+            scores = tagger.evaluate(dev)
+        show_scores("Dev (starter corpus: no benchmark)" if is_starter else "Dev", scores, MOST_TABLE_ROWS)
+    for title, gold in tests.items():
         show_scores(title, tagger.evaluate(gold), MOST_TABLE_ROWS)
     if not dev and not tests:
         loss = f"{tagger.history[-1]['loss']:,.4f}" if tagger.history else "-"

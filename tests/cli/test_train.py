@@ -6,7 +6,7 @@ import pytest
 
 from crfkit import Tagger
 from crfkit.training import Progress
-from toy import NAMES_TASK, run, write_columns
+from toy import NAMES, NAMES_TASK, run, write_columns
 
 TRAIN = ("train", "--task", NAMES_TASK, "--train", "train.tsv")
 
@@ -106,3 +106,10 @@ def test_a_mistake_gets_one_line(arguments, message):
     assert (result.exit_code, result.stdout) == (1, "")
     assert re.fullmatch(f"Error: .*{message}.*\n", result.stderr)
     assert not Path("models").exists()
+
+
+def test_ill_formed_dev_data_is_warned_of_once(tmp_path):
+    train = write_columns(tmp_path / "train.conll")
+    dev = write_columns(tmp_path / "dev.conll", [*NAMES, (["to", "Oslo"], ["O", "I-LOC"])])
+    result = run("train", "--task", NAMES_TASK, "--train", train, "--dev", dev, "--output", tmp_path / "model")
+    assert result.stderr.count("repaired") == 1
