@@ -54,6 +54,7 @@ LARGE_CORPUS = {
 PRESETS: dict[str, dict[str, Any]] = {
     "starter": {
         "epochs": 3,
+        "forget": 0.15,
         "average": 0.5,
         "hidden_size": 96,
         "batch_size": 32,

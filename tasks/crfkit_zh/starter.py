@@ -6,9 +6,10 @@ from random import Random
 from crfkit import Sentence, Splits
 from crfkit_lexicons.zh import jieba_entries, starter_sections
 
-TRAIN_SENTENCES, DEV_SENTENCES = 5000, 300
+TRAIN_SENTENCES, DEV_SENTENCES = 12_000, 300
 _SLOT = re.compile(r"\{(\w+)\}")
-_COMMON = 300  # the least count in jieba's dictionary of a word that fills a slot
+_NAME_TAGS = ("nr", "nrfg", "nrt", "ns", "nt", "nz", "j")
+_COMMON = 50  # the least count in jieba's dictionary of a word that fills a slot
 
 # How each kind of name is made, each pattern with its share. A slot is a section of the word file, or one of those
 # that `_from_jieba` and `_Writer.word` add.
@@ -31,6 +32,7 @@ _PATTERNS = {
         "{listed_place}": 3,
         "{brand_part}{brand_part}{place_ending}": 1,
     },
+    "LOC_short": {"{short_country}": 1},
     "ORG": {
         "{organisation}": 6,
         "{brand}": 4,
@@ -38,10 +40,21 @@ _PATTERNS = {
         "{brand_part}{brand_part}{trade}{company_ending}": 2,
         "{city}{brand_part}{brand_part}{trade}{company_ending}": 1,
         "{brand_part}{brand_part}{trade}": 1,
+        "{given}{brand_part}{n}{trade}{company_ending}": 1,
+        "{city}{n}{company_ending}": 1,
         "{city}{institution_ending}": 2,
         "{city}市{office_ending}": 1,
         "{country}{trade}协会": 1,
+        "中国{trade}": 1,
         "{listed_organisation}": 3,
+    },
+    # Real text has far more kinds of context than the clauses, so names also stand among words drawn at random.
+    "jumble": {
+        "{any}": 1,
+        "{any}{any}": 2,
+        "{any}{any}{any}": 2,
+        "{any}{any}{any}{any}{any}": 1,
+        "{any}{plain}{any}": 1,
     },
     "time": {"{day}": 5, "{month}月{date}日": 2, "{year}{month}月": 1},
 }
@@ -60,20 +73,22 @@ class _Writer:
         self.random, self.words = random, starter_sections("words")
         self.words |= _from_jieba(set(self.words["surname"]))
         sections = starter_sections("clauses")
-        self.openers = sections.pop("openers")
+        self.openers, self.jumbles = sections.pop("openers"), sections.pop("jumbles")
         self.clauses = [clause for section in sections.values() for clause in section]
 
     def sentence(self, number: int) -> Sentence:
         random = self.random
         opener = random.choice(self.openers) if random.random() < 0.25 else ""
-        clauses = "，".join(random.choices(self.clauses, k=random.choice((1, 1, 2, 2, 3))))
+        sections = random.choices((self.clauses, self.jumbles), (2, 1), k=random.choice((1, 1, 2, 2, 3)))
+        clauses = "，".join(map(random.choice, sections))
         tokens: list[str] = []
         labels: list[str] = []
         for place, part in enumerate(_SLOT.split(opener + clauses + random.choice(("。", "。", "。", "！", "？", "")))):
             text = self.word(part) if place % 2 else part
             tokens += text
-            is_name = place % 2 and part.isupper()
-            labels += [f"B-{part}", *[f"I-{part}"] * (len(text) - 1)] if is_name else ["O"] * len(text)
+            kind = part.partition("_")[0]
+            is_name = place % 2 and kind.isupper()
+            labels += [f"B-{kind}", *[f"I-{kind}"] * (len(text) - 1)] if is_name else ["O"] * len(text)
         return Sentence(tokens, labels, origin=f"starter corpus:{number}")
 
     def word(self, slot: str) -> str:
@@ -89,6 +104,8 @@ def _from_jieba(surnames: set[str]) -> dict[str, list[str]]:
     """Its tags for names are often wrong, so a name must also look like one."""
     found: dict[str, list[str]] = {}
     for word, count, tag in zip(*jieba_entries(), strict=True):
+        if count >= _COMMON and tag not in _NAME_TAGS:
+            found.setdefault("any", []).extend([word] * round((count / _COMMON) ** 0.75))
         if tag in ("n", "v", "a", "d") and count >= _COMMON:
             slot = tag
         elif tag == "nr" and len(word) == 3 and word[0] in surnames and count < 100:

@@ -135,7 +135,7 @@ def test_mistakes_get_one_line(bert, tmp_path, monkeypatch):
     with pytest.raises(CrfkitError, match="tokenizer"):
         fitted(shutil.copytree(bert, tmp_path / "bare", ignore=shutil.ignore_patterns("tokenizer*", "vocab*")))
     monkeypatch.setitem(sys.modules, "transformers", None)
-    with pytest.raises(CrfkitError, match=r"crfkit\[bert\]"):
+    with pytest.raises(CrfkitError, match=r"pip install '\.\[bert\]'"):
         fitted(bert)
 
 

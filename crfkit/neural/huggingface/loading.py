@@ -75,7 +75,7 @@ def _transformers() -> Iterator[Any]:
     try:
         import transformers
     except ImportError:
-        raise CrfkitError("a Hugging Face encoder needs an extra; run pip install 'crfkit[bert]'") from None
+        raise CrfkitError("a Hugging Face encoder needs an extra; in a clone, run pip install '.[bert]'") from None
     logging = transformers.utils.logging
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
