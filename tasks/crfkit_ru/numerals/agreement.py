@@ -105,6 +105,8 @@ def _few(case: str, simple: bool, noun: Cell, is_adjective: bool) -> Iterator[Fo
     shows_animacy = case == ACC and simple and noun.animate
     if (noun.case, noun.plural) == (GEN, False) and not is_adjective and not shows_animacy:
         yield make_form(CARDINAL, case, noun.gender)
+    if (noun.case, noun.plural) == (NOM, True) and (is_adjective or noun.adjectival):
+        yield make_form(CARDINAL, case, FEM)  # "две золотые"
     if (noun.case, noun.plural) != (GEN, True):
         return
     if shows_animacy:

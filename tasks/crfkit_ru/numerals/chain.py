@@ -2,19 +2,13 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 from crfkit import Sentence
 from crfkit_ru.numerals.context import Context, contexts
 from crfkit_ru.numerals.finder import find
-from crfkit_ru.numerals.forms import ACC, CARDINAL, LABELS, MASC, NEUT, NOM, ORDINAL, PLURAL, Form, select
 from crfkit_ru.numerals.passage import Passage
 from crfkit_ru.numerals.units import Units
-
-_DAYS = select(ORDINAL, genders=[NEUT])
-_PLAIN = select(CARDINAL, genders=[MASC]) - {LABELS[Form(CARDINAL, ACC, MASC, True)]}
-_YEARS = select(ORDINAL, genders=[MASC, PLURAL]) | select(CARDINAL, [NOM], [MASC])
 
 
 def as_sentence(
@@ -24,26 +18,6 @@ def as_sentence(
     meta = {"contexts": contexts(passage) if found is None else found, **details.pop("meta", {})}
     tokens = [passage.text[start:end] for start, end in offsets]
     return Sentence(tokens, labels, text=passage.text, offsets=offsets, meta=meta, **details)
-
-
-def candidates(context: Context) -> frozenset[str]:
-    """The forms worth weighing. A noun rules out most, but it may be the wrong noun, so the plainest ones stay."""
-    labels = context.expression.labels
-    if context.shared or len(labels) < 8:
-        return labels
-    if context.role == "day":
-        return _narrowed(labels, _DAYS, frozenset())
-    if context.role == "year" and not context.unit:
-        return _narrowed(labels, _YEARS, context.fit.labels)
-    if context.role == "count" and context.expression.kind != "suffixed":
-        is_year = context.expression.number is not None and len(context.expression.number.whole) == 4
-        return _narrowed(labels, _PLAIN | _YEARS if is_year else _PLAIN, context.fit.labels)
-    return labels
-
-
-@lru_cache(1 << 12)
-def _narrowed(labels: frozenset[str], usual: frozenset[str], fitting: frozenset[str]) -> frozenset[str]:
-    return labels & (usual | fitting) or labels
 
 
 def contexts_of(sentence: Sentence, units: Units) -> Sequence[Context | None]:

@@ -7,9 +7,11 @@ from functools import cache
 
 from crfkit_lexicons.ru import word_classes
 from crfkit_ru.numerals.agreement import NO_FIT, Cells, Fit, can_modify, fit
+from crfkit_ru.numerals.candidates import candidates
+from crfkit_ru.numerals.forms import FIXED
 from crfkit_ru.numerals.passage import Expression, Passage
 from crfkit_ru.numerals.speller import size_of
-from crfkit_ru.numerals.units import MONTHS
+from crfkit_ru.numerals.units import MONTHS, YEAR_KEYS
 from crfkit_ru.numerals.words import EDGE, Word, word
 
 _TOKENS = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|--|\S").findall
@@ -17,7 +19,6 @@ _MOST_ADJECTIVES = 4
 # What may stand between numbers that share one noun: "5 и 6 мая", "от 5 до 10 метров".
 _LINKS = frozenset([",", "и", "или", "либо", "-", "по", "до", "на", "из", "а", "в", "во", "к", "против", "/", "даже"])
 _PARTS_OF_DAY = ("утра", "дня", "вечера", "ночи")
-_YEAR_KEYS = ("г", "гг", "гр")
 
 
 @dataclass(slots=True)
@@ -32,9 +33,11 @@ class Context:
     head: Word = EDGE  # the noun that the number counts or orders
     after: int = 0  # the position after the head
     shared: bool = False  # whether the head stands after a later number
+    partitive: bool = False  # and lends only its gender, as in "2 из 5 школ"
     unit: str = ""
     fit: Fit = NO_FIT
     role: str = ""
+    candidates: frozenset[str] = FIXED  # the forms worth weighing
     modifiers: tuple[Cells, ...] = ()
     previous: "Context | None" = None
 
@@ -51,13 +54,19 @@ class Context:
                 position -= 1 + (self.at(position - 2).text == "не")
             elif length := _filler_phrase(self, position):
                 position -= length - 1
-            elif here.text == "." and "label" in before.classes and len(before.text) < 5:
+            elif here.text == "." and _is_abbreviation(before):
                 pass
             elif not ("filler" in here.classes or here.text == '"' or (not is_date and _modifies_number(here, before))):
                 break
             passed.append(here)
             position -= 1
         self.left, self.governor, self.passed = position, self.at(position), passed
+
+
+def _is_abbreviation(short: Word) -> bool:
+    if "month" in short.classes:
+        return not short.text.startswith(("ма", "ию")) and len(short.text) < 5
+    return "label" in short.classes and len(short.text) < 5
 
 
 def _filler_phrase(context: Context, last: int) -> int:
@@ -94,15 +103,32 @@ def contexts(passage: Passage) -> list[Context]:
     for expression in passage.expressions:
         tokens += _TOKENS(passage.plain, position, expression.start)
         found.append(Context(expression, tokens, len(tokens), previous=found[-1] if found else None))
-        is_word = expression.kind == "compound" and isinstance(expression.speak, str)
-        tokens.append(str(expression.speak).split()[-1] if is_word else "#")
+        tokens.append(_stand_in(expression))
         position = expression.end
     tokens += _TOKENS(passage.plain, position)
     following = None
     for context in reversed(found):
         _resolve(context, following)
         following = context
+    for context in found:
+        if (earlier := context.previous) and _continues(earlier, context):
+            context.left, context.governor, context.passed = earlier.left, earlier.governor, earlier.passed
     return found
+
+
+def _stand_in(expression: Expression) -> str:
+    """The token that other expressions see in this one's place."""
+    if expression.kind == "compound" and isinstance(expression.speak, str):
+        return expression.speak.split()[-1]
+    return expression.unit if expression.number and expression.unit in MONTHS else "#"
+
+
+def _continues(earlier: Context, context: Context) -> bool:
+    """Whether the two make one amount with one governor, as in "20 метров 70 сантиметров"."""
+    return earlier.after == context.position and all(
+        each.role == "unit" or (each.role == "count" and {"time", "measure"} & {*each.head.classes})
+        for each in (earlier, context)
+    )
 
 
 def _resolve(context: Context, following: Context | None) -> None:
@@ -111,22 +137,33 @@ def _resolve(context: Context, following: Context | None) -> None:
     if number is not None:
         context.size = size_of(number)
         if not expression.unit:
-            _find_head(context)
+            _find_head(context, context.position + _is_bracketed_year(context))
         if context.head is EDGE and not expression.unit and following and _shares_noun(context, following):
             context.head, context.unit, context.modifiers = following.head, following.unit, following.modifiers
             context.shared, context.after = True, following.after
-        if context.head is not EDGE:
+            context.partitive = context.at(context.position + 1).text == "из" and following.role != "year"
+        elif not expression.unit and context.at(context.position + 1).text == "из" and number.value < 1000:
+            _find_head(context, context.position + 1)
+            context.partitive = True
+        if context.head is not EDGE and not context.partitive:
             several = expression.several or context.shared or _is_coordinated(context)
             simple = number.value <= 4 and not number.decimals
             context.fit = fit(context.size, simple, several, context.modifiers, context.head.nouns or None)
     context.find_governor()
     context.role = _role(context)
+    context.candidates = candidates(context)
 
 
-def _find_head(context: Context) -> None:
+def _is_bracketed_year(context: Context) -> bool:
+    """As in "в прошлом (2019) году"."""
+    return context.at(context.position + 1).text == ")" and context.at(context.position + 2).lemma == "год"
+
+
+def _find_head(context: Context, start: int) -> None:
+    """Look for the noun after position `start`."""
     adjectives: list[Word] = []
-    position, reached = context.position + 1, context.position
-    while position - context.position < 2 * _MOST_ADJECTIVES:
+    position, reached = start + 1, start
+    while position - start < 2 * _MOST_ADJECTIVES:
         here = context.at(position)
         following = context.at(position + 1)
         modifies = here.adjectives and (not here.nouns or can_modify(here.adjectives, following.nouns))
@@ -143,12 +180,18 @@ def _find_head(context: Context) -> None:
             context.head, context.after = here, position + 1
             context.modifiers = tuple(each.adjectives for each in adjectives)
             return
-        elif not _may_precede_noun(here, following, bool(adjectives)):
+        elif _closes_name(context, position) or not _may_precede_noun(here, following, bool(adjectives)):
             break
         position += 1
     if adjectives:
         context.head, context.after = adjectives[0]._replace(nouns=frozenset()), reached + 1
         context.modifiers = (adjectives[0].adjectives,)
+
+
+def _closes_name(context: Context, position: int) -> bool:
+    """The number in «Группа 24» has nothing to do with the next noun. That in «15» марта has."""
+    opened = context.at(context.position - 1).text == '"'
+    return context.tokens[position : position + 1] == ["»"] and not opened and position == context.position + 1
 
 
 def _may_precede_noun(here: Word, following: Word, after_adjective: bool) -> bool:
@@ -174,7 +217,8 @@ def _shares_noun(context: Context, following: Context) -> bool:
 
 
 def _is_coordinated(context: Context) -> bool:
-    return context.previous is not None and context.position - context.previous.position <= 3
+    is_near = context.previous is not None and context.position - context.previous.position <= 3
+    return is_near and context.at(context.position - 1).text in _LINKS
 
 
 def _is_year(value: int) -> bool:
@@ -184,6 +228,8 @@ def _is_year(value: int) -> bool:
 def _role(context: Context) -> str:
     """A coarse kind of use, within which the same word on the left has the same effect."""
     expression, head, number = context.expression, context.head, context.expression.number
+    if context.partitive and expression.kind in ("integer", "range", "decimal"):
+        return "part"
     if context.unit in MONTHS or (head.text in MONTHS and number is not None and number.value <= 31):
         return "day"
     if number is None:
@@ -193,10 +239,11 @@ def _role(context: Context) -> str:
         is_name = before.capital and before.pos != "LATN" and (before.name or any(c.animate for c in before.nouns))
         is_ruler = is_name and ("ruler" in before.classes or "ordered" not in head.classes)
         return "ruler" if is_ruler and not context.unit else "roman"
-    if expression.shape in ("-х", "-е", "-ые", "-ых") and number.value % 10 == 0 and number.value > 10:
+    if expression.shape in ("-х", "-е", "-ые", "-ых") and number.value % 10 == 0 and number.value != 10:
         return "decade" if head.lemma == "год" or not context.fit.labels else "count"
-    if context.unit in _YEAR_KEYS or (head.lemma == "год" and head.text != "лет" and number.value > 200):
+    if context.unit in YEAR_KEYS or (head.lemma == "год" and head.text != "лет" and number.value > 200):
         is_year = 200 < number.value < 2200 and (_is_year(number.value) or expression.shape != "no dot")
+        is_year = is_year and (number.value > 1000 or "Card Acc" not in context.fit.cases)  # "простоял 753 года"
         return "year" if is_year and not number.decimals else "short year"
     if context.unit:
         return "unit"
@@ -215,4 +262,5 @@ def _is_label(context: Context) -> bool:
     """As in "часть 4 статьи 159", and not in "часть 4 домов"."""
     head = context.head
     counts = any(cell.plural and cell.case == "Gen" for cell in head.nouns) or {"time", "measure"} & {*head.classes}
+    counts = counts or ("Card" in context.fit.cases and all(cell.case != "Gen" for cell in head.nouns))
     return not context.passed[1:] and (head.capital or not counts or len(head.text) < 3)

@@ -54,6 +54,15 @@ def select(type: str, cases: Iterable[str] = CASES, genders: Iterable[str] = GEN
     return labels_of(form for form in FORMS if form.type == type and form.case in cases and form.gender in genders)
 
 
+def inanimate(labels: Iterable[str]) -> frozenset[str]:
+    return frozenset(label for label in labels if not FORM_OF[label].animate)
+
+
+ORDINALS = select(ORDINAL)
+CARDINALS = select(CARDINAL, genders=(MASC, FEM, NEUT))
+COUNTING = labels_of([PLAIN])
+
+
 def make_form(type: str, case: str, gender: str, animate: bool = False) -> Form:
     """The form, with animacy kept only where it applies."""
     return Form(type, case, gender, animate and _has_animacy(type, case, gender))

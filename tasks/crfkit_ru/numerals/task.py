@@ -63,7 +63,7 @@ class RuNumerals(SparseTask):
         return forms.label_parts(label)
 
     def candidates(self, sentence: Sentence) -> list[frozenset[str]]:
-        return [chain.candidates(each) if each else forms.FIXED for each in self._contexts(sentence)]
+        return [each.candidates if each else forms.FIXED for each in self._contexts(sentence)]
 
     def features(self) -> Sequence[Any]:
         def context(sentence: Sentence) -> list[list[str]]:

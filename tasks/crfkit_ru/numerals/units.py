@@ -13,6 +13,7 @@ from crfkit_ru.numerals.passage import plain_text
 from crfkit_ru.numerals.speller import Number, cardinal, counted, size_of
 
 MONTHS = tuple(row[0] for row in table("months"))
+YEAR_KEYS = ("г", "гг", "гр")
 GRAMMEMES = dict(zip(CASES, ("nomn", "gent", "datv", "accs", "ablt", "loct"), strict=True))
 _GENDERS = {"femn": FEM, "neut": NEUT}
 _TIMES = ("секунда", "минута", "час", "день", "сутки", "неделя", "месяц", "год")

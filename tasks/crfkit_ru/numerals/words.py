@@ -61,7 +61,9 @@ def word(token: str) -> Word:
     readings = tuple([(parse.grammemes, parse.pos, parse.score > 0.1) for parse in parses])
     best, pos, tag, nouns, adjectives, agreement, name = _grammar(readings, capital, text.endswith(("ых", "их")))
     lemma = parses[best].lemma.replace("ё", "е")
-    classes = _classes().get(text) or _classes().get(lemma, ())
+    classes = _classes().get(lemma, ())
+    if text != lemma and text in _classes():
+        classes = tuple(dict.fromkeys(_classes()[text] + classes))
     if name and not classes:
         classes = next((own for parse in parses if "ruler" in (own := _classes().get(parse.lemma, ()))), ())
     if pos in VERBS and lemma.endswith(("ся", "сь")):

@@ -3,15 +3,26 @@
 import re
 from collections.abc import Iterator
 
-from crfkit_ru.numerals.finder import amounts, codes, moments, roman
+from crfkit_ru.numerals.finder import amounts, codes, fractions, moments, roman
 from crfkit_ru.numerals.finder.site import Site
 from crfkit_ru.numerals.passage import SUPERSCRIPTS, Expression, Passage, plain_text
 from crfkit_ru.numerals.units import Units
 
-_START = re.compile(rf"[0-9]+|[{SUPERSCRIPTS}]+|[{amounts.FRACTION_SIGNS}]|{roman.PATTERN}")
-_GOES_ON = re.compile(r"[-–.,:/^⁻⁰¹²³⁴-⁹)]|\d| [(\d]")
+_START = re.compile(rf"[0-9]+|[{SUPERSCRIPTS}]+|[{fractions.SIGNS}]|{roman.PATTERN}")
+_GOES_ON = re.compile(r"[-–.,:/^−⁻⁰¹²³⁴-⁹)×·⋅*xх]\S| [(\d/×·⋅*xх]|\) |[⁰¹²³⁴-⁹]")
 # Shapes with more than one run of digits, the most specific first.
-_SHAPES = (codes.phone, moments.date, moments.clock, codes.score, codes.power, amounts.slashed, codes.groups)
+_SHAPES = (
+    codes.phone,
+    moments.date,
+    moments.month,
+    moments.race_time,
+    moments.clock,
+    codes.score,
+    codes.power,
+    fractions.season,
+    fractions.slashed,
+    codes.groups,
+)
 
 
 def find(text: str, units: Units) -> Passage:
@@ -32,12 +43,10 @@ def _expressions(site: Site) -> Iterator[Expression]:
 
 
 def _expression(site: Site, written: str) -> Expression | None:
-    if written[0] in SUPERSCRIPTS:
-        return codes.superscript(site)
-    if written in amounts.FRACTION_SIGNS:
-        return amounts.fraction_sign(site)
+    if site.start and site.text[site.start - 1] != " " and site.is_in_address():
+        return codes.fallback(site) if written.isdecimal() else _sign(site, written)
     if not written.isdecimal():
-        return roman.numeral(site)
+        return _sign(site, written) or roman.numeral(site)
     if expression := codes.attached(site):
         return expression
     if len(written) > 9 or _GOES_ON.match(site.text, site.end):
@@ -45,3 +54,9 @@ def _expression(site: Site, written: str) -> Expression | None:
             if expression := shape(site):
                 return expression
     return codes.numbered(site) or amounts.amount(site) or codes.fallback(site)
+
+
+def _sign(site: Site, written: str) -> Expression | None:
+    if written[0] in SUPERSCRIPTS:
+        return codes.superscript(site)
+    return fractions.single_sign(site) if written in fractions.SIGNS else None

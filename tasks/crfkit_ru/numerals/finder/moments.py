@@ -6,10 +6,11 @@ from functools import partial
 from crfkit_ru.numerals import speller
 from crfkit_ru.numerals.finder import tails
 from crfkit_ru.numerals.finder.site import Site
-from crfkit_ru.numerals.forms import CARDINAL, FEM, FORM_OF, GEN, MASC, NEUT, ORDINAL, Form, select
+from crfkit_ru.numerals.forms import CARDINAL, FEM, GEN, MASC, NEUT, ORDINAL, Form, inanimate, select
 from crfkit_ru.numerals.passage import Expression
 from crfkit_ru.numerals.speller import Number, size_of
 from crfkit_ru.numerals.units import MONTHS, Unit
+from crfkit_ru.numerals.words import word
 
 _DAY, _MONTH = r"(?P<day>[12]\d|3[01]|0?[1-9])", r"(?P<month>1[0-2]|0?[1-9])"
 _DATES = [
@@ -22,13 +23,16 @@ _DATES = [
     )
 ]
 _DAY_AND_MONTH = re.compile(rf"{_DAY}\.(?P<month>1[0-2]|0[1-9])(?!\d|[.,]\d)").match
+_MONTH_AND_YEAR = re.compile(r"(0[1-9]|1[0-2])[./]((?:19|20)\d\d)(?!\d|[.,/]\d)").match
+_RACE_TIME = re.compile(r"(\d{1,2}):([0-5]\d)(?::([0-5]\d))?[,.](\d{1,3})(?!\d|[.,:]\d)").match
 _YEAR_MARK = re.compile(r" ?г(\. ?р)?(?![^\W\d])").match
 _CLOCK = re.compile(r"([01]?\d|2[0-4])(::?|[.-])([0-5]\d)(?::([0-5]\d))?(?!\d|[.,:]\d)").match
+_WORDS = re.compile(r"[^\W\d_]+").findall
 _HOUR_MARK = re.compile(r" ?(?:ч|час)(?![^\W\d])").match
 _BEFORE_TIME = ("в", "с", "со", "до", "к", "около", "после", "на", "по", "между", "от")
 _AFTER_TIME = ("утро", "вечер", "день", "ночь", "час", "мск", "msk", "utc", "gmt")
 _DAYS = select(ORDINAL, genders=[NEUT])
-_HOURS = frozenset(label for label in select(CARDINAL, genders=[MASC]) if not FORM_OF[label].animate)
+_CASES = inanimate(select(CARDINAL, genders=[MASC]))
 _HOUR, _MINUTE, _SECOND = Unit("час"), Unit("минута"), Unit("секунда")
 
 
@@ -40,12 +44,33 @@ def date(site: Site) -> Expression | None:
         return None
     rest, end = MONTHS[int(found["month"]) - 1], found.end()
     if year := found.groupdict().get("year"):
-        rest += " " + speller.ordinal(int(year) or 2000, Form(ORDINAL, GEN, MASC))
-        if mark := _YEAR_MARK(site.text, end):
-            rest, end = rest + (" года рождения" if mark[1] else " года"), site.past_dot(mark.end(), True)
-        elif site.word_after(end).lemma != "год":
-            rest += " года"
+        said, end = _year(site, year, end)
+        rest += f" {said}"
     return Expression(site.start, end, "date", partial(_say_date, int(found["day"]), rest), _DAYS, unit=MONTHS[0])
+
+
+def month(site: Site) -> Expression | None:
+    """05.2021."""
+    found = _MONTH_AND_YEAR(site.text, site.start)
+    if not found or _is_labelled(site) or "№" in site.before()[-3:]:
+        return None
+    year, end = _year(site, found[2], found.end())
+    if end == found.end() and _is_amount(site, end) and site.word_after(end).lemma != "год":
+        return None
+    name = Unit(word(MONTHS[int(found[1]) - 1]).lemma)
+    return Expression(site.start, end, "date", partial(_say_month, name, year), _CASES, unit="месяц")
+
+
+def _say_month(name: Unit, year: str, form: Form) -> str:
+    return f"{name.inflected(form.case)} {year}"
+
+
+def _year(site: Site, digits: str, end: int) -> tuple[str, int]:
+    """The year of a date with the word года, unless the text goes on to say it, and its end."""
+    said = speller.ordinal(int(digits) or 2000, Form(ORDINAL, GEN, MASC))
+    if mark := _YEAR_MARK(site.text, end):
+        return said + (" года рождения" if mark[1] else " года"), site.past_dot(mark.end(), True)
+    return said if site.word_after(end).lemma == "год" else f"{said} года", end
 
 
 def _day_and_month(site: Site) -> re.Match[str] | None:
@@ -82,6 +107,22 @@ def _say_date(day: int, rest: str, form: Form) -> str:
     return f"{speller.day(day, form.case)} {rest}"
 
 
+def race_time(site: Site) -> Expression | None:
+    """1:23,45."""
+    found = _RACE_TIME(site.text, site.start)
+    if not found:
+        return None
+    *larger, seconds = filter(None, found.groups()[:3])
+    counts = list(zip(map(int, larger), (_HOUR, _MINUTE)[-len(larger) :], strict=True))
+    speak = partial(_say_race_time, counts, Number(seconds, found[4]))
+    return Expression(site.start, found.end(), "time", speak, _CASES, unit="время")
+
+
+def _say_race_time(counts: list[tuple[int, Unit]], seconds: Number, form: Form) -> str:
+    rest = speller.spell(seconds, form._replace(gender=FEM))
+    return f"{_say_in_full(counts, form)} {rest} {_SECOND.after(size_of(seconds), form.case)}"
+
+
 def clock(site: Site) -> Expression | None:
     found = _CLOCK(site.text, site.start)
     if not found or not _is_time(site, found):
@@ -94,7 +135,7 @@ def clock(site: Site) -> Expression | None:
         end = site.past_dot(mark.end(), True) if mark else end
     else:
         speak = partial(_say_clock, hours, minutes, site.word_after(end).lemma == "час")
-    return Expression(site.start, end, "time", speak, _HOURS, unit="время")
+    return Expression(site.start, end, "time", speak, _CASES, unit="время")
 
 
 def _is_time(site: Site, found: re.Match[str]) -> bool:
@@ -103,7 +144,7 @@ def _is_time(site: Site, found: re.Match[str]) -> bool:
     if ":" in found[2]:
         after_score = goes_on and site.previous is not None and site.previous.kind == "score"
         likely_score = len(found[1]) == 1 and found[1] < "2" and before.text not in _BEFORE_TIME
-        return not (after_score or {"score", "ratio"} & {*before.classes} or (likely_score and not found[4]))
+        return not (after_score or _follows_score_word(site) or (likely_score and not found[4]))
     if _is_amount(site, found.end()):
         return False
     after_time = goes_on and site.previous is not None and site.previous.kind == "time"
@@ -113,6 +154,13 @@ def _is_time(site: Site, found: re.Match[str]) -> bool:
     is_round = found[3].endswith(("0", "5")) or before.text in ("в", "около")
     starts_span = found[3] == "00" and site.text[found.end() : found.end() + 2].strip()[:1] in ("-", "–", "—")
     return (before.text in _BEFORE_TIME and is_round) or after_time or starts_span or following.lemma in _AFTER_TIME
+
+
+def _follows_score_word(site: Site) -> bool:
+    """As in "счёт стал 14:13". A preposition in between makes it a time: "сравнял счёт в 14:13"."""
+    words = [word(token) for token in _WORDS(site.before())[-2:]]
+    has_preposition = any(each.text in _BEFORE_TIME for each in words[-1:])
+    return not has_preposition and any({"score", "ratio"} & {*each.classes} for each in words)
 
 
 def _say_clock(hours: int, minutes: str, noun_follows: bool, form: Form) -> str:

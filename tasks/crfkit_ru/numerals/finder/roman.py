@@ -3,10 +3,11 @@
 import re
 import unicodedata
 
-from crfkit_ru.numerals.finder import amounts
+from crfkit_ru.numerals.finder import suffixes
+from crfkit_ru.numerals.finder.phrases import build
 from crfkit_ru.numerals.finder.site import Site
 from crfkit_ru.numerals.finder.tails import Tail
-from crfkit_ru.numerals.forms import CARDINAL, MASC, NOM, ORDINAL, select
+from crfkit_ru.numerals.forms import COUNTING, ORDINALS
 from crfkit_ru.numerals.passage import Expression
 from crfkit_ru.numerals.speller import Number
 from crfkit_ru.numerals.words import Word
@@ -21,8 +22,6 @@ _RANGE = re.compile(rf"( ?(?:--?|[–—−]) ?)({_LETTERS}{{1,15}})(?:(?!\w)|(?
 _PART_OF_NAME = re.compile(r"[-&'’+*/.][^\W_]|\. ?[A-Z]|\+").match  # X-лучи, V.I.P., I'm, I. Newton
 _COORDINATED = re.compile(rf"(?:,| и| или| по| до| -| —| –) (?:[а-я]+ )?{_LETTERS}+\b").match
 _NOUN_AHEAD = re.compile(r"(?: +[«\"]?[А-Яа-я-]+){1,5}").match
-_ORDINALS = select(ORDINAL)
-_COUNTING = select(CARDINAL, [NOM], [MASC])
 
 
 def value_of(written: str) -> int | None:
@@ -40,15 +39,15 @@ def numeral(site: Site) -> Expression | None:
     numbers, joints = [Number(str(value))], [""]
     if (second := _RANGE(site.text, end)) and value < (other := value_of(second[2]) or 0) < value + 30:
         numbers, joints, end = [*numbers, Number(str(other))], ["", second[1]], second.end()
-    expression = amounts.with_suffix(site, site.start, numbers, joints, end)
-    if expression and value < 40 and expression.labels & _ORDINALS:
-        expression.labels &= _ORDINALS
+    expression = suffixes.suffixed(site, site.start, numbers, joints, end)
+    if expression and value < 40 and expression.labels & ORDINALS:
+        expression.labels &= ORDINALS
     else:
         tail = _tail(site, end)
         if not tail.ordered and len(numbers) == 1 and not _is_numeral(site, written, value):
             return None
-        expression = amounts.build(site, site.start, numbers, joints, tail)
-        expression.labels &= _ORDINALS if tail.ordered else _ORDINALS | _COUNTING
+        expression = build(site, site.start, numbers, joints, tail)
+        expression.labels &= ORDINALS if tail.ordered else ORDINALS | COUNTING
     expression.kind = "roman"
     return expression
 
@@ -83,9 +82,7 @@ def _is_numeral(site: Site, written: str, value: int) -> bool:
         return True
     if site.previous and site.previous.kind == "roman" and site.start - site.floor < 5:
         return True
-    if spaced and (
-        _is_ruler(before, written) or "label" in before.classes or (written != "X" and "ordered" in before.classes)
-    ):
+    if spaced and (_is_ruler(before, written) or "label" in before.classes or "ordered" in before.classes):
         return True
     return (
         written == "I"

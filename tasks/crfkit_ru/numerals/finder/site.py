@@ -12,6 +12,8 @@ _REACH = 40  # characters; no rule looks further back, so a line of any length t
 _BACKWARDS = re.compile(r" *\.?([^\W\d_]+)").match
 _FORWARDS = re.compile(r" *([^\W\d_]+)").match
 _AFTER_DOT = re.compile(r"\s*(?:[«\"„“(—–-]\s*)?([^\W\d_]+|.|$)", re.DOTALL).match
+_ADDRESS = re.compile(r"://|www\.|\w@\w|[a-z]\.(?:ru|com|org|net)/").search
+_STREET = re.compile(r"\b(?:ул|улиц\w+|пр|просп\w*|пер|переул\w+|ш|шоссе|наб\w*|бульвар\w*)\b[^,]*, ?$").search
 _CLAUSE = re.compile(r"[,;:!?]|\. [А-Я]")
 
 
@@ -39,6 +41,16 @@ class Site:
     def word_after(self, position: int) -> Word:
         found = _FORWARDS(self.text, position)
         return word(found[1]) if found else EDGE
+
+    def is_in_address(self) -> bool:
+        """Whether the digits are part of a web or mail address."""
+        before = self.text[max(0, self.start - 5 * _REACH) : self.start + 1].split()[-1]
+        return _ADDRESS(before + self.text[self.start + 1 : self.end + _REACH].partition(" ")[0]) is not None
+
+    def is_house(self) -> bool:
+        """Whether the digits follow a street's name, or a word such as дом."""
+        before = self.text[max(0, self.start - _REACH) : self.start]
+        return "address" in self.word_before().classes or _STREET(before) is not None
 
     def as_typed(self, start: int, end: int) -> str:
         return self.original[self.places[start] : self.places[end]]

@@ -10,7 +10,7 @@ from crfkit_ru.numerals.speller import Number, size_of
 from crfkit_ru.numerals.units import Unit
 from crfkit_ru.numerals.words import word
 
-_ENDINGS = "ь?(?:[оеыи]?[йехм]|[ое]?(?:го|му)|[ыи]?ми|а?я|у?ю|и)|т?[иь]|тью|ух|ум|у?мя|е?ро|а|сот|ста|ка|ти"
+_ENDINGS = "ь?(?:[оеыи]?[йехм]|[ое]?(?:го|му)|[ыи]?ми|а?я|у?ю|и)|т?[иь]|тью|ух|ум|у?мя|е?ро|[ао]|сот|ста|ка"
 # Without a hyphen, and across spaces, only what cannot be a word or a unit counts.
 _SUFFIX = re.compile(
     rf"(?:[-–]({_ENDINGS})|([ыои]?й|[ыо]?е|о?го|ы?х|ти|ми|а?я|ом)| - ?(й|го|е|х|м|му|ми|ю|ти))\b"
@@ -27,6 +27,12 @@ _SPELLED_SCALE = re.compile(
 ).match
 _ALSO_WORDS = ("в", "с", "В")  # units only before punctuation
 _OTHER_ABBREVIATION = re.compile(r"\. ?[екдпнч]\.").match  # т. е., т. к.
+_SQUARED = re.compile(r" ?(кв|куб)(?:\. ?| )(?=((?:кило|санти|милли)?метр|фут|дюйм|мил[ьяеи])([а-я]*))").match
+_ENDINGS_BEFORE = {"": "ый", "у": "ому", "ом": "ым", "е": "ом", "ам": "ым", "ами": "ыми", "м": "ым", "ми": "ыми"}
+_THOUSANDS = re.compile(r"к(?![\w/]|\.? ?\d)").match  # 50к
+_SLASH = re.compile(r"\.?/| / ").match
+_SCREEN = re.compile(r"диагонал|экран|диспле|монитор|телевизор|ноутбук|диск").search
+_PRIMES = {"′": "минута", "'": "минута", "’": "минута", "″": "секунда", '"': "секунда"}
 _CITY = re.compile(r"\. ?([А-Я][а-я]+)").match
 
 
@@ -40,6 +46,7 @@ class Tail:
     counted: Unit | None = None
     ordered: Unit | None = None  # the meaning after an ordinal: г. is a gram or a year
     key: str = ""
+    adjective: str = ""  # for the кв. of "5 кв. метров", whose noun stays as it was written
 
 
 def suffix(site: Site, position: int) -> tuple[str, int]:
@@ -90,10 +97,35 @@ def nouns(site: Site, position: int, number: Number, has_currency: bool = False)
     elif words := _SPELLED_SCALE(text, position):
         spelled, position = words[1], words.end()
         end = position if has_currency else end
-    tail = _unit(site, position, number, after_scale=bool(scale or spelled))
+    elif _THOUSANDS(text, position) and not number.value % 5 and not site.is_house():
+        scale, end, position = units.scales["тыс"], end + 1, end + 1
+    if (squared := _SQUARED(text, position)) and not has_currency:
+        adjective = _squared(squared, "round" if scale or spelled else size_of(number))
+        return Tail(squared.end() - squared[0].endswith(" "), scale, spelled, adjective=adjective)
+    tail = _unit(site, position, number, after_scale=bool(scale or spelled)) or _prime(site, position)
     if tail is None or (has_currency and not (tail.counted and units.is_money(tail.counted))):
         return Tail(end, scale, spelled if has_currency else "")
     return Tail(tail.end, scale, spelled, tail.counted, tail.ordered, tail.key)
+
+
+def _squared(found: re.Match[str], size: str) -> str:
+    stem, ending = "квадратн" if found[1] == "кв" else "кубическ", _ENDINGS_BEFORE.get(found[3], "ых")
+    if found[2].startswith("мил") and "метр" not in found[2]:
+        ending = ending if found[3] else {"миля": "ая", "миле": "ой"}.get(found[2], "ых")
+    elif found[3] == "а" and size in ("one", "part"):
+        ending = "ого"
+    return stem + (ending if found[1] == "кв" else ending.replace("ы", "и"))
+
+
+def _prime(site: Site, position: int) -> Tail | None:
+    """Minutes and seconds after degrees, and inches where the mark cannot be a closing quote."""
+    mark, previous = site.text[position : position + 1], site.previous
+    if mark not in _PRIMES:
+        return None
+    if previous and previous.unit in ("градус", "минута") and not site.before().strip():
+        return Tail(position + 1, counted=Unit(_PRIMES[mark]), key=mark)
+    is_inch = mark == "″" or (mark == '"' and '"' not in site.before() and _SCREEN(site.before().lower()))
+    return Tail(position + 1, counted=Unit("дюйм"), key=mark) if is_inch else None
 
 
 def _unit(site: Site, position: int, number: Number, after_scale: bool) -> Tail | None:
@@ -108,16 +140,10 @@ def _unit(site: Site, position: int, number: Number, after_scale: bool) -> Tail 
     unit = counted[0] if counted else None
     if _is_something_else(site, key, end, number):
         return None
-    if (
-        key == "с"
-        and text.startswith(". ", end)
-        and not number.decimals
-        and site.before().rstrip().endswith(("—", "–"))
-    ):
+    if key == "с" and text.startswith(".", end) and not number.decimals and site.before().endswith((". — ", ". – ")):
         unit = units.counted["стр"]  # the length of a book, in a list of references
     dotted = units.counted.has_dot(key) or units.ordered.has_dot(key)
-    slash = end + text.startswith("./", end)
-    if unit and text.startswith("/", slash) and (divisor := units.divisors.match(text, slash + 1)):
+    if unit and (slash := _SLASH(text, end)) and (divisor := units.divisors.match(text, slash.end())):
         unit, ordered, end, dotted = units.per(unit, divisor[0]), None, divisor[2], units.divisors.has_dot(divisor[1])
     return Tail(site.past_dot(end, dotted), counted=unit, ordered=ordered[0] if ordered else None, key=key)
 
@@ -128,6 +154,8 @@ def _is_something_else(site: Site, key: str, end: int, number: Number) -> bool:
         return text[end : end + 1] not in ("", ".", ",", ";", ")", "/") or (
             key == "В" and text.startswith(".", end) and site.word_after(end + 1).name
         )
+    if key == "час" and not text.startswith(".", end) and (size_of(number) == "one" or site.word_after(end).nouns):
+        return True  # the word itself, which tells the case
     if key == "т" and _OTHER_ABBREVIATION(text, end):
         return True
     if key == "г" and number.value < 200 and (city := _CITY(text, end)):

@@ -6,7 +6,7 @@ from random import Random
 
 from crfkit_lexicons.ru import word_classes
 from crfkit_ru.analysis import analyzer
-from crfkit_ru.numerals.forms import ACC, CASES, FEM, GEN, GENDERS, LOC, NOM, PLURAL
+from crfkit_ru.numerals.forms import ACC, CASES, DAT, FEM, GEN, GENDERS, LOC, NOM, PLURAL
 from crfkit_ru.numerals.speller import Number, size_of
 from crfkit_ru.numerals.units import GRAMMEMES, MONTHS, Unit
 
@@ -122,7 +122,7 @@ class _Filler:
 
     def decade(self, case: str) -> str:
         value = self.random.choice([self.random.randrange(1900, 2030, 10), self.random.randrange(20, 100, 10)])
-        suffix = {NOM: "е", ACC: "е", GEN: "х", LOC: "х", "Dat": "м"}.get(case, "ми")
+        suffix = {NOM: "е", ACC: "е", GEN: "х", LOC: "х", DAT: "м"}.get(case, "ми")
         noun = self.random.choice(["", " " + Unit("год").inflected(case, True)])
         return f"{value}-{suffix}{_mark(case, 'pl', 'ord')}{noun}"
 
@@ -133,7 +133,54 @@ class _Filler:
             return f"{day:02}.{month:02}.{year}{mark}"
         return f"{day}{mark} {MONTHS[month - 1]}" + self.random.choice(["", f" {year} года"])
 
+    def part(self, case: str) -> str:
+        """So many out of a total, where the noun agrees with the total alone."""
+        is_people = self.random.random() < 0.4
+        unit, count = (
+            Unit(self._pick("people" if is_people else "things")),
+            self.random.choice([1, 2, 2, 3, 4, 9, 21, 57]),
+        )
+        mark = _mark(case, _GENDERS[unit.gender], animate=is_people and (count < 5 or count == 21))
+        return f"{count}{mark} из {self._counted(str(count + self.random.randint(1, 90)), unit.phrase, GEN)}"
+
+    def each(self, case: str) -> str:
+        """After по, one takes the dative and the other numbers do not: "по одному рублю", "по два рубля"."""
+        written = self.random.choice(["1", "1", "21", "2", "3", "5", "40", "250", "8000", "1,5"])
+        case = DAT if written in ("1", "21") else case
+        if self.random.random() < 0.5:
+            return f"{written} {self.random.choice(['шт.', 'руб.', 'кг', 'мл', 'ч. л.', 'млн', 'тыс.'])}{_mark(case)}"
+        return self._counted(written, self._pick(self.random.choice(["things", "currencies", "measures"])), case)
+
+    def height(self, case: str) -> str:
+        """An amount in a large unit and a small one."""
+        pair = self.random.choice([("метр", "сантиметр"), ("час", "минута"), ("рубль", "копейка"), ("год", "месяц")])
+        return " ".join(self._counted(str(self.random.randint(1, 42)), noun, case) for noun in pair)
+
+    def section(self, case: str) -> str:
+        """The part of a law is an ordinal, and its article is only named."""
+        noun = self.random.choice([f"{Unit('часть').inflected(case)} {{}} статьи", "ч. {} ст."])
+        number = f"{self.random.randint(1, 6)}{_mark(case, 'f', 'ord')}"
+        return f"{noun.format(number)} {self.random.randint(2, 330)}{_mark(NOM, 'm')}"
+
+    def chapter(self, case: str) -> str:
+        unit = Unit(self._pick("chapters"))
+        return f"{unit.inflected(case)} {self.random.choice(_ROMAN[:14])}{_mark(case, _GENDERS[unit.gender], 'ord')}"
+
+    def numbered(self, case: str) -> str:
+        return f"№ {self.random.randint(1, 99)}{_mark(case, 'm')}"
+
+    def _foreign_ruler(self, case: str) -> str:
+        """A name that does not decline, or that the dictionary lacks."""
+        name = self._pick("foreign rulers")
+        name += (
+            "" if name.endswith(tuple("еиоу")) else dict(zip(CASES, ("", "а", "у", "а", "ом", "е"), strict=True))[case]
+        )
+        title = self.random.choice(["", f"{Unit('король').inflected(GEN if case == ACC else case)} "])
+        return f"{title}{name} {self.random.choice(_ROMAN[:9])}{_mark(case, 'm', 'ord', animate=True)}"
+
     def ruler(self, case: str) -> str:
+        if self.random.random() < 0.25:
+            return self._foreign_ruler(case)
         name = self._pick("rulers")
         parse = max(analyzer().parse(name), key=lambda each: ("nomn" in each.tag, "Name" in each.tag, each.score))
         declined = (parse.inflect({GRAMMEMES[case], "sing"}) or parse).word.capitalize()
@@ -160,7 +207,12 @@ class _Filler:
 
     def _amount(self) -> str:
         value = self.random.choice(
-            [self.random.randint(1, 25), self.random.randint(1, 999), self.random.randrange(10, 900, 10)]
+            [
+                self.random.choice([1, 2, 21]),
+                self.random.randint(1, 25),
+                self.random.randint(1, 999),
+                self.random.randrange(10, 900, 10),
+            ]
         )
         return self.random.choice([str(value)] * 3 + [self._decimal()])
 

@@ -1,40 +1,50 @@
-"""What the CRF sees of an expression. Each feature is a string, and a weight ties it to parts of labels."""
+"""The features of one expression: itself, its noun, and what may govern it."""
 
 from bisect import bisect_left
 from collections.abc import Iterator
 
+from crfkit_lexicons.ru import classes_by_word
 from crfkit_ru.numerals.clause import clause
 from crfkit_ru.numerals.context import Context
+from crfkit_ru.numerals.features.lists import COORDINATORS, COUNTING_ROLES, coordination
+from crfkit_ru.numerals.features.roles import day, follows_weekday, label, ruler
+from crfkit_ru.numerals.forms import CASES
 from crfkit_ru.numerals.speller import Number
 from crfkit_ru.numerals.words import EDGE, Word
 
-_COORDINATORS = (",", "и", "или", "либо", "-", "а")
-_COUNTING_ROLES = ("count", "unit", "bare")
+_CASE_CLASSES = ("comparative", "takes-dative", "takes-instrumental")
+_GOVERNED = classes_by_word("numerals/prepositions")
 _LIMITS = (0, 1, 2, 4, 12, 31, 99, 999, 1700, 2100)
 _MAGNITUDES = (*(f"to {limit}" for limit in _LIMITS), "large")
 
 
 def describe(context: Context, source: str | None = None) -> list[str]:
-    if len(context.expression.labels) == 1:
+    if len(context.candidates) == 1:
         return []
     position, governor, passed = context.left, context.governor, context.passed
-    group = "amount" if context.role in _COUNTING_ROLES else context.role
+    group = "amount" if context.role in COUNTING_ROLES else context.role
     features = [*_own(context), *_head(context, governor), *_left(context, position, governor, group)]
     features += [f"passed {each.text}" for each in passed]
     features += [f"passed {each.tag} {context.role}" for each in passed if each.adjectives]
     # Where something near settles the form, the rest of the clause would only add noise.
     if context.role == "ruler":
-        features += _ruler(context)
+        features += ruler(context)
     elif context.role == "label":
-        features += _label(context, position, governor)
+        features += label(context, position, governor)
     elif governor.pos == "PREP":
         features += _preposition(context, position, governor, group)
     elif _takes_genitive(context, position, governor):
         features += [f"genitive {group}", f"genitive {context.fit.cases}", f"genitive {governor.text} {group}"]
+    elif context.role == "day":
+        features += day(context, position, governor)
     elif not _is_settled(context):
         features += _no_preposition(context, position, governor, group)
-    if governor.text in _COORDINATORS or context.role in ("bare", "bare year", "label"):
-        features += _coordination(context, position, group)
+    if (governor.text in COORDINATORS and not follows_weekday(context)) or context.role in (
+        "bare",
+        "bare year",
+        "label",
+    ):
+        features += coordination(context, position, group)
     if source:
         features += [f"{source} {context.role}", f"{source} {context.role} {governor.pos} {context.fit.cases}"]
     return features
@@ -55,12 +65,6 @@ def _is_settled(context: Context) -> bool:
     return context.role in ("count", "roman") and "Card" not in context.fit.cases and "ordered" in context.head.classes
 
 
-def _label(context: Context, position: int, noun: Word) -> Iterator[str]:
-    yield f"label {noun.lemma}"
-    yield f"label {noun.lemma} {context.fit.cases} {'label' in context.head.classes or context.head.capital}"
-    yield f"label {noun.text} after {context.at(position - 1).pos}"
-
-
 def _magnitude(number: Number | None) -> str:
     if number is None or number.decimals:
         return "decimal" if number else ""
@@ -71,6 +75,8 @@ def _own(context: Context) -> Iterator[str]:
     expression, role = context.expression, context.role
     yield "bias"
     yield f"role {role}"
+    if role == "day":
+        return
     yield f"role {role} {context.size} {_magnitude(expression.number)}"
     yield f"kind {expression.kind} {role} {expression.shape} {expression.several} {context.shared}"
     if expression.shape:
@@ -82,6 +88,11 @@ def _own(context: Context) -> Iterator[str]:
 def _head(context: Context, governor: Word) -> Iterator[str]:
     head, role, fit, size = context.head, context.role, context.fit, context.size
     following, after = context.at(context.position + 1), context.at(context.after)
+    if role == "day":
+        return
+    if role == "part":
+        yield from sorted({f"part of {cell.gender} {cell.animate}" for cell in head.nouns})
+        return
     if head is EDGE:
         yield f"next {following.text} {role}"
         yield f"next tag {following.tag} {role}"
@@ -95,13 +106,10 @@ def _head(context: Context, governor: Word) -> Iterator[str]:
         return
     if role in ("year", "decade"):
         yield from (f"year {fact}" for fact in fit.facts if "Card" not in fact)
-    if role in ("day", "year", "hour"):
+    if role in ("year", "hour"):
         noun = f"{role} {head.text if role == 'year' else ''} {context.shared}"
         yield f"head {noun}"
         yield f"head {noun} after {governor.text}"
-        if role == "day" and governor.pos != "PREP":
-            yield f"after day {after.text}"
-            yield f"after day {after.tag} {after.agreement} {governor.pos == 'EDGE'}"
         return
     kind = "shared " if context.shared else "loose " if role in ("bare year", "ruler", "label", "hour") else ""
     yield from (kind + fact for fact in fit.facts) if kind else fit.facts
@@ -112,6 +120,7 @@ def _head(context: Context, governor: Word) -> Iterator[str]:
     yield f"head {head.text} {size}"
     yield f"head {head.text} after {governor.text}"
     yield from (f"head class {name} {fit.cases}" for name in head.classes)
+    yield from (f"head is {name}" for name in head.classes)
     yield from (f"{kind}head {gender}" for gender in sorted({cell.gender for cell in head.nouns}))
     yield f"after head {after.text}"
     yield f"after head {after.tag} {fit.cases}"
@@ -125,8 +134,11 @@ def _head(context: Context, governor: Word) -> Iterator[str]:
 
 def _left(context: Context, position: int, governor: Word, group: str) -> Iterator[str]:
     role, text = context.role, governor.text
-    yield f"left {text}"
     yield f"left {text} {role}"
+    if role == "day" and governor.pos != "PREP":
+        yield from (f"left class {name} day" for name in governor.classes if name in _CASE_CLASSES)
+        return
+    yield f"left {text}"
     yield f"left tag {governor.tag} {role}"
     yield from (f"left class {name} {group}" for name in governor.classes)
     if role == "bare":
@@ -145,12 +157,18 @@ def _preposition(context: Context, position: int, governor: Word, group: str) ->
         context.at(context.after),
     )
     yield f"prep {text} {group}"
+    if cases := _GOVERNED.get(governor.text):
+        yield from (f"prep bars {case}" for case in CASES if case not in cases)
+    if context.role == "day" and len(cases or ()) != 2:
+        return
     yield f"prep {text} {context.role} {context.size} {_magnitude(context.expression.number)}"
     yield f"{before.lemma} prep {text}"
     yield f"{before.tag} prep {text} {group}"
     yield from (f"class {name} prep {text} {group}" for name in before.classes)
     if context.role == "year" or "genitive" in governor.classes:
         return
+    if context.role == "day":
+        yield f"prep {text} day {context.head.text} {context.expression.number}"
     yield f"prep {text} {group} then {after.text}"
     yield f"prep {text} {context.role} then {after.tag}"
     ahead = [token.lower() for token in context.tokens[context.position + 1 : context.after + 7]]
@@ -184,6 +202,8 @@ def _no_preposition(context: Context, position: int, governor: Word, group: str)
         people = any(cell.animate for cell in counted.nouns) or counted.pos == "PRT"
         yield f"people {people} {side} {verb.tag} {verb.agreement} {found.lacks}"
         yield f"people {people} lacks {found.lacks} {side}"
+    if context.role == "part" or context.at(context.after).text == "из":
+        yield f"part {side} {verb.tag} {found.lacks} after {governor.pos}"
     if found.negated:
         yield f"not {governor.text == 'и'} {side} {group}"
         yield f"not {verb.lemma} {group}"
@@ -223,75 +243,3 @@ def _after_noun(context: Context, position: int, noun: Word, group: str, lacks: 
     elif context.role == "bare":
         yield f"noun {noun.text} bare"
         yield from (f"label {cell.case} {cell.gender} {'label' in noun.classes}" for cell in sorted(noun.nouns))
-
-
-def _ruler(context: Context) -> Iterator[str]:
-    """The ordinal agrees with the name before it, and a name that does not decline takes its title's case."""
-    name, first = context.at(context.position - 1), context.position - 1
-    cells = _person(name)
-    while context.position - first < 6 and (before := context.at(first - 1)).pos in ("NOUN", "ADJ", "UNKN"):
-        title = {(case, gender) for case, gender in _person(before) if "title" in before.classes}
-        if not title and not before.name:
-            break
-        cells, first = cells & title or title or cells & _person(before) or cells, first - 1
-    opener, following = context.at(first - 1), context.at(context.position + 1)
-    cases = ",".join(sorted({case for case, _ in cells}))
-    yield from sorted({f"ruler {case} {gender}" for case, gender in cells} | {f"ruler {each}" for _, each in cells})
-    yield f"ruler {sorted(cells)}"
-    yield f"ruler {cases} after {opener.text if opener.pos == 'PREP' else opener.pos}"
-    yield f"ruler after {opener.text if opener.pos == 'PREP' else opener.tag} {opener.agreement}"
-    yield f"ruler before {following.pos} {following.agreement}"
-    yield f"ruler -{name.text[-1:]} {bool(cells)}"
-    yield f"ruler {name.text}"
-    yield f"ruler ends in {'a vowel' if name.text[-1] in 'аеиоуыя' else 'a consonant'} {bool(cells)}"
-
-
-def _person(name: Word) -> set[tuple[str, str]]:
-    """The cases and genders that a name or title can have. The dictionary's guesses at foreign names are no help."""
-    cells = {(cell.case, cell.gender) for cell in name.nouns if cell.animate and not cell.plural}
-    if name.name or "ruler" in name.classes:  # Александра is a form of Александр, as far as thrones go
-        gender = "Fem" if "queen" in name.classes else "Masc"
-        cells = {cell for cell in cells if cell[1] == gender} or cells
-    return cells if name.known and len({case for case, _ in cells}) < 6 else set()
-
-
-def _coordination(context: Context, position: int, group: str) -> Iterator[str]:
-    """A number in a list takes its case from what governs the first, and an elided noun from the one before."""
-    earlier, steps = context.previous, 0
-    if earlier is None or position - earlier.after > 8:
-        return
-    mark = context.at(position).text
-    yield f"follows {earlier.role} {mark} {context.role} {earlier.after == position}"
-    yield from (f"follows {gender} {context.role}" for gender in sorted({cell.gender for cell in earlier.head.nouns}))
-    if mark not in _COORDINATORS:
-        return
-    while steps < 6 and earlier.previous and _is_listed(earlier):
-        earlier, steps = earlier.previous, steps + 1
-    first = earlier.governor
-    is_alike = (earlier.role in _COUNTING_ROLES) == (context.role in _COUNTING_ROLES)
-    yield f"list after {first.text if first.pos == 'PREP' else first.pos} {mark} {group} {is_alike}"
-    yield f"list after {first.text} {is_alike}"
-    yield from (f"list after class {name} {is_alike}" for name in first.classes)
-
-
-def _is_listed(context: Context) -> bool:
-    position = context.left
-    near = context.previous is not None and position - context.previous.after < 4
-    return near and context.at(position).text in _COORDINATORS
-
-
-def link(context: Context) -> str:
-    """What joins a number to the one before it. Most neighbours are unrelated, and the model must know that too."""
-    earlier = context.previous
-    if earlier is None or len(earlier.expression.labels) == 1 or len(context.expression.labels) == 1:
-        return "unrelated"
-    position, mark = context.left, context.governor.text
-    if earlier.shared:
-        return "shared list" if mark in _COORDINATORS else "shared span"
-    if earlier.role != context.role and not {earlier.role, context.role} <= {*_COUNTING_ROLES}:
-        return "unrelated"
-    if position < earlier.after:  # "5 часов 20 минут"
-        return "adjacent"
-    if mark in _COORDINATORS and position - earlier.after < 4:
-        return f"list {mark == ','} {position == earlier.after}"
-    return "elided" if context.role == "bare" and position - earlier.after < 8 else "unrelated"

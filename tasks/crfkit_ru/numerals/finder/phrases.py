@@ -1,0 +1,137 @@
+"""Numbers with their nouns as one expression: the forms that it can take, and its words in each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from crfkit_ru.numerals import speller
+from crfkit_ru.numerals.agreement import fit
+from crfkit_ru.numerals.finder.numbers import COMPARISONS
+from crfkit_ru.numerals.finder.site import Site
+from crfkit_ru.numerals.finder.tails import Tail
+from crfkit_ru.numerals.forms import (
+    ACC,
+    CARDINAL,
+    CARDINALS,
+    COLLECTIVE,
+    COUNTING,
+    FEM,
+    GEN,
+    LOC,
+    MASC,
+    NOM,
+    ORDINAL,
+    ORDINALS,
+    PLURAL,
+    Form,
+    inanimate,
+    select,
+)
+from crfkit_ru.numerals.passage import Expression
+from crfkit_ru.numerals.speller import Number, size_of
+from crfkit_ru.numerals.units import MONTHS, YEAR_KEYS, Unit
+from crfkit_ru.numerals.words import word
+
+_DIRECT = select(CARDINAL, [NOM, ACC])
+_GENITIVE = select(CARDINAL, [GEN])
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """One number or several, with the nouns that are spoken after the last."""
+
+    numbers: Sequence[Number]
+    joints: Sequence[str]  # what is said before each number
+    tail: Tail
+    plain_locative: bool = False  # "о пятом годе", against "в пятом году"
+
+    def __call__(self, form: Form) -> str:
+        tail, last = self.tail, self.numbers[-1]
+        if form.type == ORDINAL:
+            nouns = self._ordered(tail.ordered, form) if tail.ordered else ""
+        elif tail.scale or tail.spelled_scale:
+            scale = tail.scale.after(size_of(last), form.case) if tail.scale else tail.spelled_scale
+            nouns = f"{scale} {tail.counted.after('round', form.case)}" if tail.counted else scale
+        elif tail.counted and tail.counted.cent and len(last.decimals) == 2 and len(self.numbers) == 1:
+            return self._with_cents(tail.counted, form)
+        else:
+            nouns = tail.counted.after(size_of(last), form.case) if tail.counted else ""
+        return " ".join(filter(None, (self._numbers(form), nouns, tail.adjective)))
+
+    def _numbers(self, form: Form) -> str:
+        return "".join(
+            joint + speller.spell(number, form._replace(case=ACC) if joint.endswith(" на ") else form)
+            for joint, number in zip(self.joints, self.numbers, strict=True)
+        )
+
+    def _ordered(self, unit: Unit, form: Form) -> str:
+        plural = form.gender == PLURAL or len(self.numbers) > 1 or self.tail.key in ("гг", "вв")
+        words = unit.inflected(form.case, plural)
+        return words.replace("годе", "году") if form.case == LOC and not self.plain_locative else words
+
+    def _with_cents(self, unit: Unit, form: Form) -> str:
+        number = self.numbers[0]
+        counts = [(number.value, replace(unit, per="")), (int(number.decimals), Unit(unit.cent))]
+        said = [noun.with_count(count, form.case) for count, noun in [each for each in counts if each[0]] or counts[:1]]
+        return self.joints[0] + " ".join(filter(None, [*said, unit.per]))
+
+
+def build(site: Site, start: int, numbers: list[Number], joints: list[str], tail: Tail, shape: str = "") -> Expression:
+    last, several = numbers[-1], len(numbers) > 1
+    noun = tail.scale or (None if tail.spelled_scale else tail.counted)
+    whole = not (joints[0] or tail.adjective or any(number.decimals for number in numbers))
+    labels = _labels(whole and not tail.spelled_scale, size_of(last), last.whole.endswith("0"), noun, tail.ordered)
+    if tail.spelled_scale:
+        agreeing = fit(size_of(last), False, False, (), word(tail.spelled_scale).nouns).labels
+        gender = FEM if tail.spelled_scale.startswith("тысяч") else MASC
+        labels = labels & agreeing or labels & select(CARDINAL, genders=[gender])
+    if several and any(joint.strip()[:1].isalpha() for joint in joints[1:]):
+        labels, shape = labels & _DIRECT or labels, "sum"
+    elif joints[0] in COMPARISONS.values():
+        labels, shape = labels & _GENITIVE or labels, "signed"
+    elif last.whole.startswith("0") and len(last.whole) > 1 and not last.decimals and not noun:
+        labels, shape = labels & (ORDINALS | COUNTING), shape or "zero"
+    elif several and last.value <= numbers[0].value < 1000:
+        shape = shape or "falling"
+    elif joints[0]:
+        shape = "signed"
+    elif tail.key == "г" and not shape and "." not in site.text[tail.end - 1 : tail.end + 1]:
+        shape = "no dot"
+    plain_locative = tail.ordered is not None and site.word_before(start).text in ("о", "об", "при")
+    phrase = Phrase(numbers, joints, tail, plain_locative)
+    if tail.ordered:
+        unit = tail.ordered.phrase if tail.ordered.phrase in MONTHS else tail.key
+    else:
+        unit = noun.phrase if noun else tail.spelled_scale and word(tail.spelled_scale).lemma
+    return Expression(start, tail.end, _kind(site, phrase), phrase, labels, last, unit, shape, several)
+
+
+@lru_cache(1 << 12)
+def _labels(whole: bool, size: str, tens: bool, noun: Unit | None, ordered: Unit | None) -> frozenset[str]:
+    if noun or ordered:
+        counts = select(CARDINAL, genders=[noun.gender]) if noun else frozenset()
+        orders = select(ORDINAL, genders=[ordered.gender]) if ordered and (whole or not noun) else frozenset()
+        if ordered and ordered.phrase == "год" and tens:
+            orders |= select(ORDINAL, genders=[PLURAL])
+        return inanimate(counts | orders)
+    if not whole:
+        return CARDINALS
+    if size == "one":
+        return CARDINALS | ORDINALS | select(CARDINAL, genders=[PLURAL])
+    return CARDINALS | ORDINALS | (select(COLLECTIVE, [NOM, ACC]) if size == "few" else frozenset())
+
+
+def _kind(site: Site, phrase: Phrase) -> str:
+    tail, first, last = phrase.tail, phrase.numbers[0], phrase.numbers[-1]
+    following = word("") if tail.key else site.word_after(tail.end)
+    if following.text in MONTHS or (tail.ordered and tail.ordered.phrase in MONTHS):
+        return "date"
+    if len(first.whole) == 4 and not last.decimals:
+        is_bare = 1700 < first.value < 2100 and not (tail.key or tail.scale or tail.counted or following.nouns)
+        if is_bare or following.text.startswith("год") or tail.key in YEAR_KEYS:
+            return "year"
+    if tail.counted:
+        return "money" if site.units.is_money(tail.counted) else "percent" if tail.key == "%" else "measure"
+    if len(phrase.numbers) > 1:
+        return "range"
+    return "decimal" if last.decimals else "integer"
