@@ -52,6 +52,8 @@ class Keys:
         return blocks[0]
 
     def encode(self, records: Records) -> FeatureRows:
+        if records.single:
+            return self._table.find(*self._expand_single(records), None)
         bounds, prints, values, _ = self._expand(records, with_keys=False)
         return self._table.find(bounds, prints, values)
 
@@ -63,6 +65,12 @@ class Keys:
             new[np.arange(self._width) > self._arities[new[:, :1]]] = -1
             self._blocks.append(new)
         return FeatureRows(bounds, ids, None if values is None else values.copy())
+
+    def _expand_single(self, records: Records) -> tuple[Int64s, Prints]:
+        (numbers, _, *places), count = records.arrays, len(self._program.terms)
+        bounds, prints = np.empty(records.tokens + 1, np.int64), np.empty(records.tokens * count, np.uint64)
+        size = kernels.expand_single(numbers, *places, self._program.skip, self._steps, count, bounds, prints)
+        return bounds, prints[:size]
 
     def _expand(self, records: Records, with_keys: bool) -> tuple[Int64s, Prints, Floats | None, Int32s]:
         bounds, room = np.empty(records.tokens + 1, np.int64), int(self._room * records.tokens) + 64

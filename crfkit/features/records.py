@@ -30,6 +30,7 @@ class Records:
 
     tokens: int
     weighted: bool  # whether any weight differs from 1
+    single: bool  # whether none does, and no record has several atoms
     arrays: tuple[Int32s, Floats, Int32s, int, Int64s]  # its first arguments
 
 
@@ -56,7 +57,8 @@ class Reader:
         records = np.frombuffer(joined, np.int32)
         starts = np.empty((tokens + 2 * self._reach * len(lengths), self._attributes), np.int32)
         weighted = locate(records, self._group_ends, self._reach, lengths, starts)
-        return Records(tokens, weighted, (records, records.view(np.float32), starts, self._reach, lengths))
+        single = not weighted and len(records) == 3 * (2 * self._reach + tokens * self._attributes)
+        return Records(tokens, weighted, single, (records, records.view(np.float32), starts, self._reach, lengths))
 
     def _forget(self) -> None:
         """Drop the records that were made while unknown atoms were left out."""
@@ -79,9 +81,9 @@ class _WordGroup:
         self.cache = Cache(partial(_word_records, attributes, vocabulary), WORD_CACHE_BYTES)
 
     def read(self, sentences: Sequence[Sentence], tokens: int) -> bytes:
-        words = _one_each(list(words_of(sentences, self._first)), tokens)
-        if self._plain and _are_strings(words):
-            return self._vocabulary.records(words)
+        words = _one_each(words_of(sentences, self._first), tokens)
+        if self._plain and not self._vocabulary.growing and (records := self._vocabulary.records(words)):
+            return records
         return b"".join(map(self.cache.__getitem__, words))
 
 
@@ -89,14 +91,6 @@ def _one_each(values: list[Any], tokens: int) -> list[Any]:
     if len(values) != tokens:  # the kernels check no bounds
         raise CrfkitError("a sentence's tokens and columns no longer have one length; make a new Sentence")
     return values
-
-
-def _are_strings(values: list[Any]) -> bool:
-    try:
-        "".join(values)  # several times quicker than asking each for its type
-    except TypeError:
-        return False
-    return True
 
 
 def _word_records(attributes: Sequence[Attribute], vocabulary: Vocabulary, word: str) -> bytes:

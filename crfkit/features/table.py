@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from crfkit.features.encoded import FeatureRows
 from crfkit.kernels import features_table as kernels
 from crfkit.kernels.features import Floats, Int32s, Int64s, Prints
+from crfkit.kernels.vector import aligned_zeros
 
 NO_VALUES = np.empty(0, np.float32)
 NO_PRINTS = np.empty(0, np.uint64)
@@ -16,7 +17,7 @@ class IdTable:
         self._rebuild(prints, 2 * len(prints) + 16)
 
     def _rebuild(self, prints: Prints, size: int) -> None:
-        self._slots = np.zeros((size, 2), np.uint64)
+        self._slots = aligned_zeros((size - size % kernels.BUCKET, 2), np.uint64)
         self.count = kernels.add(self._slots, 0, prints, np.empty(len(prints), np.int32))[1] if len(prints) else 0
 
     def prints(self) -> Prints:

@@ -14,12 +14,12 @@ from typing import Any
 import numpy as np
 
 from crfkit.errors import CrfkitError
+from crfkit.kernels.features_items import TYPE_ADDRESSES, look_up_words
 
 LARGEST = float(np.finfo(np.float32).max)
 
 _count, _weight, _pair = Struct("i").pack, Struct("f").pack, Struct("if").pack
 _SINGLE, _EMPTY = _count(1), _count(0) + _pair(0, 1)
-_UNKNOWN = _pair(2**31 - 1, 1)  # an atom that no feature has
 _LISTS, _SETS, _DICTS, _NUMBERS = (list, tuple), (set, frozenset), (dict, Mapping), (int, float, np.bool_, Real)
 
 
@@ -48,10 +48,10 @@ class Vocabulary(dict[str, bytes]):
             pairs += b"".join([self[text][:4] + _weight(weight) for text, weight in known])
         return _count(len(pairs) // 8) + pairs if pairs else _EMPTY
 
-    def records(self, texts: Iterable[str]) -> bytes:
-        """A record for each text, in one pass that never leaves C."""
-        pairs = map(self.__getitem__, texts) if self.growing else map(self.get, texts, repeat(_UNKNOWN))
-        return _SINGLE.join([b"", *pairs])
+    def records(self, words: list[Any]) -> bytes | None:
+        """A record for each word, without unknown atoms, in one compiled pass. None unless all are plain strings."""
+        records = np.empty((len(words), 3), np.int32)
+        return records.tobytes() if look_up_words(id(words), id(self), TYPE_ADDRESSES, records) else None
 
 
 def atoms(value: Any, name: str) -> tuple[list[str], list[tuple[str, float]]]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crfkit.kernels.compile import inner, kernel
-from crfkit.kernels.pointers import Pointer, at
+from crfkit.kernels.pointers import Pointer, allocate, at, release
 
 Int32s = NDArray[np.int32]
 Int64s = NDArray[np.int64]
@@ -115,6 +115,53 @@ def expand(
             token += 1
             bounds[token] = size
         row += length + 2 * reach
+    return size
+
+
+@kernel
+def expand_single(
+    records: Int32s,
+    starts: Int32s,
+    reach: int,
+    lengths: Int64s,
+    skip: int,
+    program: Int32s,
+    features: int,
+    bounds: Int64s,
+    prints: Prints,
+) -> int:
+    """`expand` for records of at most one atom and no weight. `prints` has room for every feature of every token.
+
+    It takes one term of all tokens at a time, a loop that compiles to vectors. Zero stands for an absent feature.
+    """
+    rows, width = starts.shape
+    atoms, columns = allocate(np.int32, width * rows), allocate(np.uint64, features * rows)
+    for row in range(rows):
+        for attribute in range(width):
+            record = at(records, starts[row, attribute])
+            atoms[attribute * rows + row] = record[1] if record[0] else -1
+    step = 0
+    for feature in range(features):
+        column, end = at(columns, feature * rows + reach), step + 2 + program[step + 1]
+        for row in range(rows - 2 * reach):
+            column[row] = _seed(program[step])
+        for term in range(step + 2, end):
+            own = at(atoms, program[term] % width * rows + reach + program[term] // width)
+            for row in range(rows - 2 * reach):
+                column[row] = _extend(column[row], own[row]) * np.uint64((own[row] >= 0) & (column[row] != 0))
+        step = end
+    size, token, row, out = 0, 0, reach, at(prints, 0)
+    bounds[0] = 0
+    for length in lengths:
+        for position in range(length):
+            for feature in range(features if position >= skip else 0):
+                out[size] = fingerprint = columns[feature * rows + row + position]
+                size += fingerprint != 0
+            token += 1
+            bounds[token] = size
+        row += length + 2 * reach
+    release(atoms)
+    release(columns)
     return size
 
 

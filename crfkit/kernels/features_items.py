@@ -1,7 +1,7 @@
-"""Reads feature dicts straight from the interpreter, several times sooner than Python can loop over them.
+"""Reads feature dicts and words straight from the interpreter, several times sooner than Python can loop over them.
 
-Objects go by address, and only through functions of CPython's stable ABI. `copy_items` holds the GIL and touches only
-types that run no Python code, so nothing can change under it. It leaves every other item to its caller.
+Objects go by address, and only through functions of CPython's stable ABI. The readers hold the GIL and touch only
+types that run no Python code, so nothing can change under them. They leave every other object to their callers.
 """
 
 import numpy as np
@@ -9,7 +9,7 @@ from numba import types
 from numpy.typing import NDArray
 
 from crfkit.kernels.compile import _compile, inner, kernel
-from crfkit.kernels.features import Floats, Int64s, Prints, mix
+from crfkit.kernels.features import ONE, Floats, Int32s, Int64s, Prints, mix
 
 CodePoints = NDArray[np.uint32]
 
@@ -17,6 +17,8 @@ _WORD = types.intp  # an address or a Py_ssize_t
 _list_size = types.ExternalFunction("PyList_Size", _WORD(_WORD))
 _list_item = types.ExternalFunction("PyList_GetItem", _WORD(_WORD, _WORD))
 _dict_next = types.ExternalFunction("PyDict_Next", types.intc(_WORD, _WORD, _WORD, _WORD))
+_dict_item = types.ExternalFunction("PyDict_GetItem", _WORD(_WORD, _WORD))
+_bytes_data = types.ExternalFunction("PyBytes_AsString", types.CPointer(types.int32)(_WORD))
 _text_size = types.ExternalFunction("PyUnicode_GetLength", _WORD(_WORD))
 _text_copy = types.ExternalFunction("PyUnicode_AsUCS4", _WORD(_WORD, _WORD, _WORD, types.intc))
 _as_float = types.ExternalFunction("PyFloat_AsDouble", types.float64(_WORD))
@@ -112,6 +114,18 @@ def copy_items(
             count += 1
         bounds[index + 1] = count
     return count, end, weighted
+
+
+@_compile
+def look_up_words(words: int, pairs: int, known: Int64s, records: Int32s) -> bool:
+    """Fill a row of `records` for each word, from the list and vocabulary at these addresses, if all are str."""
+    for index in range(len(records)):
+        word = _list_item(words, index)
+        if _kind(word, known) != _TEXT:
+            return False
+        pair = _dict_item(pairs, word)
+        records[index, 0], records[index, 1], records[index, 2] = pair != 0, _bytes_data(pair)[0] if pair else 0, ONE
+    return True
 
 
 @kernel

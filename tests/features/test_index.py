@@ -285,3 +285,23 @@ def test_memory_stays_flat_on_a_stream_of_new_words(monkeypatch):
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert held < 200_000  # the words alone take 750,000 bytes
+
+
+def test_a_word_of_a_str_subclass_is_found():
+    class Word(str):
+        pass
+
+    built = FeatureIndex([word()])
+    ids = built.grow([Sentence(["a", "b"])]).states.ids.tolist()
+    for kind in (str, np.str_, Word):
+        assert built.encode([Sentence(list(map(kind, "bza")))]).states.ids.tolist() == ids[::-1]
+
+
+@pytest.mark.parametrize("reach", [0, 3])
+def test_features_of_one_value_are_encoded_as_they_were_grown(reach):
+    """They take a kernel of their own."""
+    plain = [bias, word().window(-reach, reach), word(str.isupper)[-reach] & column("pos") & word()[reach]]
+    built, data = FeatureIndex([plain, edge(plain)]), sentences("A b", "", "c", "a B c A " * 9)
+    first, again = built.grow(data), built.encode(data)
+    for rows, expected in ((again.states, first.states), (again.edges, first.edges)):
+        assert (rows.bounds.tolist(), rows.ids.tolist()) == (expected.bounds.tolist(), expected.ids.tolist())
