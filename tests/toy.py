@@ -1,8 +1,10 @@
 """Small tasks and data for the tests."""
 
+from typing import ClassVar
+
 from click.testing import CliRunner
 
-from crfkit import SparseTask, setting
+from crfkit import Sentence, SparseTask, Splits, setting
 from crfkit.cli import main
 from crfkit.features import bias, word
 
@@ -20,6 +22,14 @@ class Names(SparseTask):
 class NamesBioes(Names):
     name = "names_bioes"
     mark_span_ends = True
+
+
+class NamesWithStarter(Names):
+    name = "names_with_starter"
+    presets: ClassVar = {"starter": {"reach": 3}}
+
+    def starter(self):
+        return Splits([Sentence(*pair) for pair in NAMES], [], [])
 
 
 def _span(text, kind):

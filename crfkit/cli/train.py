@@ -68,13 +68,16 @@ def train(
     if output or not cv:
         storage.check_writable(folder)
     start = Tagger.load(start_from, task=task_class, device=run["device"]) if start_from else None
+    is_starter = not (train_files or datasets)
+    if is_starter and not (preset or start) and "starter" in task_class.presets:
+        preset = "starter"
     task = _make_task(task_class, start, preset, settings)
 
     files = {"training": train_files, "dev": dev_files, "test": test_files}
     sentences, dev, test = (read_files(task, list(map(as_source, paths)), role) for role, paths in files.items())
     tests: dict[str, list[Sentence]] = {"Test": test} if test else {}
     corpora = {name: load_dataset(task, name) for name in datasets}
-    if not sentences and not corpora:
+    if is_starter:
         corpora = {"the starter": load_starter(task)}
     for name, splits in corpora.items():
         sentences += splits.train
@@ -91,7 +94,7 @@ def train(
         if not output:
             return
     tagger = _train_and_save(folder, task, sentences, dev, start_from=start, resume=resume, **run)
-    _show_results(tagger, dev, tests, is_starter=not (train_files or datasets))
+    _show_results(tagger, dev, tests, is_starter)
 
 
 def _make_task(task_class: "type[Task]", start: "Tagger | None", preset: str | None, chosen: dict[str, Any]) -> "Task":

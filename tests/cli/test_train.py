@@ -48,6 +48,12 @@ def test_start_from_inherits_settings():
     assert [recorded()["task"]["settings"][name] for name in ("reach", "c2")] == [2, 5]
 
 
+@pytest.mark.parametrize(("flags", "reach"), [((), 3), (("--reach", "2"), 2), (("--train", "train.tsv"), 1)])
+def test_the_starter_preset_goes_with_the_starter_corpus_alone(flags, reach):
+    run("train", "--task", f"{NAMES_TASK}WithStarter", *flags, "--output", "out")
+    assert recorded("out")["task"]["settings"]["reach"] == reach
+
+
 def test_cross_validation_saves_only_when_asked():
     assert "3 folds" in run(*TRAIN, "--cv", "3").stdout
     assert not Path("models").exists()
