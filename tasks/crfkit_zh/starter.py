@@ -2,6 +2,7 @@
 
 import re
 from random import Random
+from string import ascii_lowercase
 
 from crfkit import Sentence, Splits
 from crfkit_lexicons.zh import jieba_entries, starter_sections
@@ -95,6 +96,8 @@ class _Writer:
         if slot in _PATTERNS:
             [pattern] = self.random.choices(list(_PATTERNS[slot]), list(_PATTERNS[slot].values()))
             return _SLOT.sub(lambda inner: self.word(inner[1]), pattern)
+        if slot == "latin":
+            return "".join(self.random.choices(ascii_lowercase + "aeiou" * 2, k=self.random.randint(2, 12)))
         if slot == "year":
             return f"{self.random.randint(1950, 2024)}年"
         return str(self.random.randint(*_NUMBERS[slot])) if slot in _NUMBERS else self.random.choice(self.words[slot])

@@ -17,7 +17,7 @@ _FLAG_HALVES = "\U0001f1e6-\U0001f1ff"
 # What a reader sees as one character: a flag, or a sign with its accents and the emoji joined to it.
 _TOKEN = re.compile(f"[{_FLAG_HALVES}]{{2}}|[^\\s{_INVISIBLE}](?:[{_MARKS}]|\u200d[{_PICTURES}])*")
 _NOT_ONE_TO_ONE = re.compile(f"[\\s{_INVISIBLE}{_MARKS}{_FLAG_HALVES}]")
-_SENTENCE_END = re.compile("[。｡!?！？]+[”’」』）)】》]*|[\n\r\u2028\u2029]")
+_SENTENCE_END = re.compile("[。｡!?！？]+[”’」』）)】》]*|[\t\n\r\u2028\u2029]")
 _UNSEEN = re.compile(f"[{_INVISIBLE}{_SELECTORS}]")
 _TITLE_ENDS = "》】"
 
