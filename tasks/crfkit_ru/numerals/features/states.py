@@ -14,6 +14,7 @@ from crfkit_ru.numerals.words import EDGE, Word
 
 _CASE_CLASSES = ("comparative", "takes-dative", "takes-instrumental")
 _GOVERNED = classes_by_word("numerals/prepositions")
+_OBLIQUE = ("Card Ins", "Card Ins,Ord Ins", "Card Dat", "Card Dat,Ord Dat")
 _LIMITS = (0, 1, 2, 4, 12, 31, 99, 999, 1700, 2100)
 _MAGNITUDES = (*(f"to {limit}" for limit in _LIMITS), "large")
 
@@ -62,6 +63,8 @@ def _is_settled(context: Context) -> bool:
         return True
     if context.role == "year":
         return context.head.text in ("год", "года", "годов")
+    if context.role == "count" and context.fit.cases in _OBLIQUE and not context.shared:
+        return True
     return context.role in ("count", "roman") and "Card" not in context.fit.cases and "ordered" in context.head.classes
 
 
@@ -141,6 +144,9 @@ def _left(context: Context, position: int, governor: Word, group: str) -> Iterat
     yield f"left {text}"
     yield f"left tag {governor.tag} {role}"
     yield from (f"left class {name} {group}" for name in governor.classes)
+    if governor.pos == "ADJ" and role in ("bare", "bare year", "count"):  # "каждая 5-я"
+        cells = governor.adjectives
+        yield from sorted({f"left agrees {cell.case} {cell.gender} {governor.lemma == 'каждый'}" for cell in cells})
     if role == "bare":
         yield from (f"left class {name} bare" for name in governor.classes)
     if not governor.lemma[:1].isalpha() or governor.pos in ("CONJ", "ADVB", "COMP", "PRCL"):
@@ -171,6 +177,9 @@ def _preposition(context: Context, position: int, governor: Word, group: str) ->
         yield f"prep {text} day {context.head.text} {context.expression.number}"
     yield f"prep {text} {group} then {after.text}"
     yield f"prep {text} {context.role} then {after.tag}"
+    if context.role == "unit":
+        yield f"prep {text} {context.unit} then {'measure' in after.classes} {after.tag}"
+        yield f"prep {text} unit then {'measure' in after.classes} {bool(after.nouns)}"
     ahead = [token.lower() for token in context.tokens[context.position + 1 : context.after + 7]]
     if goal := next((token for token in ahead if token in ("до", "по", "от", "к", "на")), None):
         yield f"prep {text} {group} ... {goal}"
@@ -179,6 +188,8 @@ def _preposition(context: Context, position: int, governor: Word, group: str) ->
     found = clause(context, position - 1)
     yield f"verb {found.verb.lemma} prep {text} {group}"
     yield from (f"verb class {name} prep {text} {group}" for name in found.verb.classes)
+    if context.head.text == "раз":  # "вырос в пять раз", "победил в пятый раз"
+        yield f"times {text} {'changes' in found.verb.classes + before.classes} {'COMP' in (before.pos, after.pos)}"
     if context.previous and position - context.previous.position < 5:
         earlier = context.previous
         yield f"{earlier.governor.text} # prep {text} {group}"
@@ -228,6 +239,8 @@ def _after_noun(context: Context, position: int, noun: Word, group: str, lacks: 
     yield f"noun -{noun.lemma[-3:]} {group}"
     yield f"noun -{noun.lemma[-2:]} {group}"
     yield from (f"noun class {name} {lacks} {group}" for name in noun.classes)
+    if "time" in context.head.classes:  # a length of time seldom belongs to a noun
+        yield f"noun {'governs' in noun.classes} then time {context.at(context.after).text == 'назад'}"
     first = position
     while position - first < 6 and context.at(first - 1).pos in ("NOUN", "ADJ", "#", "LATN", '"'):
         first -= 1
