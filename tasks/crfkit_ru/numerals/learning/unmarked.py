@@ -29,6 +29,8 @@ def evident(context: Context) -> Labels | None:
         labels &= context.fit.labels
         if context.role == "roman":
             labels -= select(CARDINAL, [NOM])
+        elif expression.kind != "suffixed" and "ordered" not in context.head.classes:
+            labels -= select(ORDINAL, genders=[PLURAL])  # nobody means "с пятыми окнами"
     elif context.role not in ("unit", "time") and expression.kind != "suffixed":
         return None
     if case := _ONE_CASE.get(governor.text):
