@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import islice
 from numbers import Integral
 from pathlib import Path
@@ -21,7 +22,7 @@ from crfkit.estimator.fitting import Fitting
 from crfkit.estimator.log import TrainingLog
 from crfkit.estimator.metrics import known_accuracy
 from crfkit.estimator.parameters import make_recipe
-from crfkit.estimator.reading import check_sequences
+from crfkit.estimator.reading import check_sequences, sequence_weights
 from crfkit.estimator.sequence_tagger import SequenceTagger
 from crfkit.lattice import Lattice
 from crfkit.model import Run
@@ -119,7 +120,7 @@ class CRF(BaseEstimator):
     classes_ = _learned("The labels, in order of first appearance.", lambda fitted: list(fitted.labels.names))
     state_features_ = _learned("(attribute, label) -> weight, if not zero.", lambda fitted: fitted.state_features)
     transition_features_ = _learned("(label, next label) -> weight.", lambda fitted: fitted.transition_features)
-    attributes_ = _learned("The attributes that have a weight.", lambda fitted: fitted.attributes)
+    attributes_ = _learned("The attributes that have a weight.", lambda fitted: list(fitted.attributes))
     num_attributes_ = _learned("How many attributes have a weight.", lambda fitted: fitted.index.state_count)
     size_ = _learned("The bytes that the saved model takes.", lambda fitted: len(files.to_bytes(fitted)))
 
@@ -181,6 +182,8 @@ class CRF(BaseEstimator):
         self, xseq: Any, n: int, *, forced: Forced | None = None
     ) -> list[tuple[list[str], float]]:
         """The n likeliest labellings, best first, each with its probability."""
+        if not isinstance(n, Integral):
+            raise CrfkitError(f"n must be a whole number, but got {n!r:.60}")
         fitted = self._model()
         best = fitted.lattice(xseq, forced).n_best(n)[0]
         return [(fitted.names(path), min(float(np.exp(log_probability)), 1.0)) for path, log_probability in best]
@@ -193,9 +196,10 @@ class CRF(BaseEstimator):
         fitted = self._model()
         return fitted.spans(fitted.lattice(xseq, forced))
 
-    def score(self, X: Iterable[Any], y: Iterable[Any]) -> float:
-        """The share of the labelled tokens that get their label, or one of their set."""
-        return known_accuracy(y, self.predict(X))
+    def score(self, X: Iterable[Any], y: Iterable[Any], sample_weight: ArrayLike | None = None) -> float:
+        """The share of the labelled tokens that get their label, or one of their set. Weights are by sequence."""
+        predicted = self.predict(X)
+        return known_accuracy(y, predicted, sequence_weights(sample_weight, len(predicted)).tolist())
 
     def _model(self) -> Fitted:
         if self._fitted is None:
@@ -220,6 +224,8 @@ class CRF(BaseEstimator):
 
     def __getstate__(self) -> dict[str, Any]:
         """The model goes in its saved format, so that a pickle outlives changes to the classes that hold it."""
+        with suppress(CrfkitError, NotFittedError):
+            self._model()  # one that is still only in its file
         state = {name: value for name, value in vars(self).items() if name not in ("_fitted", "_tagger")}
         return state | {"_model_bytes": self._fitted and files.to_bytes(self._fitted)}
 

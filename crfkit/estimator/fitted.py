@@ -54,7 +54,7 @@ class Fitted:
 
     def lattice(self, xseq: Any, forced: Forced | None = None) -> Lattice:
         encoded = self.index.encode([xseq])
-        return self._scorer.lattice(encoded, self._candidates(forced, int(encoded.lengths[0])) if forced else None)
+        return self._scorer.lattice(encoded, self._candidates(forced, int(encoded.lengths[0])))
 
     def lattices(self, xseqs: Iterable[Any]) -> Iterator[Lattice]:
         remaining, done = iter(xseqs), 0
@@ -85,7 +85,11 @@ class Fitted:
             raise unknown("label", label, self.labels.names)
         return self.labels.ids[label]
 
-    def _candidates(self, forced: Forced, length: int) -> Candidates:
+    def _candidates(self, forced: Forced | None, length: int) -> Candidates | None:
+        if forced is not None and not isinstance(forced, Mapping):
+            raise CrfkitError(f"forced maps positions to labels, as in {{0: 'O'}}, but is {forced!r:.60}")
+        if not forced:
+            return None
         rows: list[list[int]] = [[] for _ in range(length)]
         for position, labels in forced.items():
             if not isinstance(position, Integral) or not 0 <= position < length:

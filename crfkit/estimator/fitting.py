@@ -1,12 +1,13 @@
 """One fit: read the data, run a learner to its end, and keep the log."""
 
+import warnings
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 
-from crfkit.errors import CrfkitError
+from crfkit.errors import CrfkitError, CrfkitWarning
 from crfkit.estimator.fitted import Fitted
 from crfkit.estimator.log import TrainingLog, describe, score_dev
 from crfkit.estimator.reading import LabelRows, read_examples
@@ -42,6 +43,9 @@ class Fitting:
         del index, examples
         learned, log = self._learn(problem, dev_examples, rows.names)
         del problem
+        if len(labels) > 1 and not any(table.values.any() for table in learned):
+            message = "the model has no weights, and gives every token the first label; lower c1 or min_freq"
+            warnings.warn(message, CrfkitWarning, stacklevel=3)
         return Fitted.compact(labels.names, ItemIndex.from_state(attributes), learned), log
 
     def _problem(self, labels: LabelSet, examples: Examples, places: np.ndarray, attributes: int) -> Problem:

@@ -51,12 +51,18 @@ def sequence_accuracy_score(y_true: Sequences, y_pred: Sequences) -> float:
     return sum(truth == guess for truth, guess in zip(truths, guesses, strict=True)) / max(len(truths), 1)
 
 
-def known_accuracy(y_true: Sequences, y_pred: Sequences) -> float:
-    """Token accuracy where a true label may be a set, or None if it is unknown."""
-    pairs = [pair for pair in zip(*map(flatten, _aligned(y_true, y_pred)), strict=True) if pair[0] is not None]
-    if not pairs or not all(isinstance(truth, str | set | frozenset) for truth, _ in pairs):
-        raise CrfkitError("y needs at least one label, and each must be a string, a set of strings or None")
-    return sum(guess == truth if isinstance(truth, str) else guess in truth for truth, guess in pairs) / len(pairs)
+def known_accuracy(y_true: Sequences, y_pred: Sequences, weights: Sequence[float]) -> float:
+    """Token accuracy where a true label may be a set, or None if it is unknown. Each sequence has a weight."""
+    right = known = 0.0
+    for truths, guesses, weight in zip(*_aligned(y_true, y_pred), weights, strict=True):
+        pairs = [(truth, guess) for truth, guess in zip(truths, guesses, strict=True) if truth is not None]
+        if not all(isinstance(truth, str | set | frozenset) for truth, _ in pairs):
+            raise CrfkitError("each label in y must be a string, a set of strings or None")
+        right += weight * sum(guess == truth if isinstance(truth, str) else guess in truth for truth, guess in pairs)
+        known += weight * len(pairs)
+    if not known:
+        raise CrfkitError("there is nothing to score; y needs a label in a sequence of positive weight")
+    return right / known
 
 
 def _on_tokens(name: str, y_true: Sequences, y_pred: Sequences, **keywords: Any) -> Any:
@@ -77,6 +83,8 @@ def _aligned(y_true: Sequences, y_pred: Sequences) -> tuple[list[list[Any]], lis
 
 
 def _as_list(sequence: Iterable[Any]) -> list[Any]:
+    if isinstance(sequence, set | frozenset):
+        raise CrfkitError(f"a set has no order; give a list of labels in place of {sequence!r:.60}")
     if isinstance(sequence, str):
         raise CrfkitError(f"expected a list of labels for each sequence, but got {sequence!r:.60}; do not flatten them")
     return list(sequence)

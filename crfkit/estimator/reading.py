@@ -1,6 +1,6 @@
 """From X and y to examples, in one pass that keeps no feature dict."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from itertools import chain, islice
 from typing import Any
 
@@ -11,7 +11,7 @@ from crfkit.candidates import Candidates
 from crfkit.errors import CrfkitError
 from crfkit.estimator.spool import Spool
 from crfkit.features.encoded import Encoded, FeatureRows
-from crfkit.features.items import ItemIndex
+from crfkit.features.items import ItemIndex, is_sequence
 from crfkit.labels import LabelSet
 from crfkit.limits import MAX_LABELS
 from crfkit.sparse.examples import Examples
@@ -44,7 +44,7 @@ class LabelRows(dict[Any, tuple[int, ...]]):
         return self[label]
 
     def rows(self, labels: Any, where: str) -> list[tuple[int, ...]]:
-        if isinstance(labels, str | bytes | Mapping) or not isinstance(labels, Iterable):
+        if not is_sequence(labels):
             raise LabelTypeError(f"{where} must be a list with one label for each token, but is {labels!r:.60}")
         labels = labels if type(labels) is list else list(labels)
         try:
@@ -84,7 +84,8 @@ def read_examples(
     if not len(known.ids):
         raise CrfkitError(f"{x_name} and {y_name} hold no labelled token; give at least one sequence")
     encoded = Encoded(np.array(lengths, np.int64)[places], features.finish())
-    return Examples(encoded, Candidates(known.bounds, known.ids), None, _weights(weights, len(lengths))[places]), places
+    own_weights = sequence_weights(weights, len(lengths))[places]
+    return Examples(encoded, Candidates(known.bounds, known.ids), None, own_weights), places
 
 
 class _Run:
@@ -120,11 +121,11 @@ def _pairs(xseqs: Any, yseqs: Any, x_name: str, y_name: str) -> Iterator[tuple[A
 
 
 def check_sequences(given: Any, name: str) -> None:
-    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
+    if not is_sequence(given):
         raise CrfkitError(f"{name} must be a list or a stream of sequences, but is {given!r:.60}")
 
 
-def _weights(given: ArrayLike | None, count: int) -> NDArray[np.float32]:
+def sequence_weights(given: ArrayLike | None, count: int) -> NDArray[np.float32]:
     if given is None:
         return np.ones(count, np.float32)
     try:

@@ -123,10 +123,15 @@ def _runs(sequences: Iterable[Any], first: int, lengths: list[int]) -> Iterator[
     yield items
 
 
+def is_sequence(given: Any) -> bool:
+    """Text and dicts can be iterated, but not over what was meant, and a set in no fixed order."""
+    return isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping | set | frozenset)
+
+
 def _items_of(sequence: Any, number: int) -> Iterable[Any]:
     if type(sequence).__name__ == "ItemSequence":  # python-crfsuite's
         return sequence.items()
-    if isinstance(sequence, str | bytes | Mapping) or not isinstance(sequence, Iterable):
+    if not is_sequence(sequence):
         raise CrfkitError(
             f"X[{number}] must be a list with one feature dict for each token, but is {brief(sequence)}; "
             "X is a list of such lists"

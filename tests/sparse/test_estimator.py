@@ -61,6 +61,7 @@ def test_before_fitting():
             call()
 
 
+@pytest.mark.filterwarnings("ignore:the model has no weights")
 def test_scikit_learn_tools(crf):
     check_is_fitted(crf)
     assert clone(crf).classes_ is None
@@ -78,6 +79,25 @@ def test_pickle_and_file_keep_the_model(crf, tmp_path):
         assert copy.state_features_ == crf.state_features_
         assert copy.predict_marginals_single(X[0]) == crf.predict_marginals_single(X[0])
     assert pickle.loads(pickle.dumps(CRF(c1=2))).get_params() == CRF(c1=2).get_params()
+
+
+def test_a_pickle_holds_a_model_that_was_never_opened(tmp_path):
+    CRF(model_filename=tmp_path / "model").fit(X, Y)
+    saved = pickle.dumps(CRF(model_filename=tmp_path / "model"))
+    (tmp_path / "model").unlink()
+    assert pickle.loads(saved).score(X, Y) == 1
+
+
+def test_changing_a_list_of_names_leaves_the_model_alone():
+    crf = CRF().fit([[["b"], ["a"]]], [["B", "A"]])
+    crf.attributes_.sort()
+    crf.classes_.sort()
+    assert set(crf.state_features_) == {("a", "A"), ("b", "B")}
+
+
+def test_score_weighs_sequences(crf):
+    truths = [Y[0], ["none"] * len(Y[1])]
+    assert crf.score(X[:2], truths, sample_weight=[3, 1]) == 3 * len(Y[0]) / (3 * len(Y[0]) + len(Y[1]))
 
 
 def test_a_second_fit_starts_afresh():

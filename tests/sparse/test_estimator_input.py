@@ -62,6 +62,8 @@ def test_negative_values_count():
         (X[0], Y[0], r"X\[0\] must be a list"),
         (X, None, "y must be a list"),
         (X[:1], ["ABC"], r"y\[0\] must be a list"),
+        (X[:1], [set("ABC")], r"y\[0\] must be a list"),
+        ([{("a",), ("b",)}], [["A", "B"]], r"X\[0\] must be a list"),
         (X[:1], [["A", -1, "C"]], r"y\[0\]\[1\] is -1"),
         (X[:1], [["A", np.nan, "C"]], r"y\[0\]\[1\] is nan"),
         (X[:1], [["A", set(), "C"]], r"y\[0\]\[1\] is set"),
@@ -116,6 +118,10 @@ def test_bad_parameters_are_refused(parameters, keywords, message):
         (lambda crf: crf.predict_single(X[0], forced={-1: "A"}), "position -1"),
         (lambda crf: crf.predict_single(X[0], forced={0: "Z"}), "unknown label 'Z'"),
         (lambda crf: crf.predict_single(X[0], forced={0: set()}), "unknown label"),
+        (lambda crf: crf.predict_single(X[0], forced=["A", None, None]), "maps positions to labels"),
+        (lambda crf: crf.predict_n_best_single(X[0], 2.5), "a whole number"),
+        (lambda crf: crf.score(X[:1], [set("ABC")]), "a set has no order"),
+        (lambda crf: crf.score(X[:1], Y[:1], [0]), "nothing to score"),
         (lambda crf: crf.predict_spans_single(X[0]), "plain tags"),
         (lambda crf: crf.score(X, Y[1:]), "11 true sequences but 12"),
         (lambda crf: metrics.flat_f1_score([["A"], ["A", "B"]], [["A", "A"], ["B"]]), "sequence 0 has 1 true"),
@@ -146,6 +152,12 @@ def test_equal_lengths_keep_the_shape(crf):
 def test_one_label_or_no_attribute(algorithm):
     assert CRF(algorithm).fit([[{"a": 1}]], [["A"]]).predict_single([{}, {"a": 2}]) == ["A", "A"]
     assert CRF(algorithm, max_iterations=9).fit([[{}, {}]] * 3, [["A", "B"]] * 3).predict_single([{}, {}]) == ["A", "B"]
+
+
+@pytest.mark.parametrize("parameters", [{"c1": 1e3}, {"min_freq": 1e3}])
+def test_a_model_without_weights_is_reported(parameters):
+    with pytest.warns(CrfkitWarning, match="no weights"):
+        CRF(**parameters).fit(X, Y)
 
 
 def test_a_dev_label_does_not_join_the_classes():
