@@ -13,7 +13,7 @@ from crfkit_ru.numerals.task import RuNumerals
 from crfkit_ru.numerals.units import Units
 
 TASK = RuNumerals()
-PAIRS = [("Нет ", "7", "семи", " домов"), ("Вот ", "7", "семь", " домов"), ("Живу в ", "7", "седьмом", " доме")]
+PAIRS = [("Нет ", "7", "семи", " домов"), ("Вот ", "7", "семь", " домов"), ("Живу в ", "7", "седьмом", " корпусе")]
 
 
 def save(tmp_path, name, content):
@@ -61,11 +61,11 @@ FILES = {
     ),
     "book.txt": "".join(f"{a}{words}{b}\n" for a, _, words, b in PAIRS),
     "words.txt": "".join(f"{a}{digits}{{{words}}}{b}\n" for a, digits, words, b in PAIRS),
-    "forms.txt": "Нет 7{gen} домов\nВот 7{nom} домов\nЖиву в 7{ord loc m} доме\n",
+    "forms.txt": "Нет 7{gen} домов\nВот 7{nom} домов\nЖиву в 7{ord loc m} корпусе\n",
     "gold.conllu": conllu(
         "Нет/VERB 7/NUM/Case=Gen домов/NOUN",
         "Вот/PART 7/NUM/Case=Nom домов/NOUN",
-        "Живу/VERB в/ADP 7/ADJ/Case=Loc|Gender=Masc|Number=Sing доме/NOUN",
+        "Живу/VERB в/ADP 7/ADJ/Case=Loc|Gender=Masc|Number=Sing корпусе/NOUN",
     ),
 }
 
@@ -75,8 +75,8 @@ def test_every_format_teaches_the_same(tmp_path, name):
     path = save(tmp_path, name, FILES[name])
     assert taught(path) == [(digits, {words}) for _, digits, words, _ in PAIRS]
     normalizer = Normalizer(Tagger.train(TASK, path))
-    said = list(normalizer.normalize_many(["Нет 9 столов", "Вот 9 столов", "Живу в 9 корпусе"]))
-    assert said == ["Нет девяти столов", "Вот девять столов", "Живу в девятом корпусе"]
+    said = list(normalizer.normalize_many(["Нет 9 столов", "Вот 9 столов", "Живу в 9 подъезде"]))
+    assert said == ["Нет девяти столов", "Вот девять столов", "Живу в девятом подъезде"]
 
 
 def test_a_reading_stands_for_all_the_forms_that_give_it(tmp_path):
@@ -85,7 +85,7 @@ def test_a_reading_stands_for_all_the_forms_that_give_it(tmp_path):
 
 
 def test_a_book_gives_numbers_but_not_words_that_look_like_them(tmp_path):
-    book = "Он остался один.\nОна любит семью.\nЕму лет сорок.\nОн шёл с двумястами сорока тремя солдатами.\n"
+    book = "Он остался один.\nОна любит семью.\nТам книг сорок.\nОн шёл с двумястами сорока тремя солдатами.\n"
     assert taught(save(tmp_path, "book.txt", book)) == [("243", {"двумястами сорока тремя"})]
 
 

@@ -3,7 +3,22 @@
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from crfkit_ru.numerals.forms import CARDINAL, COUNTING, GEN, MASC, NEUT, ORDINAL, ORDINALS, PLURAL, inanimate, select
+from crfkit_ru.numerals.forms import (
+    CARDINAL,
+    COUNTING,
+    FEM,
+    GEN,
+    MASC,
+    NEUT,
+    ORDINAL,
+    ORDINALS,
+    PLURAL,
+    inanimate,
+    labels_of,
+    make_form,
+    select,
+)
+from crfkit_ru.numerals.rulers import ruler_of
 
 if TYPE_CHECKING:
     from crfkit_ru.numerals.context import Context
@@ -11,6 +26,8 @@ if TYPE_CHECKING:
 _DAYS = select(ORDINAL, genders=[NEUT])
 _OF_YEAR = select(ORDINAL, [GEN], [MASC])
 _DECADES = select(ORDINAL, genders=[PLURAL])
+_SINGULAR = inanimate(select(ORDINAL, genders=[MASC, FEM]))
+_RULERS = select(ORDINAL, genders=[MASC, FEM]) | COUNTING
 _PLAIN = inanimate(select(CARDINAL, genders=[MASC]))
 _YEARS = select(ORDINAL, genders=[MASC, PLURAL]) | COUNTING
 
@@ -20,6 +37,18 @@ def candidates(context: "Context") -> frozenset[str]:
     labels = context.expression.labels
     if context.role == "day":
         return _narrowed(labels, _DAYS, frozenset())
+    if context.expression.shape == "season" and not context.unit and context.head.lemma != "год":
+        return _narrowed(labels, COUNTING, frozenset())
+    if context.role == "ruler":
+        return _narrowed(labels, _of_ruler(context), frozenset())
+    if context.role == "label":
+        return _narrowed(labels, _of_label(context), context.fit.labels)
+    if context.role == "rough":
+        return _narrowed(
+            labels, select(CARDINAL, genders={MASC, *(cell.gender for cell in context.head.nouns)}), COUNTING
+        )
+    if context.role == "decade" and context.shared:
+        return _narrowed(labels, _DECADES, frozenset())
     if context.shared or len(labels) < 3:
         return labels
     if context.role == "year" and "month" in context.governor.classes and context.head.text in ("года", ""):
@@ -36,6 +65,22 @@ def candidates(context: "Context") -> frozenset[str]:
         is_year = context.expression.number is not None and len(context.expression.number.whole) == 4
         return _narrowed(labels, _PLAIN | _YEARS if is_year else _PLAIN, context.fit.labels)
     return labels
+
+
+def _of_ruler(context: "Context") -> frozenset[str]:
+    """Only a well-known name is trusted to settle the form."""
+    cells = ruler_of(context).cells
+    if not cells or "ruler" not in context.at(context.position - 1).classes:
+        return _RULERS
+    return labels_of(make_form(ORDINAL, case, gender, True) for case, gender in cells)
+
+
+def _of_label(context: "Context") -> frozenset[str]:
+    """A number that names its noun is read as in counting, or agrees with it: "глава IV", "в части 2"."""
+    noun = context.governor
+    if len(noun.text) < 3 or not noun.nouns or noun.tag.endswith("any"):  # an abbreviation
+        return _SINGULAR | COUNTING
+    return labels_of(make_form(ORDINAL, cell.case, cell.gender) for cell in noun.nouns) | COUNTING
 
 
 def _is_label(context: "Context") -> bool:

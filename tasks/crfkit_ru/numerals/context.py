@@ -17,7 +17,9 @@ from crfkit_ru.numerals.words import EDGE, Word, word
 _TOKENS = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|--|\S").findall
 _MOST_ADJECTIVES = 4
 # What may stand between numbers that share one noun: "5 и 6 мая", "от 5 до 10 метров".
-_LINKS = frozenset([",", "и", "или", "либо", "-", "по", "до", "на", "из", "а", "в", "во", "к", "против", "/", "даже"])
+_LINKS = frozenset(
+    [",", "и", "или", "либо", "-", "по", "до", "на", "из", "а", "в", "во", "к", "против", "/", "даже", "("]
+)
 _PARTS_OF_DAY = ("утра", "дня", "вечера", "ночи")
 
 
@@ -34,6 +36,7 @@ class Context:
     after: int = 0  # the position after the head
     shared: bool = False  # whether the head stands after a later number
     partitive: bool = False  # and lends only its gender, as in "2 из 5 школ"
+    rough: bool = False  # whether the head stands before the number, as in "минут 5"
     unit: str = ""
     fit: Fit = NO_FIT
     role: str = ""
@@ -137,7 +140,7 @@ def _resolve(context: Context, following: Context | None) -> None:
     if number is not None:
         context.size = size_of(number)
         if not expression.unit:
-            _find_head(context, context.position + _is_bracketed_year(context))
+            _find_head(context, context.position + _is_bracketed_date(context))
         if context.head is EDGE and not expression.unit and following and _shares_noun(context, following):
             context.head, context.unit, context.modifiers = following.head, following.unit, following.modifiers
             context.shared, context.after = True, following.after
@@ -150,13 +153,30 @@ def _resolve(context: Context, following: Context | None) -> None:
             simple = number.value <= 4 and not number.decimals
             context.fit = fit(context.size, simple, several, context.modifiers, context.head.nouns or None)
     context.find_governor()
+    if noun := _noun_before(context):
+        context.head, context.rough = noun, True
     context.role = _role(context)
     context.candidates = candidates(context)
 
 
-def _is_bracketed_year(context: Context) -> bool:
-    """As in "в прошлом (2019) году"."""
-    return context.at(context.position + 1).text == ")" and context.at(context.position + 2).lemma == "год"
+def _noun_before(context: Context) -> Word | None:
+    """The noun of a rough count: "минут 5", "часа через 2"."""
+    expression, position = context.expression, context.position - 1 - (context.governor.pos == "PREP")
+    if context.head is not EDGE or context.unit or expression.kind not in ("integer", "range") or context.passed:
+        return None
+    noun = context.at(position)
+    if not ({"time", "measure"} & {*noun.classes} or noun.text == "человек") or context.at(position - 1).text == "#":
+        return None
+    is_few = context.size == "few"
+    return noun if any(cell.case != "Nom" and cell.plural != is_few for cell in noun.nouns) else None
+
+
+def _is_bracketed_date(context: Context) -> bool:
+    """As in "в прошлом (2019) году", and the old style of "10 (22) января"."""
+    if context.at(context.position + 1).text != ")":
+        return False
+    noun = context.at(context.position + 2)
+    return noun.lemma == "год" or noun.text in MONTHS
 
 
 def _find_head(context: Context, start: int) -> None:
@@ -208,6 +228,8 @@ def _shares_noun(context: Context, following: Context) -> bool:
     between = context.tokens[context.position + 1 : min(following.position, context.position + 4)]
     if not 0 < len(between) < 3 or any(word(token).text not in _LINKS for token in between):
         return False
+    if "(" in between and following.role != "day":
+        return False
     mine, theirs = context.expression.number, following.expression.number
     if mine is None or theirs is None or (following.head is EDGE and not following.unit):
         return False
@@ -230,6 +252,8 @@ def _role(context: Context) -> str:
     expression, head, number = context.expression, context.head, context.expression.number
     if context.partitive and expression.kind in ("integer", "range", "decimal"):
         return "part"
+    if context.rough:
+        return "rough"
     if context.unit in MONTHS or (head.text in MONTHS and number is not None and number.value <= 31):
         return "day"
     if number is None:
@@ -238,7 +262,10 @@ def _role(context: Context) -> str:
         before = context.at(context.position - 1)
         is_name = before.capital and before.pos != "LATN" and (before.name or any(c.animate for c in before.nouns))
         is_ruler = is_name and ("ruler" in before.classes or "ordered" not in head.classes)
-        return "ruler" if is_ruler and not context.unit else "roman"
+        if is_ruler and not context.unit:
+            return "ruler"
+        is_named = "label" in before.classes or ("ordered" in before.classes and "season" not in before.classes)
+        return "label" if is_named and before.nouns and not context.unit and "ordered" not in head.classes else "roman"
     if expression.shape in ("-х", "-е", "-ые", "-ых") and number.value % 10 == 0 and number.value != 10:
         return "decade" if head.lemma == "год" or not context.fit.labels else "count"
     if context.unit in YEAR_KEYS or (head.lemma == "год" and head.text != "лет" and number.value > 200):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from crfkit_ru.numerals.context import Context
 
 COORDINATORS = (",", "и", "или", "либо", "-", "а")
-COUNTING_ROLES = ("count", "unit", "bare", "part")
+COUNTING_ROLES = ("count", "unit", "bare", "part", "rough")
 
 
 def coordination(context: Context, position: int, group: str) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from crfkit_ru.numerals.context import Context
+from crfkit_ru.numerals.rulers import ruler_of
 from crfkit_ru.numerals.words import Word
 
 
@@ -45,30 +46,13 @@ def label(context: Context, position: int, noun: Word) -> Iterator[str]:
 
 
 def ruler(context: Context) -> Iterator[str]:
-    """The ordinal agrees with the name before it, and a name that does not decline takes its title's case."""
-    name, first = context.at(context.position - 1), context.position - 1
-    cells = _person(name)
-    while context.position - first < 6 and (before := context.at(first - 1)).pos in ("NOUN", "ADJ", "UNKN"):
-        title = {(case, gender) for case, gender in _person(before) if "title" in before.classes}
-        if not title and not before.name:
-            break
-        cells, first = cells & title or title or cells & _person(before) or cells, first - 1
+    name, (cells, first) = context.at(context.position - 1), ruler_of(context)
     opener, following = context.at(first - 1), context.at(context.position + 1)
-    cases = ",".join(sorted({case for case, _ in cells}))
+    after = opener.text if opener.pos == "PREP" else f"{opener.pos} {opener.tag.endswith(':tran')}"
     yield from sorted({f"ruler {case} {gender}" for case, gender in cells} | {f"ruler {each}" for _, each in cells})
     yield f"ruler {sorted(cells)}"
-    yield f"ruler {cases} after {opener.text if opener.pos == 'PREP' else opener.pos}"
-    yield f"ruler after {opener.text if opener.pos == 'PREP' else opener.tag} {opener.agreement}"
-    yield f"ruler before {following.pos} {following.agreement}"
+    yield f"ruler {sorted({case for case, _ in cells})} after {after}"
+    yield f"ruler after {after}"
     yield f"ruler -{name.text[-1:]} {bool(cells)}"
-    yield f"ruler {name.text}"
-    yield f"ruler ends in {'a vowel' if name.text[-1] in 'аеиоуыя' else 'a consonant'} {bool(cells)}"
-
-
-def _person(name: Word) -> set[tuple[str, str]]:
-    """The cases and genders that a name or title can have. The dictionary's guesses at foreign names are no help."""
-    cells = {(cell.case, cell.gender) for cell in name.nouns if cell.animate and not cell.plural}
-    if name.name or "ruler" in name.classes:  # Александра is a form of Александр, as far as thrones go
-        gender = "Fem" if "queen" in name.classes else "Masc"
-        cells = {cell for cell in cells if cell[1] == gender} or cells
-    return cells if name.known and len({case for case, _ in cells}) < 6 else set()
+    if not cells:
+        yield f"unmarked ruler before {following.pos} {following.agreement}"

@@ -24,13 +24,13 @@ def describe(context: Context, source: str | None = None) -> list[str]:
         return []
     position, governor, passed = context.left, context.governor, context.passed
     group = "amount" if context.role in COUNTING_ROLES else context.role
+    if context.role == "ruler":
+        return [*_own(context), *ruler(context)]
     features = [*_own(context), *_head(context, governor), *_left(context, position, governor, group)]
     features += [f"passed {each.text}" for each in passed]
     features += [f"passed {each.tag} {context.role}" for each in passed if each.adjectives]
     # Where something near settles the form, the rest of the clause would only add noise.
-    if context.role == "ruler":
-        features += ruler(context)
-    elif context.role == "label":
+    if context.role == "label":
         features += label(context, position, governor)
     elif governor.pos == "PREP":
         features += _preposition(context, position, governor, group)
@@ -93,7 +93,7 @@ def _head(context: Context, governor: Word) -> Iterator[str]:
     following, after = context.at(context.position + 1), context.at(context.after)
     if role == "day":
         return
-    if role == "part":
+    if role in ("part", "rough"):
         yield from sorted({f"part of {cell.gender} {cell.animate}" for cell in head.nouns})
         return
     if head is EDGE:
@@ -137,6 +137,8 @@ def _head(context: Context, governor: Word) -> Iterator[str]:
 
 def _left(context: Context, position: int, governor: Word, group: str) -> Iterator[str]:
     role, text = context.role, governor.text
+    if governor.pos == "VERB" and context.at(position - 1).text == "не":  # "не было" teaches nothing of "было"
+        text = f"не {text}"
     yield f"left {text} {role}"
     if role == "day" and governor.pos != "PREP":
         yield from (f"left class {name} day" for name in governor.classes if name in _CASE_CLASSES)
@@ -202,8 +204,8 @@ def _no_preposition(context: Context, position: int, governor: Word, group: str)
     yield f"no prep {context.role} {cases}"
     yield f"verb {near} {verb.tag} {verb.agreement} {found.lacks} {group}"
     yield f"verb {near} lacks {found.lacks} after {governor.pos} {group}"
-    yield f"verb {near} {verb.lemma} {group}"
-    yield f"verb {side == 'right'} {verb.lemma} {group}"
+    yield f"verb {near} {found.negated} {verb.lemma} {group}"
+    yield f"verb {side == 'right'} {found.negated} {verb.lemma} {group}"
     yield f"verb {near} {verb.tag} lacks {found.lacks} {cases}"
     yield from (f"verb class {name} {near} {group}" for name in verb.classes)
     if group == "amount":
@@ -239,6 +241,8 @@ def _after_noun(context: Context, position: int, noun: Word, group: str, lacks: 
     yield f"noun -{noun.lemma[-3:]} {group}"
     yield f"noun -{noun.lemma[-2:]} {group}"
     yield from (f"noun class {name} {lacks} {group}" for name in noun.classes)
+    if "quantity" in noun.classes:  # "имеет длину пять метров", but "достиг длины пяти метров"
+        yield f"quantity {noun.tag} {context.role == 'unit' or 'measure' in context.head.classes} {group}"
     if "time" in context.head.classes:  # a length of time seldom belongs to a noun
         yield f"noun {'governs' in noun.classes} then time {context.at(context.after).text == 'назад'}"
     first = position

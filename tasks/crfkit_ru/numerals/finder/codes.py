@@ -29,6 +29,7 @@ _POWER = re.compile(
     rf"(\d{{1,9}})(?:\^([-−]?)(\d{{1,3}})(?!\d)|(?<=10)([-−⁻]?)([{SUPERSCRIPTS}]{{1,3}})(?![{SUPERSCRIPTS}]))"
 ).match
 _GROUPS = re.compile(r"\d+(?:(?:\.\d+){2,}|(?:-\d+){2,}|(?:/\d+)+)|\d{4}(?: \d{4}){3,4}(?!\d)").match
+_SERIAL = re.compile(r"\d+(?:[-–]\d+)*").match
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+").fullmatch
 _SECTION = re.compile(r"\d+\.\d+(?!\d)").match
 _NUMBER_SIGN = re.compile(r"(№ ?№?|§ ?§?|(?<![\w&])#|\b(?:No|N)\.? ) ?$").search
@@ -122,6 +123,8 @@ def _say_before(number: Number, rest: str, form: Form) -> str:
 def groups(site: Site) -> Expression | None:
     """Versions, sections, addresses and serial numbers: 4.1.7, 205.1, 12/3, 123-45-67."""
     text, before = site.text, site.word_before()
+    if before.text in ("isbn", "issn") and (serial := _SERIAL(text, site.start)):
+        return Expression(site.start, serial.end(), "code", _read(serial[0], longest=3))
     found = _GROUPS(text, site.start)
     if not found and (found := _SECTION(text, site.start)):
         opens_line = not text[max(0, site.start - 9) : site.start].rpartition("\n")[2].strip() and (

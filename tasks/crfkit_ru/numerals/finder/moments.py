@@ -153,6 +153,10 @@ def _is_time(site: Site, found: re.Match[str]) -> bool:
         return marked and (before.text in _BEFORE_TIME or after_time)
     is_round = found[3].endswith(("0", "5")) or before.text in ("в", "около")
     starts_span = found[3] == "00" and site.text[found.end() : found.end() + 2].strip()[:1] in ("-", "–", "—")
+    # A timetable opens its lines with times. A section's number seldom looks like 13.30.
+    opens_line = site.text[max(0, site.start - 1) : site.start] in ("", "\n")
+    if opens_line and int(found[1]) > 6 and found[3] in ("00", "20", "30", "40", "45", "50"):
+        return True
     return (before.text in _BEFORE_TIME and is_round) or after_time or starts_span or following.lemma in _AFTER_TIME
 
 

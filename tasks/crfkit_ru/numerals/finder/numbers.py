@@ -18,13 +18,17 @@ _NUMBER = re.compile(
     r"|([1-9]\d{0,2}(?:(?:,\d{3}){2,5}|,000|,\d{3}(?=\.\d)))(?:\.(\d+))?"
     rf"|(\d{{1,{MOST_DIGITS}}})(?:[,.](\d+)(?![\d,]*,\d))?)(?!\d)"
 ).match
-_JOINT = re.compile(r"(?:(--?|[–—−‒…]|\.\.\.)| (--?|[–—−]) | ?([×xх*·⋅+=±÷]) ?)([$€£]?)(?=\d)").match
+_JOINT = re.compile(
+    r"(?:(--?|[–—−‒…]|\.\.\.)|( (?:--?|[–—−]) | [–—]|(?:--?|[–—]) | -(?=[12]\d{3}\b))| ?([×xх*·⋅+=±÷]) ?)([$€£]?)(?=\d)"
+).match
 _OPERATORS = {"+": "плюс", "=": "равно", "±": "плюс-минус", "÷": "разделить на"}
 # Before an equals sign, marks that have other uses are arithmetic too.
 _EQUATION = re.compile(r"(?: ?[-–−+×xх*·⋅÷/:] ?\d{1,18}(?:[,.]\d{1,9})?){1,11} ?= ?\d").match
 _OPERATION = re.compile(r" ?([-–−×xх*·⋅/:]) ?(?=\d)").match
 _OPERATIONS = dict.fromkeys("-–−", "минус") | dict.fromkeys("/:", "разделить на")
 _SIGN = re.compile(r"(?:(?:^|(?<=[\s(\[«\"=:;/…]))([-–−])|(−|\+/?-|[+±]|(?<!\S)[~≈<>≤≥]|(?<=\()[~≈<>≤≥]) ?)$").search
+_COUNTED = re.compile(r"[\d,./]{1,12} ?([а-я]{3,}|[гл]\b|кг|мл|шт|ст|ч\.)").match
+_HAS_ENDING = re.compile(r"-(?:[хе]\b|летн)").match  # "60 — 80-х"
 _SIGNS = {"+": "плюс ", "~": "примерно ", "≈": "примерно "} | dict.fromkeys(("±", "+-", "+/-"), "плюс-минус ")
 _SYMBOLS = [each for row in table("currencies") for each in row[0].split(", ") if not re.search("[а-я]", each)]
 _CURRENCY = re.compile(rf"(?<![A-Za-z/])({'|'.join(map(re.escape, _SYMBOLS))}) ?$").search
@@ -50,9 +54,21 @@ def lead(site: Site) -> Lead:
         return Lead(start, "", currency)
     mark = sign[1] or sign[2]
     is_quotation = mark == ">" and not before[: -len(sign[0])].strip("> \r").rpartition("\n")[2]
-    if is_quotation or (mark == "<" and site.text.startswith(">", site.end)):
+    if (
+        is_quotation
+        or (mark in "-–" and _is_bullet(site, start - 1))
+        or (mark == "<" and site.text.startswith(">", site.end))
+    ):
         return Lead(start, "", currency)
     return Lead(start - len(sign[0]), _SIGNS.get(mark) or COMPARISONS.get(mark, "минус "), currency)
+
+
+def _is_bullet(site: Site, dash: int) -> bool:
+    """A dash that opens a line such as "-2 стакана муки" marks an item. "-2 градуса" and "-2%" are negative."""
+    if site.text[max(0, dash - 9) : dash].rpartition("\n")[2].strip():
+        return False
+    counted = _COUNTED(site.text, site.start)
+    return counted is not None and not counted[1].startswith(("град", "балл", "очк", "процент"))
 
 
 def read(site: Site, has_currency: bool) -> tuple[list[Number], list[str], int]:
@@ -104,7 +120,7 @@ def _is_range(site: Site, first: Number, second: Number, end: int, spaced: bool)
     following = site.word_after(end)
     if following.text in MONTHS:
         return first.value < second.value <= 31 and site.word_before().text not in MONTHS
-    if not spaced:
+    if not spaced or (first.value < second.value and _HAS_ENDING(site.text, end)):
         return True
     if 1000 < first.value < 2100 and not first.decimals and second.value < 2100:
         has_unit = tails.nouns(site, end, second).end > end

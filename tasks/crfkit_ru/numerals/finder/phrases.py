@@ -111,6 +111,8 @@ def _labels(whole: bool, size: str, tens: bool, noun: Unit | None, ordered: Unit
     if noun or ordered:
         counts = select(CARDINAL, genders=[noun.gender]) if noun else frozenset()
         orders = select(ORDINAL, genders=[ordered.gender]) if ordered and (whole or not noun) else frozenset()
+        if ordered and ordered.phrase == "год рождения":
+            orders &= select(ORDINAL, [GEN])
         if ordered and ordered.phrase == "год" and tens:
             orders |= select(ORDINAL, genders=[PLURAL])
         return inanimate(counts | orders)

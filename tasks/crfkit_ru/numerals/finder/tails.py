@@ -33,6 +33,11 @@ _THOUSANDS = re.compile(r"к(?![\w/]|\.? ?\d)").match  # 50к
 _SLASH = re.compile(r"\.?/| / ").match
 _SCREEN = re.compile(r"диагонал|экран|диспле|монитор|телевизор|ноутбук|диск").search
 _PRIMES = {"′": "минута", "'": "минута", "’": "минута", "″": "секунда", '"': "секунда"}
+_DOT_AND_DASH = re.compile(r"\. ?[-–—] ?$").search
+_AFTER_VOLUMES = re.compile(r"\. ?(?:[-–—/:]|Т\.)").match
+_SPOON = re.compile(r" ?(ст|ч)(?:\. ?| )(?=лож(к[аиеу]|ек|кой|ка[мх]|ками)\b)").match
+_SPOON_ENDINGS = {"ка": "ая", "ку": "ую", "ек": "ых", "ках": "ых", "кам": "ым", "ками": "ыми"}
+_LOOSE_M = re.compile(r" ?м (?=[а-я])").match  # "в 9м классе"
 _CITY = re.compile(r"\. ?([А-Я][а-я]+)").match
 
 
@@ -52,6 +57,10 @@ class Tail:
 def suffix(site: Site, position: int) -> tuple[str, int]:
     """The letters of "5-го" or "10-ти", if there are any, and their end."""
     found = _SUFFIX(site.text, position)
+    if not found and (loose := _LOOSE_M(site.text, position)) and site.word_before().pos == "PREP":
+        noun = site.word_after(loose.end())
+        if ("ordered" in noun.classes or noun.lemma == "год") and noun.text.endswith(("е", "у")):
+            return "м", loose.end() - 1
     return (found[found.lastindex or 0], found.end()) if found else ("", position)
 
 
@@ -102,6 +111,10 @@ def nouns(site: Site, position: int, number: Number, has_currency: bool = False)
     if (squared := _SQUARED(text, position)) and not has_currency:
         adjective = _squared(squared, "round" if scale or spelled else size_of(number))
         return Tail(squared.end() - squared[0].endswith(" "), scale, spelled, adjective=adjective)
+    if spoon := _SPOON(text, position):
+        ending = "ые" if spoon[2] == "ки" and size_of(number) == "few" else _SPOON_ENDINGS.get(spoon[2], "ой")
+        stem = "столов" if spoon[1] == "ст" else "чайн"
+        return Tail(spoon.end() - spoon[0].endswith(" "), scale, spelled, adjective=stem + ending)
     tail = _unit(site, position, number, after_scale=bool(scale or spelled)) or _prime(site, position)
     if tail is None or (has_currency and not (tail.counted and units.is_money(tail.counted))):
         return Tail(end, scale, spelled if has_currency else "")
@@ -140,12 +153,20 @@ def _unit(site: Site, position: int, number: Number, after_scale: bool) -> Tail 
     unit = counted[0] if counted else None
     if _is_something_else(site, key, end, number):
         return None
-    if key == "с" and text.startswith(".", end) and not number.decimals and site.before().endswith((". — ", ". – ")):
-        unit = units.counted["стр"]  # the length of a book, in a list of references
+    if key == "с" and text.startswith(".", end) and not number.decimals and _is_in_reference(site):
+        unit = units.counted["стр"]
+    elif key == "т" and site.word_before().text == "в" and _AFTER_VOLUMES(text, end):
+        unit = Unit("том")
     dotted = units.counted.has_dot(key) or units.ordered.has_dot(key)
     if unit and (slash := _SLASH(text, end)) and (divisor := units.divisors.match(text, slash.end())):
         unit, ordered, end, dotted = units.per(unit, divisor[0]), None, divisor[2], units.divisors.has_dot(divisor[1])
     return Tail(site.past_dot(end, dotted), counted=unit, ordered=ordered[0] if ordered else None, key=key)
+
+
+def _is_in_reference(site: Site) -> bool:
+    """After a book's year or a full stop and a dash, "224 с." is its length."""
+    after_year = site.previous is not None and site.previous.kind == "year" and site.start - site.floor < 5
+    return _DOT_AND_DASH(site.before()) is not None or (after_year and site.before()[:1] in (".", ","))
 
 
 def _is_something_else(site: Site, key: str, end: int, number: Number) -> bool:

@@ -114,12 +114,12 @@ def from_text(line: str, units: Units, **details: Any) -> Sentence | None:
 
 
 def _could_be_digits(numeral: Spelled, plain: str) -> bool:
-    """Not the pronoun один, the noun семья, or a rough count such as "лет сорок"."""
+    """Not the pronoun один, the noun семья, or a rough count of things, such as "книг сорок"."""
     following = re.match(r" ([А-Яа-я]+)", plain[numeral.end : numeral.end + 40])
     noun = word(following[1] if following else "")
     is_ordinal = all(form.type == ORDINAL for form in numeral.forms)
     if numeral.value == 1 or (is_ordinal and numeral.value <= 3):
-        counted = {"ordered", "measure", "month"} | (set() if is_ordinal else {"time"})
+        counted = {"ordered", "month"} if is_ordinal else {"measure", "time"}  # nobody writes "на 1 месте" for одном
         return (
             bool(counted & {*noun.classes}) and noun.lemma not in ("раз", "день") and numeral.forms[0].gender != PLURAL
         )
@@ -128,25 +128,29 @@ def _could_be_digits(numeral: Spelled, plain: str) -> bool:
     if noun.nouns or noun.adjectives:
         return True
     before = re.search(r"([А-Яа-я]+) (?:[а-я]{1,2} )?$", plain[max(0, numeral.start - 40) : numeral.start])
-    inverted = before is not None and bool(word(before[1]).nouns)
+    noun = word(before[1] if before else "")
+    inverted = bool(noun.nouns) and not ({"time", "measure"} & {*noun.classes} or noun.text == "человек")
     return not (
-        inverted
-        or is_ordinal
-        or numeral.forms[0].type == COLLECTIVE
-        or plain[numeral.start : numeral.end].lower() == "семью"
+        inverted or numeral.forms[0].type == COLLECTIVE or plain[numeral.start : numeral.end].lower() == "семью"
     )
 
 
 def _in_digits(numeral: Spelled, plain: str, chance: int) -> tuple[str, int]:
     """One of the ways in which a newspaper would write the numeral, and the end of the words that it replaces."""
     digits, end = str(numeral.value), numeral.end
+    following = re.match(r" ([а-я]+)", plain[end : end + 20])
     if any(form.type == ORDINAL for form in numeral.forms):
-        return digits, end
+        # Writers leave the suffix out only before a noun that is often numbered.
+        is_plain = (
+            following and {"ordered", "month"} & {*word(following[1]).classes} and numeral.forms[0].gender != PLURAL
+        )
+        is_year = following and word(following[1]).lemma == "год" and numeral.value > 1000
+        ending = plain[end - 2 : end] if plain[end - 2 : end] in ("го", "му", "ми") else plain[end - 1]
+        return digits if is_plain or is_year else f"{digits}-{ending}", end
     scale = max((scale for scale in _SCALES if numeral.value % scale == 0 and numeral.value > scale), default=None)
     if scale and chance % 3:
         noun = _SCALES[scale] if chance % 3 == 1 else plain[: numeral.end].rpartition(" ")[2]
         return f"{numeral.value // scale} {noun}", end
-    following = re.match(r" ([а-я]+)", plain[end : end + 20])
     if following and chance % 2 and (short := _ABBREVIATIONS.get(word(following[1]).lemma)):
         return f"{digits} {short}", end + following.end()
     return digits, end
