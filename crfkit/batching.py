@@ -1,6 +1,7 @@
 """From users' sentences to the batches that models take."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from crfkit.codec import LabelCodec, Row, pack_rows, reconcile
 from crfkit.errors import CrfkitError
@@ -26,6 +27,22 @@ class _Folded(dict[str, str]):
         return folded
 
 
+class _Draft:
+    """Laid out as a Sentence, but not frozen."""
+
+    __slots__ = Sentence.__slots__
+
+
+def _unlabelled(sentence: Sentence, tokens: list[str]) -> Sentence:
+    """A copy with as many other tokens. A frozen class's constructor would take a tenth of a sparse model's tagging."""
+    copy: Any = _Draft()
+    copy.tokens, copy.labels, copy.spans = tokens, None, None
+    copy.text, copy.offsets, copy.columns = sentence.text, sentence.offsets, sentence.columns
+    copy.weight, copy.origin, copy.meta = sentence.weight, sentence.origin, sentence.meta
+    copy.__class__ = Sentence
+    return copy
+
+
 class Batcher:
     def __init__(self, task: Task, codec: LabelCodec, add_columns: Callable[[Sequence[Sentence]], Sequence[Sentence]]):
         self.task, self.codec, self.add_columns = task, codec, add_columns
@@ -34,6 +51,8 @@ class Batcher:
     def for_tagging(self, sentences: Sequence[Sentence], forced: bool = False) -> Batch:
         """With `forced`, the sentences' labels take the place of the candidates. Otherwise no model sees them."""
         seen = self._as_seen(sentences)
+        if not forced and type(self.task).candidates is Task.candidates:
+            return Batch(seen, None)
         rows = [self.codec.candidate_rows(self.task, sentence) for sentence in seen]
         if forced:
             rows = [self._forced_rows(own, sentence) for own, sentence in zip(rows, sentences, strict=True)]
@@ -56,15 +75,7 @@ class Batcher:
         tokens = self._fold(sentence)
         if sentence.labels is None and sentence.spans is None and tokens == sentence.tokens:
             return sentence
-        return Sentence(
-            tokens,
-            text=sentence.text,
-            offsets=sentence.offsets,
-            columns=sentence.columns,
-            weight=sentence.weight,
-            origin=sentence.origin,
-            meta=sentence.meta,
-        )
+        return _unlabelled(sentence, tokens)
 
     def _fold(self, sentence: Sentence) -> list[str]:
         try:
