@@ -130,7 +130,7 @@ class CRF(BaseEstimator):
         if not self.__sklearn_is_fitted__():
             return None
         # Of threads that come here together, all must get the same one.
-        return vars(self).get("_tagger") or vars(self).setdefault("_tagger", SequenceTagger(self._model()))
+        return self.__dict__.get("_tagger") or self.__dict__.setdefault("_tagger", SequenceTagger(self._model()))
 
     def fit(
         self,
@@ -154,7 +154,7 @@ class CRF(BaseEstimator):
         start = self._model() if self.warm_start and self.__sklearn_is_fitted__() else None
         fitting = Fitting(recipe, run, start, bool(self.verbose))
         self._fitted, self.training_log_ = fitting(X, y, sample_weight, None if X_dev is None else (X_dev, y_dev))
-        vars(self).pop("_tagger", None)
+        self.__dict__.pop("_tagger", None)
         if self.model_filename is not None:
             files.save(self._fitted, Path(self.model_filename))
         return self
@@ -226,13 +226,13 @@ class CRF(BaseEstimator):
         """The model goes in its saved format, so that a pickle outlives changes to the classes that hold it."""
         with suppress(CrfkitError, NotFittedError):
             self._model()  # one that is still only in its file
-        state = {name: value for name, value in vars(self).items() if name not in ("_fitted", "_tagger")}
+        state = {name: value for name, value in self.__dict__.items() if name not in ("_fitted", "_tagger")}
         return state | {"_model_bytes": self._fitted and files.to_bytes(self._fitted)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         CRF.__init__(self)  # a parameter that is newer than the pickle gets its default
-        vars(self).update(state)
-        if content := vars(self).pop("_model_bytes"):
+        self.__dict__.update(state)
+        if content := self.__dict__.pop("_model_bytes"):
             self._fitted = files.from_bytes(content)
 
 

@@ -40,7 +40,7 @@ def read(content: bytes) -> Fitted:
 def _strings(content: bytes, chunk: int, count: int) -> list[str]:
     """A chunk's header ends with where to find, by id, the offset of each record: id, size, text and a NUL."""
     (by_id,) = struct.unpack_from("<20xI", content, chunk)
-    strings = []
+    strings: list[str] = []
     for offset in np.frombuffer(content, "<u4", count, chunk + by_id).tolist():
         number, size = struct.unpack_from("<2I", content, chunk + offset)
         if number != len(strings):

@@ -49,7 +49,7 @@ class Fitting:
         return Fitted.compact(labels.names, ItemIndex.from_state(attributes), learned), log
 
     def _problem(self, labels: LabelSet, examples: Examples, places: np.ndarray, attributes: int) -> Problem:
-        start = self.start and self.start.weights.renumbered(Parts.of(self.start.labels), Parts.of(labels))
+        start = self.start.weights.renumbered(Parts.of(self.start.labels), Parts.of(labels)) if self.start else None
 
         def blame(sentence: int, message: str) -> CrfkitError:
             return CrfkitError(f"X[{places[sentence]}]: {message}")

@@ -46,7 +46,10 @@ def score_dev(scorer: Scorer, dev: Examples, names: list[str]) -> dict[str, Any]
     wrong = np.zeros(len(path), bool)
     wrong[exact] = gold != guessed
     counts = (np.bincount(own, minlength=len(names)).tolist() for own in (gold[gold == guessed], guessed, gold))
-    scores = {name: LabelScore(*own, *precision_recall_f1(*own)) for name, *own in zip(names, *counts, strict=True)}
+    scores = {
+        name: LabelScore(match, model, ref, *precision_recall_f1(match, model, ref))
+        for name, match, model, ref in zip(names, *counts, strict=True)
+    }
     means = np.mean([score[3:] for score in scores.values()], axis=0).tolist()
     items = Fraction(int((gold == guessed).sum()), max(len(gold), 1))
     instances = Fraction(int((~np.logical_or.reduceat(wrong, dev.starts[:-1])).sum()), len(dev))

@@ -52,7 +52,7 @@ def _look_up(table: Pointer, slots: int, prints: Pointer, count: int, index: int
     for slot in range(BUCKET):
         found |= np.int64(bucket[2 * slot + 1]) * (bucket[2 * slot] == fingerprint)
     if np.int64(bucket[2 * BUCKET - 1]) * (found == 0):  # a full bucket spills into the next
-        found = np.int64(_slot(table, slots, fingerprint)[1])
+        found = np.int64(_slot(table, slots, fingerprint)[1])  # type: ignore[assignment]
     return found - 1
 
 

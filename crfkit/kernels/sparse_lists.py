@@ -115,7 +115,7 @@ def release_lists(lists: Lists) -> None:
 
 
 @inner
-def long_row(rows: Rows, first: int, entry: int) -> tuple[int, int, int, np.float32]:
+def long_row(rows: Rows, first: int, entry: int) -> tuple[int, int, np.int64, np.float32]:
     """The base, the places of the weights after the first run, and the value."""
     n = rows.bounds[first] + (entry & LOW)
     feature = 2 * rows.ids[n]

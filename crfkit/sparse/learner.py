@@ -17,7 +17,9 @@ Progress = Callable[[float], None]
 
 
 class Learner(Protocol):
-    iterations: int  # done so far
+    @property
+    def iterations(self) -> int:
+        """Done so far."""
 
     def iterate(self, progress: Progress) -> float | None:
         """Improve the weights and return the loss, or None if there is no more to gain."""

@@ -40,4 +40,5 @@ class Recipe:
         values = {name: getattr(settings, name) for name in shared}
         if settings.c1 and settings.algorithm in ("l2sgd", "ap"):
             raise CrfkitError(f"{settings.algorithm} has no L1 penalty; set c1 to 0, or choose lbfgs or adagrad")
-        return cls(**values | {"max_iterations": settings.max_iterations or ITERATIONS[settings.algorithm]})
+        values["max_iterations"] = settings.max_iterations or ITERATIONS[settings.algorithm]
+        return cls(**values)
