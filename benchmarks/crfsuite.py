@@ -1,6 +1,8 @@
 """crfkit against sklearn-crfsuite, in one run: training, tagging, memory and growth with the data.
 
-python benchmarks/crfsuite.py conll2000|resume [speed] [early] [gradient] [memory] [scaling]
+python benchmarks/crfsuite.py conll2000|resume [speed threads early tagging online gradient memory scaling]
+
+Work on one thread is timed in CPU time. Only `threads` goes by the wall clock, and needs two idle cores.
 """
 
 import argparse
@@ -15,19 +17,21 @@ import warnings
 from functools import cached_property
 from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 
 from crfsuite_corpora import FEATURES, Corpus, labels
 
-REPEATS = 5
+PACKAGES = ("CRFsuite", "crfkit")
+REPEATS = 9
 OBJECTIVE_MARGIN, F1_MARGIN = 1.001, 0.1
 FEW_ITERATIONS = 12  # enough to fill L-BFGS's memory
 
 
-def timed(work, *arguments):
+def timed(work, *arguments, clock=time.process_time):
     gc.collect()
-    began = time.perf_counter()
+    began = clock()
     result = work(*arguments)
-    return time.perf_counter() - began, result
+    return clock() - began, result
 
 
 def median_seconds(work):
@@ -44,7 +48,8 @@ def estimator(name, **parameters):
 
 
 def iteration_seconds(crf):
-    return statistics.median(iteration["time"] for iteration in crf.training_log_.iterations)
+    """The mean, because CRFsuite rounds its log to 10 ms. The first iteration has a pass more, and is left out."""
+    return statistics.mean(iteration["time"] for iteration in crf.training_log_.iterations[1:])
 
 
 def row(work, theirs, ours, note="", unit="s"):
@@ -56,10 +61,10 @@ class Benchmark:
         self.corpus = corpus = Corpus.load(name)
         self.X, self.y, self.X_test = corpus.dicts(corpus.train), labels(corpus.train), corpus.dicts(corpus.test)
 
-    def fit(self, name, **parameters):
+    def fit(self, name, clock=time.process_time, **parameters):
         """The seconds and the model. A tiny fit comes first, which loads crfkit's compiled kernels."""
         estimator(name, **parameters).fit(self.X[:2], self.y[:2]).predict(self.X[:2])
-        return timed(estimator(name, **parameters).fit, self.X, self.y)
+        return timed(estimator(name, **parameters).fit, self.X, self.y, clock=clock)
 
     def f1(self, crf):
         return self.corpus.f1(crf.predict(self.X_test))
@@ -81,33 +86,52 @@ class Benchmark:
                 return seconds, f"adagrad, {epochs} epochs, F1 {f1:.2f}"
         return seconds, f"NOT REACHED by adagrad in {epochs} epochs: F1 {f1:.2f}"
 
-    def speed(self):
-        (theirs, peer), (ours, crf) = self.peer, self.fit("crfkit")
-        row("`fit`, each to its own stop", theirs, ours, f"{self.summary(peer)}; crfkit {self.summary(crf)}")
-        goal = OBJECTIVE_MARGIN * peer.training_log_.last_iteration["loss"]
-        needed = next(iteration["num"] for iteration in crf.training_log_.iterations if iteration["loss"] <= goal)
-        for threads in (1, 2):
-            ours, near = self.fit("crfkit", max_iterations=needed, n_jobs=threads)
-            row(f"`fit` to within 0.1% of CRFsuite's objective, `n_jobs={threads}`", theirs, ours, self.summary(near))
-        row("`fit` to CRFsuite's F1 less 0.1", theirs, *self.quickest)
-        theirs, ours = (median_seconds(lambda own=own: own.predict(self.X_test)) for own in (peer, crf))
-        row("Tagging from feature dicts", 1e3 * theirs, 1e3 * ours, f"{sum(map(len, self.X_test)):,} tokens", "ms")
-        theirs = median_seconds(lambda: peer.predict(self.corpus.dicts(self.corpus.test)))
-        row("Tagging from tokens", 1e3 * theirs, 1e3 * self.template_seconds(), "template against Python", "ms")
+    @cached_property
+    def own(self):
+        return self.fit("crfkit")
 
-    def template_seconds(self):
-        """Each repeat has a model just loaded, so that none finds the test set's words in a cache."""
-        from crfkit import Tagger
+    def near_optimum(self, threads, clock):
+        """The median of three fits that stop at the first iteration within the margin."""
+        theirs, peer = self.peer
+        goal = OBJECTIVE_MARGIN * peer.training_log_.last_iteration["loss"]
+        needed = next(each["num"] for each in self.own[1].training_log_.iterations if each["loss"] <= goal)
+        fits = [self.fit("crfkit", clock, max_iterations=needed, n_jobs=threads) for _ in range(3)]
+        ours = statistics.median(seconds for seconds, _ in fits)
+        row(f"`fit` to within 0.1% of CRFsuite's objective, `n_jobs={threads}`", theirs, ours, self.summary(fits[0][1]))
+
+    def threads(self):
+        self.near_optimum(2, time.perf_counter)
+
+    def speed(self):
+        (theirs, peer), (ours, crf) = self.peer, self.own
+        row("`fit`, each to its own stop", theirs, ours, f"{self.summary(peer)}; crfkit {self.summary(crf)}")
+        self.near_optimum(1, time.process_time)
+        row("`fit` to CRFsuite's F1 less 0.1", theirs, *self.quickest)
+
+    def tagging(self):
+        """The packages take turns. Each turn has a template model just loaded, so that no word is in its cache."""
+        from crfkit import Sentence, Tagger
         from crfkit_generic.sparse import Generic
 
-        corpus, seconds = self.corpus, []
+        corpus, peer, crf, turns = self.corpus, self.peer[1], self.own[1], []
+        tokens = [Sentence(sentence.tokens, columns=sentence.columns) for sentence in corpus.test]
         with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-            Tagger.train(Generic(template=corpus.template, algorithm="adagrad", c2=1), corpus.train).save(folder)
+            Tagger.train(Generic(template=corpus.template, c2=1), corpus.train).save(folder)
             for _ in range(REPEATS):
+                from_dicts = [timed(own.predict, self.X_test)[0] for own in (peer, crf)]
+                theirs, _ = timed(lambda: peer.predict(map(corpus.features, tokens)))
                 tagger = Tagger.load(folder)
                 tagger.predict(corpus.train[:2])
-                seconds.append(timed(tagger.predict, corpus.test)[0])
-        return statistics.median(seconds)
+                ours, predicted = timed(tagger.predict, tokens)
+                turns.append([*from_dicts, theirs, ours])
+        times = [1e3 * statistics.median(column) for column in zip(*turns, strict=True)]
+        row("Tagging from feature dicts", *times[:2], f"{sum(map(len, tokens)):,} tokens", "ms")
+        row(
+            "Tagging from tokens",
+            *times[2:],
+            f"Python features against a template, F1 {corpus.f1(predicted):.2f}",
+            "ms",
+        )
 
     def early(self):
         """CRFsuite reaches that F1 before its own stop. The time of a run that is still short of it is a bound."""
@@ -118,12 +142,17 @@ class Benchmark:
                 break
             short = seconds, iterations, f1
         note = f"CRFsuite has F1 {short[2]:.2f} after {short[1]} iterations, and {f1:.2f} after {iterations}"
-        row("The same, against CRFsuite's longest run short of that F1", short[0], self.quickest[0], note)
+        row("`fit` to that F1, against CRFsuite's longest run short of it", short[0], self.quickest[0], note)
+
+    def online(self):
+        for algorithm in ("l2sgd", "ap"):
+            (theirs, peer), (ours, crf) = (self.fit(name, algorithm=algorithm, max_iterations=10) for name in PACKAGES)
+            row(f"`fit` by `{algorithm}`", theirs, ours, f"{self.summary(peer)}; crfkit {self.summary(crf)}")
 
     def gradient(self):
         from torch_layer import LANES, multiply_and_add
 
-        theirs, ours = (iteration_seconds(self.fit(name, max_iterations=20)[1]) for name in ("CRFsuite", "crfkit"))
+        theirs, ours = (iteration_seconds(self.fit(name, max_iterations=20)[1]) for name in PACKAGES)
         row("One L-BFGS iteration", 1e3 * theirs, 1e3 * ours, unit="ms")
         seconds, operations = self.gradient_pass()
         multiply_and_add(1, 0.5)
@@ -156,30 +185,34 @@ class Benchmark:
     def memory(self):
         estimator("crfkit").fit(self.X[:2], self.y[:2])  # compiling is paid once, and not measured
         with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-            theirs, ours = (pool.apply(peak_megabytes, (self.corpus.name, name)) for name in ("CRFsuite", "crfkit"))
-        row("Peak memory of a process that fits", theirs[1], ours[1], f"{ours[0]:.0f} MB of each is the data", "MB")
+            theirs, ours = (pool.apply(peak_megabytes, (self.corpus.name, name)) for name in PACKAGES)
+        row("Peak memory of a process that fits", theirs[2], ours[2], f"{ours[0]:.0f} MB of each is the data", "MB")
+        note = f"the libraries take {theirs[1] - theirs[0]:.0f} MB; crfkit's {ours[1] - ours[0]:.0f} MB"
+        row("Of that, what `fit` adds to the data and libraries", theirs[2] - theirs[1], ours[2] - ours[1], note, "MB")
 
     def scaling(self):
-        print("\n| Ten times the data | Iteration | Ratio | Memory of `fit` | Ratio |\n|---|---|---|---|---|")
+        print("\n| Corpus | Data | Iteration | Ratio | Memory of `fit` | Ratio |\n|---|---|---|---|---|---|")
         sizes = [(self.X[::10], self.y[::10]), (self.X, self.y), (self.X * 10, self.y * 10)]
         costs = [iteration_and_memory(*own) for own in sizes]
         for name, small, large in zip(("A tenth, then all", "All, then ten copies"), costs, costs[1:], strict=False):
             cells = (
                 f"{a:.1f}, {b:.1f} {unit} | {b / a:.1f}x" for a, b, unit in zip(small, large, ("ms", "MB"), strict=True)
             )
-            print(f"| {name} | {' | '.join(cells)} |")
+            print(f"| {self.corpus.name} | {name} | {' | '.join(cells)} |")
 
 
 def peak_megabytes(corpus, name):
-    """Before the package is imported, and after the fit. Linux only."""
+    """With the data alone, after a tiny fit has loaded the package, and after the real fit. Linux only."""
 
     def peak():
         return int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1]) * 1024 / 1e6
 
     benchmark = Benchmark(corpus)
-    before = peak()
+    with_data = peak()
+    estimator(name).fit(benchmark.X[:2], benchmark.y[:2])
+    with_package = peak()
     estimator(name, max_iterations=FEW_ITERATIONS).fit(benchmark.X, benchmark.y)
-    return before, peak()
+    return with_data, with_package, peak()
 
 
 def iteration_and_memory(xseqs, yseqs):
@@ -192,7 +225,7 @@ def iteration_and_memory(xseqs, yseqs):
 
 
 def main():
-    parts = ["speed", "early", "gradient", "memory", "scaling"]
+    parts = ["speed", "threads", "early", "tagging", "online", "gradient", "memory", "scaling"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", choices=FEATURES)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; all of them by default")
@@ -201,9 +234,10 @@ def main():
         parser.error(f"the parts are {', '.join(parts)}")
     benchmark = Benchmark(options.corpus)
     print(f"| {options.corpus} | CRFsuite | crfkit | Ratio | Note |\n|---|---|---|---|---|")
-    for part in parts:
-        if part in (options.parts or parts):
-            getattr(benchmark, part)()
+    with patch("crfkit.estimator.fitting.perf_counter", time.process_time):  # CRFsuite's log has CPU time
+        for part in parts:
+            if part in (options.parts or parts):
+                getattr(benchmark, part)()
 
 
 if __name__ == "__main__":
