@@ -3,6 +3,8 @@
     pip install ru-normalizr==1.3.0
     python benchmarks/numerals.py speed READINGS.jsonl
     python benchmarks/numerals.py accuracy READINGS.jsonl ... --scorer score_readings.py
+    python benchmarks/numerals.py pairs WRITTEN_AND_SPOKEN.jsonl
+    python benchmarks/numerals.py doubts LABELLED_FILE ...
     python benchmarks/numerals.py memory READINGS.jsonl --megabytes 1000
 
 READINGS.jsonl has a record with `text` on each line. Each speed figure comes from a new process that meets every
@@ -12,10 +14,14 @@ sentence once, so that neither side is helped by a cache of words or of answers.
 import argparse
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
 import time
+from collections import Counter
+from difflib import SequenceMatcher
+from itertools import groupby
 from pathlib import Path
 
 ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -98,6 +104,46 @@ def accuracy(paths, scorer):
             subprocess.run([sys.executable, scorer, path, "--", *command], env=ONE_THREAD, check=True)
 
 
+def numeral_runs(text):
+    from crfkit_ru.numerals.learning.gold import comparable
+    from crfkit_ru.numerals.learning.spelled import is_numeral_word
+
+    return [" ".join(run) for is_numeral, run in groupby(comparable(text).split(), is_numeral_word) if is_numeral]
+
+
+def pairs(path):
+    """For whole sentences: the share of the reference's runs of numeral words that come out, in order."""
+    records = [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines()]
+    records = [record for record in records if re.search(r"\d", record["written"])]
+    for name in ("crfkit", "ru-normalizr"):
+        one, right, total = load(name)[0], Counter(), Counter()
+        for record in records:
+            wanted, said = numeral_runs(record["spoken"]), numeral_runs(one(record["written"]))
+            has_bare_year = re.search(r"\b(?:1\d|20)\d\d\b(?! ?г| ?[-—] ?\d+ ?г)", record["written"])
+            for group in ("all", *["no bare year"] * (not has_bare_year)):
+                right[group] += sum(block.size for block in SequenceMatcher(None, wanted, said).get_matching_blocks())
+                total[group] += len(wanted)
+        print(f"{name:12}", *(f"{group}: {right[group] / count:.1%} of {count};" for group, count in total.items()))
+
+
+def doubts(paths):
+    """How many of the errors lie among the readings of low confidence."""
+    from crfkit import Source, Tagger
+    from crfkit_ru.numerals import Normalizer
+
+    tagger = Tagger.load("ru_numerals")
+    normalizer = Normalizer(tagger)
+    for path in paths:
+        sentences, found = tagger.task.read(Source(path)), Counter()
+        for sentence, labels in zip(sentences, tagger.predict(sentences), strict=True):
+            spans = normalizer.read(sentence.text).spans
+            for check in sentence.meta["checks"]:
+                is_right = bool(check.sayings) and all(labels[place] in fine for place, fine in check.sayings)
+                found[any(spans[place].confidence < 0.9 for place, _ in check.sayings), is_right] += 1
+        low, wrong = found[True, True] + found[True, False], found[True, False] + found[False, False]
+        print(f"{Path(path).name}: {low} of {found.total()} under 0.9, with {found[True, False]} of the {wrong} errors")
+
+
 def peer():
     one, _ = load("ru-normalizr")
     for line in sys.stdin:
@@ -106,7 +152,7 @@ def peer():
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("what", choices=["speed", "accuracy", "memory", "measure", "peer"])
+    parser.add_argument("what", choices=["speed", "accuracy", "pairs", "doubts", "memory", "measure", "peer"])
     parser.add_argument("files", nargs="+")
     parser.add_argument("--scorer")
     parser.add_argument("--megabytes", type=int, default=100)
@@ -116,6 +162,8 @@ if __name__ == "__main__":
     {
         "speed": lambda: speed(given.files[0]),
         "accuracy": lambda: accuracy(given.files, given.scorer),
+        "pairs": lambda: pairs(given.files[0]),
+        "doubts": lambda: doubts(given.files),
         "memory": lambda: memory(given.files[0], given.megabytes),
         "measure": lambda: measure(given.of, given.way, given.files[0]),
         "peer": peer,

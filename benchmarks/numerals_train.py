@@ -102,7 +102,7 @@ def phrases():
     for sentence in treebanks():
         if letters(sentence.text) not in barred:
             yield from (
-                replace(each, weight=0.15 if each.meta.get("source") else 0.5)
+                replace(each, weight=0.1 if each.meta.get("source") else 0.5)
                 for each in treebank.derived(sentence, UNITS)
             )
 

@@ -8,6 +8,7 @@ from crfkit_ru.numerals.forms import (
     COUNTING,
     FEM,
     GEN,
+    LOC,
     MASC,
     NEUT,
     ORDINAL,
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 _DAYS = select(ORDINAL, genders=[NEUT])
 _OF_YEAR = select(ORDINAL, [GEN], [MASC])
+_IN_YEAR = select(ORDINAL, [LOC], [MASC])
 _DECADES = select(ORDINAL, genders=[PLURAL])
 _SINGULAR = inanimate(select(ORDINAL, genders=[MASC, FEM]))
 _RULERS = select(ORDINAL, genders=[MASC, FEM]) | COUNTING
@@ -53,6 +55,10 @@ def candidates(context: "Context") -> frozenset[str]:
         return labels
     if context.role == "year" and "month" in context.governor.classes and context.head.text in ("года", ""):
         return _narrowed(labels, _OF_YEAR, frozenset())
+    if context.role == "year" and context.head.text == "году" and context.governor.text == "в":
+        return _narrowed(labels, _IN_YEAR, frozenset())
+    if context.role == "year" and context.head.text == "года" and _leaves_genitive(context):
+        return _narrowed(labels, _OF_YEAR, frozenset())
     if context.role == "year" and not context.unit:
         # Writers mix up года and году, and say the case that the sentence needs.
         is_loose = context.head.text in ("года", "году") or not context.fit.labels & ORDINALS
@@ -65,6 +71,13 @@ def candidates(context: "Context") -> frozenset[str]:
         is_year = context.expression.number is not None and len(context.expression.number.whole) == 4
         return _narrowed(labels, _PLAIN | _YEARS if is_year else _PLAIN, context.fit.labels)
     return labels
+
+
+def _leaves_genitive(context: "Context") -> bool:
+    """Whether nothing suggests that года is a slip for году, or a count of years."""
+    number, governor = context.expression.number, context.governor
+    is_count = number is None or number.value < 1000 or context.expression.several
+    return not is_count and (governor.pos == "NOUN" or governor.text in ("с", "до", "от", "после"))
 
 
 def _of_ruler(context: "Context") -> frozenset[str]:

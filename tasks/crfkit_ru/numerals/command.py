@@ -1,5 +1,6 @@
 """`crfkit normalize`."""
 
+import gc
 import json
 import sys
 from collections.abc import Callable
@@ -45,6 +46,7 @@ def _start(model: str, units: str | None, output_format: str) -> Callable[[list[
     from crfkit_ru.numerals.normalizer import Normalizer
 
     normalizer = Normalizer(model, units=units)
+    gc.freeze()  # all that is loaded stays, so the collector need not go through it again
 
     def as_text(lines: list[str]) -> bytes:
         return "".join(normalizer.normalize_many(lines)).encode()

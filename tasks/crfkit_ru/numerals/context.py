@@ -20,6 +20,7 @@ _MOST_ADJECTIVES = 4
 _LINKS = frozenset(
     [",", "и", "или", "либо", "-", "по", "до", "на", "из", "а", "в", "во", "к", "против", "/", "даже", "("]
 )
+_AND_MORE = ("половиной", "лишним", "небольшим", "четвертью")
 _PARTS_OF_DAY = ("утра", "дня", "вечера", "ночи")
 
 
@@ -52,10 +53,17 @@ class Context:
         passed: list[Word] = []
         is_date = self.head.text in MONTHS or self.unit in MONTHS  # no adjective before a date belongs to it
         while len(passed) < 6:
-            here, before = self.at(position), self.at(position - 1)
+            here = self.at(position)
+            if (
+                here.pos in ("PREP", "NOUN", "VERB")
+                and "filler" not in here.classes
+                and here.text not in _filler_phrases()
+            ):
+                break  # without the cost of looking up the word before
+            before = self.at(position - 1)
             if here.text == "чем" and "comparative" in before.classes:  # "более чем пять" governs nothing
                 position -= 1 + (self.at(position - 2).text == "не")
-            elif length := _filler_phrase(self, position):
+            elif (here.text == "," or here.text in _filler_phrases()) and (length := _filler_phrase(self, position)):
                 position -= length - 1
             elif here.text == "." and _is_abbreviation(before):
                 pass
@@ -153,7 +161,7 @@ def _resolve(context: Context, following: Context | None) -> None:
             simple = number.value <= 4 and not number.decimals
             context.fit = fit(context.size, simple, several, context.modifiers, context.head.nouns or None)
     context.find_governor()
-    if noun := _noun_before(context):
+    if context.head is EDGE and (noun := _noun_before(context)):
         context.head, context.rough = noun, True
     context.role = _role(context)
     context.candidates = candidates(context)
@@ -162,7 +170,7 @@ def _resolve(context: Context, following: Context | None) -> None:
 def _noun_before(context: Context) -> Word | None:
     """The noun of a rough count: "минут 5", "часа через 2"."""
     expression, position = context.expression, context.position - 1 - (context.governor.pos == "PREP")
-    if context.head is not EDGE or context.unit or expression.kind not in ("integer", "range") or context.passed:
+    if context.unit or expression.kind not in ("integer", "range") or context.passed:
         return None
     noun = context.at(position)
     if not ({"time", "measure"} & {*noun.classes} or noun.text == "человек") or context.at(position - 1).text == "#":
@@ -184,8 +192,11 @@ def _find_head(context: Context, start: int) -> None:
     adjectives: list[Word] = []
     position, reached = start + 1, start
     while position - start < 2 * _MOST_ADJECTIVES:
+        if length := _aside(context, position):
+            position += length
+            continue
         here = context.at(position)
-        following = context.at(position + 1)
+        following = context.at(position + 1) if here.adjectives or not here.nouns else EDGE
         modifies = here.adjectives and (not here.nouns or can_modify(here.adjectives, following.nouns))
         if here.pos in ("ADJ", "PRT") and here.adjectives and following.adjectives:
             modifies = True
@@ -208,6 +219,18 @@ def _find_head(context: Context, start: int) -> None:
         context.modifiers = (adjectives[0].adjectives,)
 
 
+def _aside(context: Context, position: int) -> int:
+    """The length of what belongs to the number, as in "2 с половиной года" and "11 «А» класс"."""
+    tokens = context.tokens[position : position + 4]
+    if not tokens or len(tokens[0]) > 2:
+        return 0
+    if tokens[0] in ("с", "со") and tokens[1:2] and tokens[1] in _AND_MORE:
+        return 2
+    letters = [token for token in tokens if token not in '«»"-']
+    is_class = len(letters) > 1 and len(letters[0]) == 1 and letters[0].isupper() and letters[1].startswith("класс")
+    return tokens.index(letters[1]) if is_class else 0
+
+
 def _closes_name(context: Context, position: int) -> bool:
     """The number in «Группа 24» has nothing to do with the next noun. That in «15» марта has."""
     opened = context.at(context.position - 1).text == '"'
@@ -217,11 +240,7 @@ def _closes_name(context: Context, position: int) -> bool:
 def _may_precede_noun(here: Word, following: Word, after_adjective: bool) -> bool:
     if here.text in ('"', "его", "ее", "их") or (here.pos == "ADVB" and following.adjectives and not following.nouns):
         return True
-    if here.text in ("с", "со") and following.text in ("лишним", "половиной", "небольшим"):
-        return True
-    return here.text in ("лишним", "половиной") or (
-        after_adjective and here.text in ("и", ",") and bool(following.adjectives)
-    )
+    return after_adjective and here.text in ("и", ",") and bool(following.adjectives)
 
 
 def _shares_noun(context: Context, following: Context) -> bool:
@@ -290,4 +309,6 @@ def _is_label(context: Context) -> bool:
     head = context.head
     counts = any(cell.plural and cell.case == "Gen" for cell in head.nouns) or {"time", "measure"} & {*head.classes}
     counts = counts or ("Card" in context.fit.cases and all(cell.case != "Gen" for cell in head.nouns))
+    governor = context.governor  # "в комнате 2 кровати"
+    counts = counts or ("holds" in governor.classes and "Loc" in governor.tag and "Card Nom" in context.fit.cases)
     return not context.passed[1:] and (head.capital or not counts or len(head.text) < 3)

@@ -4,12 +4,16 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import compress, starmap
 from pathlib import Path
 from typing import TypeVar
+
+import numpy as np
 
 from crfkit import CrfkitError, Source, Tagger
 from crfkit_ru.numerals.chain import as_sentence
 from crfkit_ru.numerals.choice import Option, best, options
+from crfkit_ru.numerals.context import contexts
 from crfkit_ru.numerals.finder import find
 from crfkit_ru.numerals.forms import ABSENT, PARTS
 from crfkit_ru.numerals.passage import Passage
@@ -17,7 +21,7 @@ from crfkit_ru.numerals.task import RuNumerals
 from crfkit_ru.numerals.units import Units, read_units
 
 T = TypeVar("T")
-BATCH_CHARACTERS = 32_000
+BATCH_CHARACTERS = 8_000  # larger batches keep so many objects alive that collecting garbage costs more than they save
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +64,8 @@ class Normalizer:
         if not isinstance(task, RuNumerals):
             raise CrfkitError(f"{model} is a model of the task {task.name!r}; give one of {RuNumerals.name!r}")
         self._labels = self._tagger.labels
+        rows = zip(self._labels, np.eye(len(self._labels)), strict=True)
+        self._certain = {frozenset([label]): row for label, row in rows}
         self._units = task.known_units()
         if isinstance(units, Mapping):
             self._units = Units([*task.own_units(), *read_units(map("\t".join, units.items()), "units")])
@@ -91,10 +97,19 @@ class Normalizer:
 
     def _decided(self, texts: list[str], decide: Callable[..., T]) -> Iterator[tuple[Passage, list[T]]]:
         passages = [find(_checked(text), self._units) for text in texts]
-        sentences = [as_sentence(passage) for passage in passages if passage.expressions]
+        found = [contexts(passage) if passage.expressions else [] for passage in passages]
+        # Where grammar leaves each number one form, the model has nothing to weigh.
+        is_open = [any(len(each.candidates) > 1 for each in own) for own in found]
+        sentences = list(starmap(as_sentence, compress(zip(passages, found, strict=True), is_open)))
         rows = iter(self._tagger.probabilities(sentences) if sentences else ())
-        for passage in passages:
-            yield passage, [decide(each, next(rows), self._labels) for each in passage.expressions]
+        for passage, own, weighed in zip(passages, found, is_open, strict=True):
+            yield (
+                passage,
+                [
+                    decide(each.expression, next(rows) if weighed else self._certain[each.candidates], self._labels)
+                    for each in own
+                ],
+            )
 
 
 def _checked(text: str) -> str:

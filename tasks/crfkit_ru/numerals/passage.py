@@ -33,7 +33,7 @@ class Expression:
         return self.speak if isinstance(self.speak, str) else self.speak(FORM_OF[label])
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Passage:
     text: str
     plain: str  # one spelling for each way of typing

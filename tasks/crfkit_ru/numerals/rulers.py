@@ -24,7 +24,7 @@ def ruler_of(context: "Context") -> Ruler:
     cells = _cells(context.at(first)) or _guessed(context.at(first).text)
     while context.position - first < 6 and (before := context.at(first - 1)).pos in ("NOUN", "ADJ", "UNKN"):
         is_title = "title" in before.classes
-        if not is_title and not before.name:
+        if not (is_title or before.name or (before.capital and first > 1)):
             break
         theirs = _cells(before)
         if is_title and "ruler" not in context.at(context.position - 1).classes:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 from crfkit import CrfkitError
 from crfkit_lexicons.ru.numerals import table
@@ -73,7 +74,8 @@ def _decline(phrase: str) -> _Declension:
         if noun := _parse(word, "NOUN"):
             gender = PLURAL if "Pltm" in noun.tag else _GENDERS.get(str(noun.tag.gender), MASC)
             gender = MASC if word == "евро" else gender
-            nouns = {cell: _noun(word, noun, *cell) for cell in _CELLS}
+            lexeme = [form for form in noun.lexeme if "Abbr" not in form.tag.grammemes]
+            nouns = {cell: _noun(word, lexeme, cell[0], cell[1] or gender == PLURAL) for cell in _CELLS}
             adjectives = {cell: " ".join(_adjective(each, noun, *cell) for each in words[:position]) for cell in _CELLS}
             return _Declension(gender, adjectives, nouns, " ".join(words[position + 1 :]))
         break
@@ -87,9 +89,9 @@ def _parse(word: str, *parts_of_speech: str):  # type: ignore[no-untyped-def]
     return min(found, key=lambda parse: ("plur" in parse.tag, "anim" in parse.tag), default=None)
 
 
-def _noun(word: str, parse, case: str, plural: bool) -> str:  # type: ignore[no-untyped-def]
-    wanted = {GRAMMEMES[case], "plur" if plural or "Pltm" in parse.tag else "sing"}
-    forms = [form for form in parse.lexeme if wanted <= form.tag.grammemes and "Abbr" not in form.tag]
+def _noun(word: str, lexeme: Sequence[Any], case: str, plural: bool) -> str:
+    wanted = {GRAMMEMES[case], "plur" if plural else "sing"}
+    forms = [form for form in lexeme if wanted <= form.tag.grammemes]
     if word == "год" and plural:  # the dictionary lists года and лет first
         return {NOM: "годы", ACC: "годы", GEN: "годов"}.get(case) or forms[0].word
     start, hyphen, last = word.rpartition("-")
@@ -99,9 +101,16 @@ def _noun(word: str, parse, case: str, plural: bool) -> str:  # type: ignore[no-
 
 def _adjective(word: str, noun, case: str, plural: bool) -> str:  # type: ignore[no-untyped-def]
     wanted = {GRAMMEMES[case], "plur" if plural or "Pltm" in noun.tag else str(noun.tag.gender)}
-    parse = _parse(word, "ADJF")
-    form = (case == ACC and parse.inflect(wanted | {"inan"})) or parse.inflect(wanted)
-    return form.word if form else word
+    return next((form for form, grammemes in _positive_forms(word) if wanted <= grammemes), word)
+
+
+@lru_cache(1 << 8)
+def _positive_forms(adjective: str) -> list[tuple[str, frozenset[str]]]:
+    """Those that can stand before an inanimate noun, of the same degree as the adjective itself."""
+    parse = _parse(adjective, "ADJF")
+    barred = {"anim", "V-oy", "V-ey"}
+    forms = [(form.word, form.tag.grammemes) for form in parse.lexeme if form.tag.POS == "ADJF"]
+    return [form for form in forms if barred.isdisjoint(form[1]) and ("Supr" in form[1]) == ("Supr" in parse.tag)]
 
 
 def _key(spelling: str) -> str:
@@ -118,6 +127,11 @@ class UnitTable:
         self._units = {_key(spelling): unit for spelling, unit in spellings.items()}
         self._dotted = {_key(spelling) for spelling in spellings if spelling.endswith(".")}
         ordered = sorted(spellings, key=lambda spelling: -len(_key(spelling)))
+        self.openings = {  # the runs of letters with which a unit can start
+            "".join(pieces[: count + 1])
+            for pieces in (re.findall(r"[^\W\d_]+", spelling) for spelling in spellings)
+            for count in range(len(pieces))
+        }
         self.pattern = "|".join(map(_pattern, ordered))
         self._match = re.compile(f" ?({self.pattern})").match
 
@@ -152,6 +166,7 @@ class Units:
         self.ordered = UnitTable([*_entries("ordinal_units"), *months])
         self.divisors = UnitTable([*_entries("units"), *own, ("сут., сутки", Unit("сутки")), *_named(_TIMES)])
         self._money = {unit for _, unit in money}
+        self.openings = self.counted.openings | self.scales.openings | self.ordered.openings
 
     def is_money(self, unit: Unit) -> bool:
         return unit in self._money

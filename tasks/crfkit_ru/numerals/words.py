@@ -1,6 +1,7 @@
 """What the dictionary and the word lists say of one word, in the terms that numerals need."""
 
 from functools import cache, lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from crfkit_lexicons.ru import classes_by_word
@@ -18,6 +19,8 @@ _SUBJECTS = ("1per", "2per", "plur", "neut", "masc", "femn")
 _DASHES = ("–", "—", "−", "―", "--")
 _QUOTES = tuple("«»„“”'`")
 VERBS = ("VERB", "INFN", "GRND", "PRT", "PRED")
+
+Entry = tuple[float, str, tuple[int, int, str]]  # a share of the word's uses, a tag, and its place in the dictionary
 
 
 class Cell(NamedTuple):
@@ -55,39 +58,75 @@ def word(token: str) -> Word:
     text, capital = token.lower(), token[0].isupper()
     if text.isascii():
         return Word(text, text, "LATN", "LATN", _classes().get(text, ()), capital=capital)
-    if capital and not _is_known(text):  # a guess at a foreign name is slow, and more often wrong than right
+    entries = _entries(text) if len(text) <= LONGEST_WORD and text.isprintable() else []
+    if capital and not entries:  # a guess at a foreign name is slow, and more often wrong than right
         return Word(text, text, "UNKN", "UNKN", _classes().get(text, ()), capital=True, name=True)
-    parses = analyse(text)
-    readings = tuple([(parse.grammemes, parse.pos, parse.score > 0.1) for parse in parses])
-    best, pos, tag, nouns, adjectives, agreement, name = _grammar(readings, capital, text.endswith(("ых", "их")))
-    lemma = parses[best].lemma.replace("ё", "е")
-    classes = _classes().get(lemma, ())
-    if text != lemma and text in _classes():
-        classes = tuple(dict.fromkeys(_classes()[text] + classes))
+    if entries:
+        tags = tuple([(tag, share > 0.1) for share, tag, _ in entries])
+    else:
+        tags = tuple([(",".join([parse.pos, *sorted(parse.grammemes)]), parse.score > 0.1) for parse in analyse(text)])
+    best, pos, tag, nouns, adjectives, agreement, name = _grammar(tags, capital, text.endswith(("ых", "их")))
+    lemma = (_lemma(entries[best]) if entries else analyse(text)[best].lemma).replace("ё", "е")
+    listed = _classes()
+    classes = listed.get(lemma, ())
+    if text != lemma and text in listed:
+        classes = tuple(dict.fromkeys(listed[text] + classes))
     if name and not classes:
-        classes = next((own for parse in parses if "ruler" in (own := _classes().get(parse.lemma, ()))), ())
+        classes = next((own for entry in entries if "ruler" in (own := listed.get(_lemma(entry), ()))), ())
     if pos in VERBS and lemma.endswith(("ся", "сь")):
         tag = f"{pos}:refl"
-    return Word(text, lemma, pos, tag, classes, nouns, adjectives, agreement, capital, name, parses[best].known)
+    return Word(text, lemma, pos, tag, classes, nouns, adjectives, agreement, capital, name, bool(entries))
 
 
-def _is_known(text: str) -> bool:
-    return len(text) <= LONGEST_WORD and text.isprintable() and analyzer().word_is_known(text)
+def _entries(text: str) -> list[Entry]:
+    """The readings of `analyse`, without their objects and lemmas: new words are the main cost of reading new text."""
+    morph = analyzer()
+    found = [
+        (paradigm, form, spelling)
+        for spelling, forms in morph.dictionary.words.similar_items(text, morph.char_substitutes)
+        for paradigm, form in forms
+    ]
+    if len(found) < 2:
+        return [(1.0, _tag(place[0], place[1]), place) for place in found]
+    count, entries, total = morph.prob_estimator.p_t_given_w.get, [], 0
+    for place in found:
+        tag = _tag(place[0], place[1])
+        uses = count(f"{text}:{tag}", 0) + (place[2] != text and count(f"{place[2]}:{tag}", 0))
+        entries.append((uses, tag, place))
+        total += uses
+    entries.sort(key=itemgetter(0), reverse=True)
+    return [(uses / total if total else 1 / len(found), tag, place) for uses, tag, place in entries]
+
+
+@cache
+def _tag(paradigm: int, form: int) -> str:
+    return str(analyzer().dictionary.build_tag_info(paradigm, form))
+
+
+def _lemma(entry: Entry) -> str:
+    return analyzer().dictionary.build_normal_form(*entry[2])
+
+
+@cache
+def _read_tag(tag: str) -> tuple[frozenset[str], str]:
+    grammemes = tag.replace(" ", ",").split(",")
+    return frozenset(grammemes), grammemes[0]
 
 
 @lru_cache(1 << 14)
 def _grammar(
-    readings: tuple[tuple[frozenset[str], str, bool], ...], capital: bool, adjectival: bool
+    tags: tuple[tuple[str, bool], ...], capital: bool, adjectival: bool
 ) -> tuple[int, str, str, frozenset[Cell], frozenset[Cell], str, bool]:
     """All that follows from a word's tags, which thousands of words share. The first item is the best reading."""
+    readings = [(*_read_tag(tag), likely) for tag, likely in tags]
     unlikely = _RARE if capital else _RARE | _NAMES
-    usual = [reading for reading in readings if unlikely.isdisjoint(reading[0])] or list(readings)
+    usual = [reading for reading in readings if unlikely.isdisjoint(reading[0])] or readings
     grammemes, fine_pos, _ = usual[0]
     pos = _COARSE.get(fine_pos, fine_pos)
-    cells = [(cell, own, likely) for tags, own, likely in usual if (cell := _cell(tags))]
+    cells = [(cell, own, likely) for each, own, likely in usual if (cell := _cell(each))]
     adjectives = frozenset(cell for cell, own, _ in cells if own in ("ADJF", "PRTF") and pos not in _FUNCTION_WORDS)
     nouns = frozenset(
-        cell._replace(adjectival=adjectival)
+        cell._replace(adjectival=True) if adjectival else cell
         for cell, own, likely in cells
         if own == "NOUN" and pos not in (*_FUNCTION_WORDS, "NPRO") and (pos != "VERB" or likely)
     )

@@ -29,10 +29,11 @@ def day(context: Context, position: int, governor: Word) -> Iterator[str]:
         following = context.at(end + 1)
         yield f"day before dash {following.lemma}"
         yield f"day before dash {following.pos} {governor.pos == 'EDGE'}"
+    is_called = any("Ins" in each.tag and not each.name for each in (after, context.at(end + 1)))  # "стало выходным"
     for side, near in (("after", governor), ("before", after), ("soon after", before), ("ahead", context.at(end + 1))):
         if "names-day" in near.classes:
-            yield f"day {side} naming {near.pos} {near.agreement}"
-            yield f"day {side} {near.text}"
+            yield f"day {side} naming {near.pos} {near.agreement} {is_called}"
+            yield f"day {side} {near.text} {is_called}"
 
 
 def label(context: Context, position: int, noun: Word) -> Iterator[str]:

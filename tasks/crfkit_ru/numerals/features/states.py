@@ -14,6 +14,7 @@ from crfkit_ru.numerals.words import EDGE, Word
 
 _CASE_CLASSES = ("comparative", "takes-dative", "takes-instrumental")
 _GOVERNED = classes_by_word("numerals/prepositions")
+_HOLDING = frozenset(["governs", "quantity"])
 _OBLIQUE = ("Card Ins", "Card Ins,Ord Ins", "Card Dat", "Card Dat,Ord Dat")
 _LIMITS = (0, 1, 2, 4, 12, 31, 99, 999, 1700, 2100)
 _MAGNITUDES = (*(f"to {limit}" for limit in _LIMITS), "large")
@@ -201,6 +202,11 @@ def _no_preposition(context: Context, position: int, governor: Word, group: str)
     found = clause(context, position)
     verb, side, cases = found.verb, found.side, context.fit.cases
     near = "next to" if verb is governor else side
+    if group == "amount" and governor.nouns and (held := _HOLDING & {*governor.classes}):
+        # Such a noun nearly always takes the number, whatever the verb lacks.
+        yield f"held {sorted(held)} {side} {found.lacks} {'Card Gen' in cases} {'Card Nom' in cases}"
+        yield from _after_noun(context, position, governor, group, f"{side} {found.lacks}")
+        return
     yield f"no prep {context.role} {cases}"
     yield f"verb {near} {verb.tag} {verb.agreement} {found.lacks} {group}"
     yield f"verb {near} lacks {found.lacks} after {governor.pos} {group}"
@@ -218,6 +224,7 @@ def _no_preposition(context: Context, position: int, governor: Word, group: str)
     if context.role == "part" or context.at(context.after).text == "из":
         yield f"part {side} {verb.tag} {found.lacks} after {governor.pos}"
     if found.negated:
+        group = "time" if "time" in context.head.classes and group == "amount" else group
         yield f"not {governor.text == 'и'} {side} {group}"
         yield f"not {verb.lemma} {group}"
         yield f"not {near} {verb.tag} {group}"
@@ -251,6 +258,10 @@ def _after_noun(context: Context, position: int, noun: Word, group: str, lacks: 
     opener = context.at(first - 1)
     opened_by = opener.text if opener.pos == "PREP" else opener.pos
     yield f"phrase {opened_by} {noun.text}"
+    is_action = noun.lemma.endswith(("ние", "тие", "ция", "ка", "ство")) and "quantity" not in noun.classes
+    kind = "governs" if "governs" in noun.classes else "action" if is_action else ""
+    yield f"{kind} noun after {opener.pos} {context.role == 'unit' or 'measure' in context.head.classes} {group}"
+    yield f"{kind} noun after {opened_by} {group}"
     yield f"phrase {opened_by} {min(position - first, 2)} {sort} {group}"
     yield f"noun {sort} after {context.at(position - 1).pos} {group}"
     if context.role == "count":

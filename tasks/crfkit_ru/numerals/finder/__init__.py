@@ -43,6 +43,8 @@ def _expressions(site: Site) -> Iterator[Expression]:
 
 
 def _expression(site: Site, written: str) -> Expression | None:
+    if expression := amounts.plain(site):
+        return expression
     if site.start and site.text[site.start - 1] != " " and site.is_in_address():
         return codes.fallback(site) if written.isdecimal() else _sign(site, written)
     if not written.isdecimal():

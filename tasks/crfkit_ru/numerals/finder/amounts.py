@@ -11,7 +11,16 @@ from crfkit_ru.numerals.passage import Expression
 from crfkit_ru.numerals.speller import Number, size_of
 
 _MIXED = re.compile(rf" ?([{fractions.SIGNS}])").match
+_BETWEEN_WORDS = re.compile(r"(?:^|(?<=[а-яА-Я,] ))([1-9]\d{0,3}) ([а-я]{3,})\b").match
 _PLUS = re.compile(r"\+(?! ?\d|\+)").match
+
+
+def plain(site: Site) -> Expression | None:
+    """A short cut for most numbers, which stand between two ordinary words."""
+    found = _BETWEEN_WORDS(site.text, site.start)
+    if not found or found[2] in site.units.openings or tails.is_spoken_with_number(found[2]):
+        return None
+    return build(site, site.start, [Number(found[1])], [""], tails.Tail(site.end))
 
 
 def amount(site: Site) -> Expression | None:
@@ -46,6 +55,8 @@ def amount(site: Site) -> Expression | None:
 def _is_part_of_name(site: Site, end: int) -> bool:
     """5G, 10А and 3Com, but not a missing space, as in "5человек"."""
     letters = site.word_after(end)
+    if len(letters.text) == 1 and site.word_after(end + 1).lemma == "класс":
+        return False
     return len(letters.text) < 3 or letters.pos == "LATN"
 
 

@@ -27,6 +27,7 @@ _MONTH_AND_YEAR = re.compile(r"(0[1-9]|1[0-2])[./]((?:19|20)\d\d)(?!\d|[.,/]\d)"
 _RACE_TIME = re.compile(r"(\d{1,2}):([0-5]\d)(?::([0-5]\d))?[,.](\d{1,3})(?!\d|[.,:]\d)").match
 _YEAR_MARK = re.compile(r" ?г(\. ?р)?(?![^\W\d])").match
 _CLOCK = re.compile(r"([01]?\d|2[0-4])(::?|[.-])([0-5]\d)(?::([0-5]\d))?(?!\d|[.,:]\d)").match
+_UNTIL_TIME = re.compile(r" до \d\d?-00\b").match
 _WORDS = re.compile(r"[^\W\d_]+").findall
 _HOUR_MARK = re.compile(r" ?(?:ч|час)(?![^\W\d])").match
 _BEFORE_TIME = ("в", "с", "со", "до", "к", "около", "после", "на", "по", "между", "от")
@@ -149,7 +150,11 @@ def _is_time(site: Site, found: re.Match[str]) -> bool:
         return False
     after_time = goes_on and site.previous is not None and site.previous.kind == "time"
     if found[2] == "-":  # "с 9-00", but not "в 10-15 метрах"
-        marked = found[3].startswith("0") or (after_time and before.text == "до")
+        marked = (
+            found[3].startswith("0")
+            or _UNTIL_TIME(site.text, found.end()) is not None
+            or (after_time and before.text == "до")
+        )
         return marked and (before.text in _BEFORE_TIME or after_time)
     is_round = found[3].endswith(("0", "5")) or before.text in ("в", "около")
     starts_span = found[3] == "00" and site.text[found.end() : found.end() + 2].strip()[:1] in ("-", "–", "—")

@@ -22,6 +22,7 @@ from crfkit_ru.numerals.forms import (
     NOM,
     ORDINAL,
     ORDINALS,
+    PLAIN,
     PLURAL,
     Form,
     inanimate,
@@ -33,10 +34,12 @@ from crfkit_ru.numerals.units import MONTHS, YEAR_KEYS, Unit
 from crfkit_ru.numerals.words import word
 
 _DIRECT = select(CARDINAL, [NOM, ACC])
+_MINUTES = select(ORDINAL, genders=[FEM])
+_PLUS, _FULL_TIMES = " плюс ", (45, 90, 105, 120)  # for the added time of a match
 _GENITIVE = select(CARDINAL, [GEN])
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Phrase:
     """One number or several, with the nouns that are spoken after the last."""
 
@@ -47,6 +50,8 @@ class Phrase:
 
     def __call__(self, form: Form) -> str:
         tail, last = self.tail, self.numbers[-1]
+        if not (tail.key or tail.scale or tail.counted or tail.spelled_scale or tail.adjective or tail.ordered):
+            return self._numbers(form)
         if form.type == ORDINAL:
             nouns = self._ordered(tail.ordered, form) if tail.ordered else ""
         elif tail.scale or tail.spelled_scale:
@@ -59,6 +64,10 @@ class Phrase:
         return " ".join(filter(None, (self._numbers(form), nouns, tail.adjective)))
 
     def _numbers(self, form: Form) -> str:
+        if len(self.numbers) == 1:
+            return self.joints[0] + speller.spell(self.numbers[0], form)
+        if form.type == ORDINAL and self.joints[1] == _PLUS:  # "на 90+3 минуте"
+            return f"{speller.spell(self.numbers[0], PLAIN)}{_PLUS}{speller.spell(self.numbers[1], form)}"
         return "".join(
             joint + speller.spell(number, form._replace(case=ACC) if joint.endswith(" на ") else form)
             for joint, number in zip(self.joints, self.numbers, strict=True)
@@ -79,14 +88,15 @@ class Phrase:
 def build(site: Site, start: int, numbers: list[Number], joints: list[str], tail: Tail, shape: str = "") -> Expression:
     last, several = numbers[-1], len(numbers) > 1
     noun = tail.scale or (None if tail.spelled_scale else tail.counted)
-    whole = not (joints[0] or tail.adjective or any(number.decimals for number in numbers))
+    whole = not (joints[0] or tail.adjective or last.decimals or (several and any(each.decimals for each in numbers)))
     labels = _labels(whole and not tail.spelled_scale, size_of(last), last.whole.endswith("0"), noun, tail.ordered)
     if tail.spelled_scale:
         agreeing = fit(size_of(last), False, False, (), word(tail.spelled_scale).nouns).labels
         gender = FEM if tail.spelled_scale.startswith("тысяч") else MASC
         labels = labels & agreeing or labels & select(CARDINAL, genders=[gender])
     if several and any(joint.strip()[:1].isalpha() for joint in joints[1:]):
-        labels, shape = labels & _DIRECT or labels, "sum"
+        is_minute = joints[1:] == [_PLUS] and numbers[0].value in _FULL_TIMES and last.value < 20
+        labels, shape = labels & (_DIRECT | _MINUTES if is_minute else _DIRECT) or labels, "sum"
     elif joints[0] in COMPARISONS.values():
         labels, shape = labels & _GENITIVE or labels, "signed"
     elif last.whole.startswith("0") and len(last.whole) > 1 and not last.decimals and not noun:

@@ -27,7 +27,7 @@ def suffixed(site: Site, start: int, numbers: list[Number], joints: list[str], e
         return None
     last = numbers[-1]
     # The ending is that of the last word or two, so large numbers share their answers.
-    labels = _labels(last if last.decimals or last.value < 100 or not last.value % 100 else _shortened(last), letters)
+    labels = _labels(last if last.decimals or last.value <= 10 or not last.value % 100 else _shortened(last), letters)
     tail = tails.nouns(site, after, last)
     expression = build(site, start, numbers, joints, tail, f"-{letters[-2:]}")
     if tail.end > after and not labels & expression.labels:
@@ -38,7 +38,8 @@ def suffixed(site: Site, start: int, numbers: list[Number], joints: list[str], e
 
 
 def _shortened(number: Number) -> Number:
-    return Number(str(100 + number.value % 100))
+    rest = number.value % 100
+    return Number(str(115 if 10 <= rest <= 20 else 120 + rest % 10 if rest % 10 else 100 + rest))
 
 
 @lru_cache(1 << 12)

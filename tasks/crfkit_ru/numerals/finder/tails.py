@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from crfkit_ru.numerals.finder.site import Site
 from crfkit_ru.numerals.forms import FORM_OF, Form
@@ -41,7 +42,7 @@ _LOOSE_M = re.compile(r" ?м (?=[а-я])").match  # "в 9м классе"
 _CITY = re.compile(r"\. ?([А-Я][а-я]+)").match
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Tail:
     """The nouns that are spoken after a number."""
 
@@ -52,6 +53,12 @@ class Tail:
     ordered: Unit | None = None  # the meaning after an ordinal: г. is a gram or a year
     key: str = ""
     adjective: str = ""  # for the кв. of "5 кв. метров", whose noun stays as it was written
+
+
+@lru_cache(1 << 12)
+def is_spoken_with_number(following: str) -> bool:
+    """Whether a word after a space may be a scale, or the rest of a compound."""
+    return following == "куб" or bool(_BOUND(following) or _SPELLED_SCALE(f" {following}"))
 
 
 def suffix(site: Site, position: int) -> tuple[str, int]:
@@ -171,6 +178,8 @@ def _is_in_reference(site: Site) -> bool:
 
 def _is_something_else(site: Site, key: str, end: int, number: Number) -> bool:
     text = site.text
+    if key == "с" and number.decimals and site.word_after(end).pos in ("CONJ", "PREP", "VERB"):
+        return False  # the preposition would have a noun after it
     if key in _ALSO_WORDS:
         return text[end : end + 1] not in ("", ".", ",", ";", ")", "/") or (
             key == "В" and text.startswith(".", end) and site.word_after(end + 1).name

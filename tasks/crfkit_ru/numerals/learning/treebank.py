@@ -134,6 +134,8 @@ def _with_number(tokens: Sequence[Token], position: int, chance: int) -> tuple[i
         before.pos in ("NUM", "DET", "CONJ", "CCONJ") or before.text in (",", "-") or word(before.text).pos == "NUM"
     ):
         return None
+    if before and before.pos in ("ADV", "PART") and (first < position or "comparative" in word(before.text).classes):
+        return None  # in "более крупные города", более belongs to the adjective
     if noun.features.get("Number") != PLURAL:
         if first != position - 1 or ("ordered" not in word(noun.text).classes and chance % 8):
             return None
