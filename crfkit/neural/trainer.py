@@ -23,6 +23,7 @@ from crfkit.neural.network import Network
 from crfkit.neural.optimizer import Optimizer, rate_factor
 from crfkit.neural.runtime import computing, find_device, seeded
 from crfkit.neural.settings import NeuralSettings
+from crfkit.neural.span_lists import with_span_lists
 from crfkit.neural.weights import fill, tensors_of, tensors_to_state
 from crfkit.state import State
 
@@ -43,9 +44,10 @@ class NeuralTrainer:
         run: Run,
         start: Model | None,
     ) -> None:
-        self.settings, self.run, self.train, self.dev = settings, run, train, dev
+        self.settings, self.run, self.dev = settings, run, dev
+        self.train = with_span_lists(train, labels, settings.span_lists, run.seed)
         self.epochs, self.epochs_done, self.device = settings.epochs, 0, find_device(run.device)
-        weights = np.array([sentence.weight for sentence in train.sentences])
+        weights = np.array([sentence.weight for sentence in self.train.sentences])
         self.used = np.flatnonzero(weights)
         if not len(self.used):
             raise CrfkitError("every training sentence has a weight of 0; give at least one a weight above 0")
@@ -53,7 +55,7 @@ class NeuralTrainer:
         self.steps_an_epoch = -(-len(self.used) // settings.batch_size)
         with computing(run.threads), seeded(self.device, run.seed):
             self.network = _new_network(make_encoder, settings, labels, train, dev, start).to(self.device).train()
-            self.inputs = Prepared.of(self.network.encoder, train.sentences)
+            self.inputs = Prepared.of(self.network.encoder, self.train.sentences)
             self.dev_inputs = Prepared.of(self.network.encoder, dev.sentences) if dev else None
             rates = self.network.rates()
             learning = {name: self.network.get_parameter(name) for name in rates}
