@@ -1,14 +1,16 @@
 """The features of the chunker."""
 
+from functools import lru_cache
 from typing import Any
 
 from crfkit import Sentence
 from crfkit.features import bias, column, edge, per_sentence
-from crfkit_ru.attributes import all_pos, cases, form, lemma, marks, role, shape, suffix
+from crfkit_ru.attributes import all_pos, cases, form, lemma, role, shape, suffix
 from crfkit_ru.morph import context, tags
 from crfkit_ru.words import describe
 
 TAGS = "ru_morph"
+CACHED_PAIRS = 50_000
 
 
 def pos(tag: str) -> str:
@@ -28,6 +30,7 @@ def animate(tag: str) -> str:
     return f"{pos(tag)} {tags.split_tag(tag)[1].get('Animacy', '')}"
 
 
+@lru_cache(CACHED_PAIRS)
 def _agreement(first: str, second: str) -> str:
     if "none" in (case(first), case(second)):
         return "none"
@@ -40,14 +43,16 @@ def agrees(sentence: Sentence) -> list[str]:
 
 
 def may_agree(sentence: Sentence) -> list[str]:
-    forms = [describe(token).profile.forms for token in sentence.tokens]
-    return [
-        "none",
-        *(
-            "none" if not (a and b) else "both" if a & b else "case" if {c for c, _ in a} & {c for c, _ in b} else "no"
-            for a, b in zip(forms, forms[1:])
-        ),
-    ]
+    """Whether any readings of a word and the one before it agree, which still helps where the tagger is wrong."""
+    forms = [word.profile.forms for word in map(describe, sentence.tokens)]
+    return ["none", *map(_overlap, forms, forms[1:])]
+
+
+@lru_cache(CACHED_PAIRS)
+def _overlap(first: frozenset[tuple[str, str]], second: frozenset[tuple[str, str]]) -> str:
+    if not (first and second):
+        return "none"
+    return "both" if first & second else "case" if dict(first).keys() & dict(second).keys() else "no"
 
 
 def noun_ahead(sentence: Sentence) -> list[str]:
@@ -79,30 +84,25 @@ def modifier_behind(sentence: Sentence) -> list[str]:
     return found
 
 
-def glued(sentence: Sentence) -> list[str]:
-    return ["x"] * len(sentence)
-
-
-def chunk_features() -> dict[str, Any]:
+def chunk_features() -> list[Any]:
     p, pc, an = (column(TAGS, f) for f in (pos, pos_and_case, animate))
     agree, may, ahead, behind = map(per_sentence, (agrees, may_agree, noun_ahead, modifier_behind))
-    return dict(
-        bias=bias,
-        form=form.window(-1, 1),
-        form2=[form[-2], form[2]],
-        lemma=lemma.window(-1, 1),
-        suffix=[suffix(2), suffix(3)[-1], suffix(3)],
-        shape=[*shape.window(-1, 1), shape[-1] & shape, shape & shape[1]],
-        marks=marks.window(-1, 1),
-        allpos=[*all_pos.window(-1, 1), all_pos[-1] & all_pos, all_pos & all_pos[1]],
-        cases=[role[-1] & role & cases, role & role[1] & cases[1], cases[-1] & cases, cases & cases[1]],
-        may=[role[-1] & role & may, role & role[1] & may[1]],
-        gov=per_sentence(context.governor) & role & cases,
-        t_p=[*p.window(-2, 2), *(p[-1] & p).window(-1, 2)],
-        t_tri=(p[-1] & p & p[1]).window(-1, 1),
-        t_pc=[*pc.window(-1, 1), *(pc[-1] & pc).window(0, 1), p[-1] & pc, p & pc[1]],
-        t_agree=[*(p[-1] & p & agree).window(0, 1), *(an[-1] & an & agree).window(0, 1)],
-        t_lex=[form & p[1], p[-1] & form, form[-1] & p, p & form[1], lemma[-1] & pc, lemma & pc[1]],
-        t_ahead=[p & ahead, (p & ahead)[1], p & behind, form & behind, p & behind & p[1]],
-        t_edge=edge([p, p[-1]]),
-    )
+    return [
+        bias,
+        form.window(-1, 1),
+        [form[-2], form[2]],
+        lemma.window(-1, 1),
+        [suffix(2), suffix(3)[-1], suffix(3)],
+        [*shape.window(-1, 1), shape[-1] & shape, shape & shape[1]],
+        [*all_pos.window(-1, 1), all_pos[-1] & all_pos, all_pos & all_pos[1]],
+        [role[-1] & role & cases, role & role[1] & cases[1], cases[-1] & cases, cases & cases[1]],
+        [role[-1] & role & may, role & role[1] & may[1]],
+        per_sentence(context.preposition) & role & cases,
+        [*p.window(-2, 2), *(p[-1] & p).window(-1, 2)],
+        (p[-1] & p & p[1]).window(-1, 1),
+        [*pc.window(-1, 1), *(pc[-1] & pc).window(0, 1), p[-1] & pc, p & pc[1]],
+        [*(p[-1] & p & agree).window(0, 1), *(an[-1] & an & agree).window(0, 1)],
+        [form & p[1], p[-1] & form, form[-1] & p, p & form[1], lemma[-1] & pc, lemma & pc[1]],
+        [p & ahead, (p & ahead)[1], p & behind, form & behind, p & behind & p[1]],
+        edge([p, p[-1]]),
+    ]

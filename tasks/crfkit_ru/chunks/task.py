@@ -22,6 +22,9 @@ class RuChunks(RussianTask):
     ready_model: ClassVar[Path | None] = READY / "ru_chunks"
 
     morphology: str = setting("ru_morph", "The ru_morph model whose tags serve as features.")
+    algorithm = "adagrad"
+    c1 = 0.03
+    c2 = 0.3
 
     def read(self, source: Source) -> Iterable[Sentence]:
         return [_from_tree(own) if _wants_tree(own, source) else own for own in super().read(source)]
@@ -30,10 +33,10 @@ class RuChunks(RussianTask):
         return starter.split(starter.span_sentences("[]", "NP"))
 
     def upstream(self) -> str | None:
-        return self.morphology or None
+        return self.morphology
 
     def features(self) -> Sequence[Any]:
-        return list(chunk_features().values())
+        return chunk_features()
 
 
 def _wants_tree(sentence: Sentence, source: Source) -> bool:

@@ -25,7 +25,7 @@ def chunk_labels(sentence: Sentence) -> list[str]:
     tree, labels = _Tree(sentence), ["O"] * len(sentence)
     for head in tree.heads():
         if labels[head] == "O":
-            free = {index for index in tree.phrase(head, labels)}
+            free = set(tree.phrase(head, labels))
             first, last = tree.reach(head, free, labels, -1), tree.reach(head, free, labels, 1)
             labels[first : last + 1] = ["B-NP"] + ["I-NP"] * (last - first)
     return labels

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from crfkit_ru.morph.readings import FUNCTION_WORDS, ambiguity_of, readings
+from crfkit_ru.morph.readings import FUNCTION_WORDS, readings_of
 from crfkit_ru.morph.tags import MOST_TAGS, changed, make_tag, role, split_tag
 from crfkit_ru.shapes import shape
 from crfkit_ru.words import describe
@@ -45,6 +45,10 @@ def as_in_taiga(token: str, tag: str) -> str:
     """A tag of GSD or of a later treebank, as Taiga 2.7 would write the same reading of the folded token."""
     tag, kind = changed(common_features(tag), NumType=None, Reflex=None, Typo=None), shape(token)
     pos, features = split_tag(tag)
+    if pos == "ADP" and token.lower() == "как":
+        return "SCONJ"
+    if pos == "DET" and token.lower().startswith("котор"):
+        tag = changed(tag, "PRON")
     if pos in ("NUM", "ADJ") and kind in _DIGITS:
         return f"{pos}|NumForm=Digit"
     if pos == "ADJ" and kind == "roman":
@@ -77,13 +81,13 @@ def from_opencorpora(token: str, tag: str) -> frozenset[str] | None:
 
     Its adverbs, particles and conjunctions are divided otherwise than UD's, so they only rule out the declined tags.
     """
-    pos, features = split_tag(tag)
+    pos = split_tag(tag)[0]
     # Sentences with a hard choice were left out of the corpus, so it misleads about words such as что and это.
     if pos == "X" or token.lower() in FUNCTION_WORDS:
         return None
     if shape(token) in _DIGITS:
         return frozenset({"NUM|NumForm=Digit", "ADJ|NumForm=Digit", "X"})
-    listed, wider = readings(ambiguity_of(token, shape(token))), describe(token).profile.candidates
+    listed, wider = readings_of(token), describe(token).candidates
     if pos not in _OPENCORPORA_POS:
         return frozenset(own for own in listed if "Case=" not in own and "VerbForm=" not in own) or None
     # Whether a modifier is given animacy, or a capitalised noun is a name, is left for the treebanks to teach.

@@ -1,9 +1,11 @@
 """Tags for tokens on which the dictionary is silent or only guesses."""
 
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 
 from crfkit_ru.morph.tags import ANIMACIES, CASES, GENDERS, changed, make_tag
+
+CACHED_ENDINGS = 10_000
 
 
 def _declined(pos: str, **features: str) -> list[str]:
@@ -47,7 +49,7 @@ _NUMBER = ("NUM|NumForm=Digit", "ADJ|NumForm=Digit", "NUM", "ADJ", "X")
 _FOREIGN = ("X|Foreign=Yes", "PROPN|Foreign=Yes", "NOUN|Foreign=Yes", "X", "PROPN", "X|Abbr=Yes|Foreign=Yes")
 _ABBREVIATED = tuple(f"{pos}|Abbr=Yes" for pos in ("NOUN", "PROPN", "ADJ", "ADV", "DET", "PRON", "VERB"))
 _BY_SHAPE = {
-    "punctuation": ("PUNCT",),
+    "punctuation": ("PUNCT", "SYM"),
     "dash": ("PUNCT", "ADP", "SYM"),
     "bracket": ("PUNCT", "SYM"),
     "smile": ("SYM", "PUNCT"),
@@ -55,7 +57,7 @@ _BY_SHAPE = {
     "symbol": ("SYM", "PUNCT", "ADP", "CCONJ"),
     "sign": ("PUNCT", "SYM", "X", "ADP"),
     "link": ("X", "X|Foreign=Yes"),
-    "mention": ("PROPN", "PROPN|Foreign=Yes", "X"),
+    "mention": ("PROPN", "PROPN|Foreign=Yes", "X", *_nouns("PROPN", _ANY_CASE, "Masc Fem", _ANY_ANIMACY, "Sing")),
     "latin_hashtag": ("X|Foreign=Yes", "X", "PROPN|Foreign=Yes"),
     "hashtag": ("X", "X|Foreign=Yes"),
     "initial": ("PROPN|Abbr=Yes", *_ABBREVIATED, "X|Foreign=Yes"),
@@ -74,29 +76,39 @@ def shape_tags(shape: str) -> tuple[str, ...]:
     if shape == "suffixed":
         numerals = [f"NUM|Case={case}|NumForm=Digit" for case in CASES]
         return (*_declined("ADJ", Degree="Pos", NumForm="Digit"), *_declined("ADJ"), *_ORDINALS, *numerals, *_NUMBER)
+    if shape in ("latin_title", "latin_upper"):
+        return (*tags, *_nouns("PROPN", "Nom Gen Acc Loc", "Masc Fem", "Inan", "Sing"))
     if tags is _NUMBER:
         return (*tags, *_READ_DIGITS, *_ORDINALS)
     return tags
 
 
 def ending_of(word: str) -> str:
-    return next(word[len(word) - size :] for size in (3, 2, 1, 0) if word[len(word) - size :] in _ENDING_GROUPS)
+    return _longest_ending(word[-3:])
+
+
+@lru_cache(CACHED_ENDINGS)
+def _longest_ending(letters: str) -> str:
+    return letters if letters in _ENDING_GROUPS else _longest_ending(letters[1:])
+
+
+def _nouns_ending_in(ending: str, pos: str) -> list[str]:
+    forms = _ENDINGS[_ENDING_GROUPS[ending]]
+    return [tag for cases, genders, number in forms for tag in _nouns(pos, cases, genders, _ANY_ANIMACY, number)]
 
 
 @cache
 def unknown_word_tags(ending: str, capitalised: bool) -> frozenset[str]:
-    """A noun in any form that fits the ending, a name that does not decline, or what a slip of the pen may hide."""
-    tags = ["X", "X|Foreign=Yes", "INTJ", "ADV|Degree=Pos", "PART", "NOUN|Abbr=Yes"]
-    for pos in ("NOUN", "PROPN") if capitalised else ("NOUN",):
-        for cases, genders, number in _ENDINGS[_ENDING_GROUPS[ending]]:
-            tags += _nouns(pos, cases, genders, _ANY_ANIMACY, number)
-    return frozenset(tags) | undeclined_name_tags(ending) if capitalised else frozenset(tags)
+    """A noun in any form that fits the ending, a name, or what a slip of the pen may hide."""
+    tags = ["X", "X|Foreign=Yes", "INTJ", "ADV|Degree=Pos", "PART", "NOUN|Abbr=Yes", *_nouns_ending_in(ending, "NOUN")]
+    return frozenset(tags).union(name_tags(ending) if capitalised else _nouns_ending_in(ending, "PROPN"))
 
 
 @cache
-def undeclined_name_tags(ending: str) -> frozenset[str]:
-    """Women's surnames that end in a consonant, and any name that ends in these vowels, keep one form."""
-    tags = ["PROPN|Foreign=Yes", *_nouns("PROPN", _ANY_CASE, "Fem", "Anim", "Sing")]
+def name_tags(ending: str) -> frozenset[str]:
+    """Any capitalised word may be a name. Women's surnames in a consonant, and names in some vowels, keep one form."""
+    tags = ["PROPN", "PROPN|Foreign=Yes", "X|Foreign=Yes", *_nouns_ending_in(ending, "PROPN")]
+    tags += _nouns("PROPN", _ANY_CASE, "Fem", "Anim", "Sing")
     if ending in ("е", "и", "о", "э", "у", "ю", "ы"):
         tags += _nouns("PROPN", _ANY_CASE, "Masc", _ANY_ANIMACY, "Sing")
         tags += _nouns("PROPN", _ANY_CASE, "Fem Neut", "Inan", "Sing")

@@ -11,7 +11,8 @@ from crfkit_ru.morph.tags import PARTS_OF_SPEECH, changed
 _CLASSES = {
     "ADJF": [(), ("PRON",), ("DET", "PRON"), ("NUM",)],
     "NPRO": [(), ("animate",), ("inanimate",), ("animate", "negative"), ("inanimate", "negative"), ("reflexive",)],
-    **dict.fromkeys(("VERB", "INFN"), [(), ("be",)]),
+    "VERB": [(), ("be",)],
+    "INFN": [(), ("be",)],
 }
 _BY_SHAPE = ("PUNCT", "SYM", "X", "X|Foreign=Yes", "PROPN", "NUM|NumForm=Digit", "ADJ|NumForm=Digit")
 
@@ -25,6 +26,6 @@ def regular_tags() -> frozenset[str]:
         grammemes = frozenset({pos, *others} - {"Fixd", "Infr", "Erro", "Arch", "Dist", "Slng", "Qual", "Sgtm"})
         for classes in _CLASSES.get(pos, [()]):
             for reflexive in {False, "intr" in grammemes and not classes}:
-                tags.update(ud_tags.__wrapped__(pos, grammemes, classes, reflexive))
+                tags.update(ud_tags(pos, grammemes, classes, reflexive))
     tags |= {changed(tag, "PROPN") for tag in tags if tag.startswith("NOUN")}
     return frozenset(tag for tag in tags if tag.partition("|")[0] in PARTS_OF_SPEECH)

@@ -1,7 +1,6 @@
 """From a dictionary parse, in OpenCorpora's terms, to tags as UD Russian Taiga 2.7 writes them."""
 
 from collections.abc import Iterator
-from functools import cache
 from itertools import product
 
 from crfkit_ru.morph.tags import ANIMACIES, GENDERS, changed, make_tag
@@ -36,7 +35,6 @@ _UNINFLECTED = {
 }
 
 
-@cache
 def ud_tags(pos: str, grammemes: Grammemes, classes: Classes, reflexive: bool) -> tuple[str, ...]:
     """The tags that one parse stands for, the usual one first. There are none for what is not a Russian word."""
     if pos == "NOUN" and "reciprocal" in classes and "sing" in grammemes:

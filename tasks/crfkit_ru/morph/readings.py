@@ -1,110 +1,118 @@
-"""What each word may be: its readings with their weights, and the wider set of candidate tags."""
+"""What each word may be: its readings, with their weights."""
 
-from collections.abc import Iterator
-from functools import cache, lru_cache
-from math import log2
+import re
+from bisect import bisect
+from functools import cache
 from typing import NamedTuple
 
 from crfkit_lexicons.ru import classes_by_word
-from crfkit_ru.analysis import CACHED_WORDS, Parse, analyse
+from crfkit_ru.analysis import Parse, analyse, analyzer
 from crfkit_ru.morph import guesses
-from crfkit_ru.morph.mapping import Grammemes, ud_tags
-from crfkit_ru.morph.tags import role
-from crfkit_ru.morph.variants import near_tags
-from crfkit_ru.shapes import normal_form
+from crfkit_ru.morph.mapping import Classes, Grammemes, ud_tags
+from crfkit_ru.shapes import normal_form, shape
 
 FUNCTION_WORDS = classes_by_word("function_words")
 _PRONOUNS = classes_by_word("pronouns")
 _ABBREVIATIONS = classes_by_word("abbreviations")
-_WORDS = frozenset({"lower", "title", "upper", "mixed", "compound", "hashtag"})
+_WORDS = frozenset({"lower", "title", "upper", "mixed", "compound", "hashtag", "dotted"})
 _FUNCTION_POS = frozenset({"CONJ", "PRCL", "PRED", "ADVB"})
-RAREST = 7  # readings that are 2 ** 7 times rarer than certainty, or rarer still, count alike
+# Dictionary marks that tags do not show.
+_MARKS = frozenset(
+    {"Name", "Surn", "Patr", "Geox", "Orgn", "Trad", "Abbr", "Fixd", "Sgtm", "Pltm", "Subx", "Qual", "Anum", "Poss"}
+    | {"Prnt", "Prdx", "Ques", "Dmns", "Impe", "Adjx", "Inmx", "ms-f", "tran", "intr", "loc2", "Infr", "Arch", "Erro"}
+)
+_RESPELLINGS = [
+    (re.compile(pattern), spelling)
+    for pattern, spelling in (
+        ("(?<=[аеиоуюя])ся$", "сь"),  # явилася
+        ("(?<=..)ию$", "ью"),  # жизнию
+        ("(?<=..[ыи])я$", "е"),  # русския
+        ("(?<=..)[ая]го$", "ого"),  # новаго
+        ("(?<=..)ъ$", ""),
+        ("^(бе|ра|и|во)з(?=[кпстфхцчшщ])", r"\1с"),  # безконечно
+        ("(?<=..)нн", "н"),
+        ("(?<=..[аея])н(?=[аоуы])", "нн"),  # указаных
+        ("(?<=[еи])ш(?=(ся)?$)", "шь"),  # знаеш
+        ("(?<=..)цц?а$", "тся"),  # нравицца
+    )
+]
+# Shares are rounded to powers of 2, and those under 2 ** -7 count alike.
+_SHARE_BOUNDS = [2 ** (power + 0.5) for power in range(-7, 0)]
+_OVERRULED = -1  # in place of a weight: the tags are candidates, but no readings
 SECOND_CHOICE = 0.25  # the weight of a parse's other tags, beside its usual one
 
 
 class Ambiguity(NamedTuple):
-    """All that decides a word's candidates. Thousands of words share one, and what follows from it is computed once."""
+    """All that decides a word's readings. Thousands of words share one, and what follows from it is computed once."""
 
-    shape: str
-    parses: tuple[tuple[tuple[str, ...], Grammemes, int], ...]  # the tags of each, its grammemes and its rarity
-    listed: tuple[str, ...]  # the tags that the word lists give
-    ending: str | None  # of a word that the dictionary does not know, or that may be a name
+    options: tuple[tuple[tuple[str, ...], int], ...]  # for each parse, its tags and the binary log of its weight
+    marks: frozenset[str]
     known: bool
-    short: bool  # short enough to be an abbreviation without showing it
 
 
-def parses_of(token: str, kind: str) -> tuple[Parse, ...]:
-    """The parses of the word that a token stands for, without a hashtag's sign or drawn-out letters."""
-    if kind not in _WORDS and kind != "dotted":
+def parses_of(form: str, kind: str) -> tuple[Parse, ...]:
+    """The parses of a token's normal form, without a hashtag's sign or an abbreviation's stop."""
+    if kind not in _WORDS:
         return ()
-    return analyse(normal_form(token, kind).strip("#."))
+    parses = analyse(word := form.strip("#."))
+    return parses if parses[0].known or kind != "lower" else _respelled(word) or parses
+
+
+def _respelled(word: str) -> tuple[Parse, ...]:
+    """The parses of a dictionary word of which this is an old or a careless spelling."""
+    for pattern, spelling in _RESPELLINGS:
+        other, changes = pattern.subn(spelling, word, count=1)
+        if changes and analyzer().word_is_known(other):
+            return analyse(other)
+    return ()
 
 
 def tags_of(parse: Parse) -> tuple[str, ...]:
+    return _in_ud(parse)[0]
+
+
+def _in_ud(parse: Parse) -> tuple[tuple[str, ...], frozenset[str]]:
     lemma = parse.lemma.replace("ё", "е")
-    return ud_tags(parse.pos, parse.grammemes, _PRONOUNS.get(lemma, ()), lemma.endswith(("ся", "сь")))
+    return _tags_and_marks(parse.pos, parse.grammemes, _PRONOUNS.get(lemma, ()), lemma.endswith(("ся", "сь")))
 
 
-def ambiguity_of(token: str, kind: str) -> Ambiguity:
-    parses, lower = parses_of(token, kind), token.lower()
-    known = bool(parses) and parses[0].known
+@cache
+def _tags_and_marks(
+    pos: str, grammemes: Grammemes, classes: Classes, reflexive: bool
+) -> tuple[tuple[str, ...], frozenset[str]]:
+    return ud_tags(pos, grammemes, classes, reflexive), grammemes & _MARKS
+
+
+def readings_of(token: str) -> dict[str, float]:
+    """The readings of a folded token."""
+    kind = shape(token)
+    return readings(ambiguity_of(token, kind, parses_of(normal_form(token, kind), kind)))
+
+
+def ambiguity_of(token: str, kind: str, parses: tuple[Parse, ...]) -> Ambiguity:
+    lower = token.lower()
     listed = FUNCTION_WORDS.get(lower, ())
     if kind == "dotted":
         listed = tuple(f"{pos}|Abbr=Yes" for pos in _ABBREVIATIONS.get(lower[:-1], ()) if pos.isupper())
-    needs_ending = parses and not listed and (not known or kind == "title")
-    return Ambiguity(
-        kind,
-        tuple([(tags_of(parse), parse.grammemes, _rarity(parse.score)) for parse in parses]),
-        listed,
-        guesses.ending_of(lower) if needs_ending else None,
-        known,
-        bool(parses) and len(token) <= (1 if known else 3),
-    )
-
-
-@lru_cache(CACHED_WORDS)
-def _rarity(share: float) -> int:
-    return min(round(-log2(share)), RAREST) if share > 0 else RAREST
+    options, marks = [(listed, len(_SHARE_BOUNDS))] if listed else [], frozenset[str]()
+    for parse in parses:
+        tags, own = _in_ud(parse)
+        marks = marks | own if marks else own
+        if tags:
+            # The word lists overrule the dictionary, whose function words are divided otherwise than UD's.
+            overruled = listed and parse.pos in _FUNCTION_POS
+            options.append((tags, _OVERRULED if overruled else bisect(_SHARE_BOUNDS, parse.score)))
+    if not options:
+        options.append((guesses.shape_tags(kind)[:1] or ("X",), 0))
+    return Ambiguity(tuple(options), marks, bool(parses) and parses[0].known)
 
 
 def readings(ambiguity: Ambiguity) -> dict[str, float]:
     """The tags that dictionary and word lists give, with weights that sum to 1, the heaviest first."""
     weights: dict[str, float] = {}
-    for tag, weight in _weighted_tags(ambiguity):
-        weights[tag] = weights.get(tag, 0.0) + weight
+    for tags, power in ambiguity.options:
+        if power != _OVERRULED:
+            for tag in tags:
+                weights[tag] = weights.get(tag, 0.0) + 2**power * (1 if tag is tags[0] else SECOND_CHOICE)
     total = sum(weights.values())
-    return {tag: weights[tag] / total for tag in sorted(weights, key=lambda tag: -weights[tag])}
-
-
-def _weighted_tags(ambiguity: Ambiguity) -> Iterator[tuple[str, float]]:
-    yield from ((tag, SECOND_CHOICE if rank else 1.0) for rank, tag in enumerate(ambiguity.listed))
-    for tags, grammemes, rarity in ambiguity.parses:
-        if ambiguity.listed and grammemes & _FUNCTION_POS:
-            continue
-        yield from ((tag, 2.0**-rarity * (SECOND_CHOICE if rank else 1)) for rank, tag in enumerate(tags))
-    if not ambiguity.listed and not any(tags for tags, _, _ in ambiguity.parses):
-        yield next(iter(guesses.shape_tags(ambiguity.shape)), "X"), 1.0
-
-
-def candidates(ambiguity: Ambiguity) -> frozenset[str]:
-    kind = ambiguity.shape
-    capitalised = kind not in ("lower", "compound")
-    tags = set(guesses.shape_tags(kind))
-    for tag in {*readings(ambiguity), *(tag for own, _, _ in ambiguity.parses for tag in own)}:
-        tags |= near_tags(tag, capitalised)
-    if (ambiguity.ending is not None and not ambiguity.known) or (
-        ambiguity.ending is not None and any(role(tag) == "noun" for tag in readings(ambiguity))
-    ):
-        tags |= guesses.unknown_word_tags(ambiguity.ending, capitalised)
-    abbreviated = any("Abbr" in grammemes for _, grammemes, _ in ambiguity.parses[:1])
-    if kind in ("dotted", "initial") or abbreviated or (not ambiguity.known and (kind == "upper" or ambiguity.short)):
-        tags |= guesses.abbreviation_tags(kind == "initial" or kind == "upper")
-    elif ambiguity.short:
-        tags |= {"X", "NOUN|Abbr=Yes", "PROPN|Abbr=Yes"}
-    return _shared(frozenset(tags))
-
-
-@cache
-def _shared(tags: frozenset[str]) -> frozenset[str]:
-    """One object for equal sets, which saves memory and lets caches compare them by identity."""
-    return tags
+    return {tag: weights[tag] / total for tag in sorted(weights, key=weights.__getitem__, reverse=True)}

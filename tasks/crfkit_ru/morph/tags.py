@@ -62,7 +62,7 @@ def tag_parts(tag: str) -> tuple[str, ...]:
     if form and kind in ("noun", "modifier", "finite", "short", "PRON"):
         parts.append(f"{'predicate' if kind in ('finite', 'short') else kind}:{form}")
     if kind == "noun" and form and case in CASES:
-        parts.append(f"{case}:{features['Number']}")
+        parts.append(f"{case}:{form}")
     if kind in ("modifier", "PRON", "NUM") and "Animacy" not in features:
         parts.append("no animacy")
     if not features:

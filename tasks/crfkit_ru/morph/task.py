@@ -14,14 +14,15 @@ from crfkit_ru.base import READY, RussianTask
 from crfkit_ru.morph import compact
 from crfkit_ru.morph.conventions import common_features
 from crfkit_ru.morph.corpora import DATASETS
-from crfkit_ru.morph.features import morphology_features, pos_features
+from crfkit_ru.morph.features import morphology_features
 from crfkit_ru.morph.inventory import regular_tags
 from crfkit_ru.morph.lemmas import lemma_of
-from crfkit_ru.morph.readings import ambiguity_of, readings
+from crfkit_ru.morph.profile import CACHED_PROFILES
+from crfkit_ru.morph.readings import readings_of
 from crfkit_ru.morph.scoring import exact_pairs, part_table
 from crfkit_ru.morph.tags import PARTS_OF_SPEECH, split_tag, tag_parts
 from crfkit_ru.text import fold
-from crfkit_ru.words import CACHED_PROFILES, describe
+from crfkit_ru.words import describe
 
 Naming = Callable[[str], str]  # from a full tag to a label
 LEAST_RECALL = 0.9
@@ -41,7 +42,11 @@ class RuMorph(RussianTask):
         True, "Consider only the tags near to a word's dictionary readings; turn it off for a tag set of your own."
     )
     algorithm = "adagrad"
+    c1 = 0.05
+    c2 = 0.5
+    max_iterations = 6
     candidate_states = True
+    all_possible_transitions = True
 
     def read(self, source: Source) -> Iterable[Sentence]:
         convert = getattr(source, "convert", _as_it_is)
@@ -79,11 +84,11 @@ class RuMorph(RussianTask):
         if not self.dictionary_candidates:
             return None
         naming = self._namings[self.tagset]
-        tags = [describe(token).profile.candidates for token in sentence.tokens]
+        tags = [word.candidates for word in map(describe, sentence.tokens)]
         return tags if naming is str else [_named(naming, own) for own in tags]
 
     def features(self) -> Sequence[Any]:
-        return list(morphology_features().values())
+        return morphology_features()
 
     def render(self, tagged: Tagged) -> Tagged:
         columns = {"lemma": list(map(self._lemma, tagged.tokens, tagged.labels)), **self._label_columns(tagged)}
@@ -123,7 +128,7 @@ class RuMorph(RussianTask):
     def _recall(self, gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> float:
         naming = self._namings[self.tagset]
         found = [
-            truth in _named(naming, describe(fold(own.tokens[at])).profile.candidates)
+            truth in _named(naming, describe(fold(own.tokens[at])).candidates)
             for own, at, truth, _ in exact_pairs(gold, predicted)
         ]
         return sum(found) / len(found) if found else 1.0
@@ -141,9 +146,6 @@ class RuPos(RuMorph):
 
     def label_parts(self, label: str) -> Sequence[str]:
         return ()
-
-    def features(self) -> Sequence[Any]:
-        return list(pos_features().values())
 
     def _label_columns(self, tagged: Tagged) -> dict[str, list[str]]:
         if self.tagset != "ud":
@@ -179,6 +181,6 @@ def _lemma(naming: Naming, token: str, label: str) -> str:
     plain = fold(token)
     if naming is not str:
         word = describe(plain)
-        tags = [*readings(ambiguity_of(plain, word.shape)), *sorted(word.profile.candidates)]
+        tags = [*readings_of(plain), *sorted(word.candidates)]
         label = next((tag for tag in tags if naming(tag) == label), word.profile.tag)
     return lemma_of(plain, label)

@@ -22,6 +22,8 @@ def near_tags(tag: str, capitalised: bool) -> frozenset[str]:
 def _other_readings(tag: str) -> Iterator[str]:
     pos, features = split_tag(tag)
     kind, case = role(tag), features.get("Case")
+    if pos == "PROPN" and case == "Gen" and features.get("Gender") == "Fem" and features.get("Number") == "Plur":
+        yield changed(tag, Case="Voc", Number="Sing")  # Маш, Кать
     if case == "Par":
         yield changed(tag, Case="Gen")
     if kind == "noun":
@@ -34,6 +36,10 @@ def _other_readings(tag: str) -> Iterator[str]:
         yield "ADV|Degree=Pos"
     if tag in _FUNCTION_WORDS[1:] or tag in ("VERB", "ADP"):
         yield from _FUNCTION_WORDS
+    if tag in ("PART", "INTJ", "ADV|Degree=Pos"):
+        yield "VERB"
+    if tag == "ADV|Degree=Cmp":
+        yield "ADV|Degree=Sup"
     if tag in ("ADV|Degree=Pos", "VERB"):
         yield from ("ADJ|Degree=Pos|Gender=Neut|Number=Sing|Variant=Short", "ADP", "PART")
     if "Polarity" in features or features.get("Mood") == "Cnd":
@@ -45,7 +51,9 @@ def _other_nouns(tag: str) -> Iterator[str]:
     other = changed(tag, Animacy=_OTHER[features["Animacy"]])
     yield other
     if features.get("Number") == "Plur":
-        yield from (changed(tag, Gender=gender) for gender in GENDERS[:2])
+        yield from (changed(tag, Gender=gender) for gender in GENDERS)
+    if features.get("Number") == "Plur" and features.get("Case") == "Nom":
+        yield changed(tag, Case="Acc")  # в гости
     # The accusative looks like the nominative of inanimate nouns and the genitive of animate ones.
     if features.get("Gender") == "Masc" or features.get("Number") == "Plur":
         if features.get("Case") == "Nom":
@@ -76,7 +84,7 @@ def _other_declined(tag: str) -> Iterator[str]:
 
 
 def _other_verbs(tag: str) -> Iterator[str]:
-    pos, features = split_tag(tag)
+    features = split_tag(tag)[1]
     if "Aspect" not in features:
         yield changed(tag, Aspect="Imp")
         yield changed(tag, Tense="Pres") if features.get("Tense") == "Fut" else tag
@@ -84,12 +92,14 @@ def _other_verbs(tag: str) -> Iterator[str]:
         yield changed(tag, Aspect=_OTHER[features["Aspect"]], Tense="Fut" if features["Tense"] == "Pres" else "Pres")
     else:
         yield changed(tag, Aspect=_OTHER[features["Aspect"]])
+    if "Aspect" in features and features.get("Tense") in ("Pres", "Fut") and features["VerbForm"] == "Fin":
+        yield from (changed(tag, Aspect=_OTHER[features["Aspect"]]), changed(tag, Tense="Pres"))
     if features.get("Voice") == "Mid":
         yield from (changed(tag, Voice="Pass"), changed(tag, Voice="Act"))
     if features.get("Tense") == "Fut" and features.get("Person") == "1" and features.get("Number") == "Plur":
         yield changed(tag, Mood="Imp", Tense=None)
     if features["VerbForm"] == "Conv":
-        yield from (changed(tag, Tense="Past"), changed(tag, Tense="Pres"))
+        yield from (changed(tag, Tense=tense) for tense in ("Past", "Pres", None))
     if features.get("Variant") == "Short":
         yield changed(tag, "ADJ", Degree="Pos", Aspect=None, Tense=None, VerbForm=None, Voice=None)
 

@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 
 from crfkit import Sentence, Splits
-from crfkit_ru.morph.readings import ambiguity_of, readings
+from crfkit_ru.morph.readings import readings_of
 from crfkit_ru.morph.tags import agreement, role, split_tag
 from crfkit_ru.text import fold
 from crfkit_ru.words import describe
@@ -54,7 +54,7 @@ def _tags_from_the_end(words: Sequence[tuple[str, set[str]]]) -> Iterator[str]:
     noun = ""
     for token, marks in reversed(words):
         word = describe(fold(token))
-        options = [*readings(ambiguity_of(fold(token), word.shape)), *sorted(word.profile.candidates, key=_plainest)]
+        options = [*readings_of(fold(token)), *sorted(word.candidates, key=_plainest)]
         agreeing = [tag for tag in options if noun and not marks and role(tag) == "modifier" and _agree(tag, noun)]
         if not (agreeing and "Case=" in word.profile.tag and word.profile.role != "noun"):
             agreeing = [tag for tag in options if marks <= _values(tag)]

@@ -30,7 +30,7 @@ def time_class(token: str) -> str:
     own = describe(token)
     if own.shape in _NUMBERS:
         return f"<{own.shape}>"
-    parses = parses_of(token, own.shape)
+    parses = parses_of(own.form, own.shape)
     for name in (own.form, *(parse.lemma.replace("ё", "е") for parse in parses if parse.score > 0.05)):
         if name in _CLASSES:
             return _CLASSES[name][0]
@@ -82,24 +82,24 @@ def content_before(sentence: Sentence) -> list[str]:
     return found
 
 
-def time_features() -> dict[str, Any]:
+def time_features() -> list[Any]:
     kind, small = word(time_class), word(small_word)
     before, after, content = map(per_sentence, (anchor_before, anchor_after, content_before))
-    return dict(
-        bias=bias,
-        form=form.window(-1, 1),
-        lemma=lemma.window(-2, 2),
-        shape=shape.window(-1, 1),
-        suffix=suffix(3),
-        kind=kind.window(-3, 3),
-        pos=pos.window(-1, 1),
-        bi=(small[-1] & small).window(-1, 2),
-        tri=(small[-1] & small & small[1]).window(-1, 1),
-        four=(kind[-1] & kind & kind[1] & kind[2]).window(-2, 1),
-        lex=[lemma[-1] & kind, kind & lemma[1], lemma & kind[1], kind[-1] & lemma],
-        lex2=[form[-1] & form, form & form[1]],
-        anchor=[before & small, after & small, before & kind & after],
-        content=[content & kind, content & after],
-        cases=[cases & kind, kind & cases[1] & kind[1]],
-        edge=edge([kind, kind[-1]]),
-    )
+    return [
+        bias,
+        form.window(-1, 1),
+        lemma.window(-2, 2),
+        shape.window(-1, 1),
+        suffix(3),
+        kind.window(-3, 3),
+        pos.window(-1, 1),
+        (small[-1] & small).window(-1, 2),
+        (small[-1] & small & small[1]).window(-1, 1),
+        (kind[-1] & kind & kind[1] & kind[2]).window(-2, 1),
+        [lemma[-1] & kind, kind & lemma[1], lemma & kind[1], kind[-1] & lemma],
+        [form[-1] & form, form & form[1]],
+        [before & small, after & small, before & kind & after],
+        [content & kind, content & after],
+        [cases & kind, kind & cases[1] & kind[1]],
+        edge([kind, kind[-1]]),
+    ]

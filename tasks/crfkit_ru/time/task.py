@@ -1,13 +1,12 @@
 """The task ru_time."""
 
-import re
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
-from crfkit import CrfkitWarning, Dataset, Scores, Sentence, Source, Splits, formats
+from crfkit import CrfkitWarning, Dataset, Sentence, Source, Splits, formats
 from crfkit_ru import starter
 from crfkit_ru.base import READY, RussianTask
 from crfkit_ru.datasets import NEREL_TERMS, nerel_folder
@@ -16,7 +15,6 @@ from crfkit_ru.time.generated import generated_sentences
 
 LABEL = "TIME"
 TYPES = ("DATE", LABEL)
-_DOTTED = re.compile(r"[^\W\d]+\.")
 
 
 def _nerel(read: Callable[[Source], Sequence[Sentence]]) -> Splits:
@@ -33,6 +31,10 @@ class RuTime(RussianTask):
     datasets: ClassVar[Mapping[str, Dataset]] = {"nerel": Dataset(NEREL_TERMS, assemble=_nerel)}
     ready_model: ClassVar[Path | None] = READY / "ru_time"
 
+    algorithm = "adagrad"
+    c1 = 0.03
+    c2 = 0.3
+
     def read(self, source: Source) -> Iterable[Sentence]:
         """Spans of the types DATE and TIME, or of those that the source names, all as TIME."""
         if source.span_types is None and not source.is_stream and formats.detect_format(source) == "brat":
@@ -47,10 +49,7 @@ class RuTime(RussianTask):
         return list(map(_with_stops_apart, super().split(text)))
 
     def features(self) -> Sequence[Any]:
-        return list(time_features().values())
-
-    def score(self, gold: Sequence[Sentence], predicted: Sequence[Sentence], scheme: str | None) -> Scores:
-        return super().score(gold, predicted, scheme)
+        return time_features()
 
 
 def _with_stops_apart(sentence: Sentence) -> Sentence:

@@ -1,0 +1,70 @@
+"""Trains the ready models of ru_morph, ru_pos, ru_chunks and ru_time in place.
+
+    python -m crfkit_ru.rebuild [TASK ...]
+
+No model sees a test set, or Taiga's dev set.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import click
+
+from crfkit import Sentence, Splits, Tagger, Task
+from crfkit_ru.base import READY
+from crfkit_ru.chunks.task import RuChunks
+from crfkit_ru.morph.task import RuMorph, RuPos
+from crfkit_ru.time.task import RuTime
+
+Keep = Callable[[Sentence], bool]  # lets a benchmark hold sentences out
+
+
+def load(task: Task, dataset: str) -> Splits:
+    return task.datasets[dataset].load(lambda source: list(task.read(source)))
+
+
+def _starter(task: Task, weight: float = 1.0) -> list[Sentence]:
+    splits = task.starter() or Splits(())
+    return [replace(sentence, weight=weight) for sentence in (*splits.train, *splits.dev)]
+
+
+def _train(task: Task, sentences: Sequence[Sentence], keep: Keep, start: Tagger | None = None) -> Tagger:
+    return Tagger.train(task, list(filter(keep, sentences)), threads=1, start_from=start)
+
+
+def _morphology(task_class: type[RuMorph], keep: Keep) -> Tagger:
+    task = task_class(half_precision=True, min_weight=0.01)
+    return _train(task, [*load(task, "treebanks").train, *_starter(task)], keep)
+
+
+def _chunks(keep: Keep, morphology: str = "ru_morph") -> Tagger:
+    task = RuChunks(morphology=morphology, half_precision=True)
+    return _train(task, [*load(task, "treebanks").train, *_starter(task)], keep)
+
+
+def _time(keep: Keep) -> Tagger:
+    task = RuTime(half_precision=True)
+    nerel = load(task, "nerel")
+    return _train(task, [*nerel.train, *nerel.dev, *_starter(task, 0.3)], keep)
+
+
+# In this order, because the chunker holds the morphology model.
+RECIPES: dict[str, Callable[..., Tagger]] = {
+    "ru_morph": lambda keep: _morphology(RuMorph, keep),
+    "ru_pos": lambda keep, morphology=None: _morphology(RuPos, keep),
+    "ru_chunks": _chunks,
+    "ru_time": _time,
+}
+
+
+@click.command(help=__doc__)
+@click.argument("tasks", nargs=-1, type=click.Choice(list(RECIPES)))
+def main(tasks: tuple[str, ...]) -> None:
+    for name, recipe in RECIPES.items():
+        if name in tasks or not tasks:
+            recipe(lambda sentence: True).save(READY / name)
+            click.echo(f"Saved {READY / name}", err=True)
+
+
+if __name__ == "__main__":
+    main()
