@@ -18,7 +18,7 @@ ROWS = {
     "weibo-default": (None, 1, 61.42),
     "weibo-vectors": ("vectors", 3, 61.42),
     "weibo-bert": ("bert", 1, 70.50),
-    "msra-large": ("large", 1, 93.66),
+    "msra-news": ("news", 1, 93.66),
 }
 
 
@@ -32,6 +32,9 @@ def main():
         each = ", ".join(f"{100 * own['f1']:.2f}" for own in runs)
         scores = f"{100 * test:.2f}", each, f"{published:.2f}", f"{100 * dev:.2f}"
         print_row(dataset, preset or "none", *scores, f"{cpu:.0f}", f"{wall:.0f}", f"{peak:.1f}")
+        if dataset == "msra":
+            short = f"{100 * runs[0]['short_f1']:.2f}"
+            print_row("the same, without long sentences", preset, short, short, f"{published:.2f}", *[""] * 4)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,8 @@ import torch
 from crfkit import CrfkitWarning, Tagger
 from crfkit_zh.task import ZhSoftLexicon
 
+DROPPED_BY_AUTHORS = 250  # their code leaves out sentences of this many characters or more
+
 
 def parse_arguments(description, rows):
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -51,7 +53,8 @@ def _train_and_score(arguments, task, splits, seed):
     options = {"seed": seed, "threads": arguments.threads, "device": arguments.device, "progress": _report}
     tagger = Tagger.train(task, splits.train, splits.dev, **options)
     cost = {"cpu": time.process_time() - cpu, "wall": time.monotonic() - wall}
-    scores = tagger.evaluate(splits.test)
+    short = [sentence for sentence in splits.test if len(sentence) < DROPPED_BY_AUTHORS]
+    scores = {**tagger.evaluate(splits.test), "short_f1": tagger.evaluate(short)["f1"]}
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
     return {**scores, **cost, "dev": max(epoch["dev"] for epoch in tagger.history), "peak_gb": peak}
 

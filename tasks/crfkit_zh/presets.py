@@ -42,12 +42,11 @@ PAPER_TRAINING = {
 
 # For a million characters or more, which need fewer passes and less noise.
 LARGE_CORPUS = {
-    "epochs": 8,
+    "epochs": 10,
     "batch_size": 32,
-    "dropout": 0.3,
-    "output_dropout": 0.3,
-    "forget": 0.07,
-    "average": 0.5,
+    "learning_rate": 0.0025,
+    "dropout": 0.4,
+    "output_dropout": 0.4,
     "hidden_size": 192,
 }
 
@@ -64,6 +63,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
     "vectors": RECOMMENDED_VECTORS,
     "large": RECOMMENDED_VECTORS | LARGE_CORPUS,
+    "news": RECOMMENDED_VECTORS | LARGE_CORPUS | {"span_lists": ("PER",)},
     "bert": RECOMMENDED_VECTORS | {"bert": BERT},
     "paper": PAPER_MODEL | PAPER_TRAINING,
     "paper-weibo": PAPER_MODEL | PAPER_TRAINING | {"learning_rate": 0.005},
