@@ -3,30 +3,15 @@
 A search starts at a bucket, one cache line of slots, which is compared whole: which slot matches cannot be predicted.
 """
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
 from crfkit.kernels.compile import inner, kernel
 from crfkit.kernels.features import Floats, Int32s, Int64s, Prints
-from crfkit.kernels.pointers import Pointer, at, call
+from crfkit.kernels.pointers import Pointer, at, prefetch
 
 BUCKET = 4  # slots
 _HALF = np.uint64(32)
 _AHEAD = 64  # look-ups in flight: the table outgrows the caches, and waiting for each in turn takes most of the time
-
-
-@intrinsic
-def _prefetch(_: Any, pointer: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        read, keep, data = map(ir.IntType(32), (0, 3, 1))
-        address = builder.bitcast(args[0], ir.IntType(8).as_pointer())
-        call(builder, "llvm.prefetch.p0", ir.VoidType(), [address, read, keep, data])
-
-    return types.void(pointer), emit
 
 
 @inner
@@ -46,7 +31,7 @@ def _slot(table: Pointer, slots: int, fingerprint: np.uint64) -> Pointer:
 @inner
 def _look_up(table: Pointer, slots: int, prints: Pointer, count: int, index: int) -> int:
     """The id of `prints[index]`, or -1."""
-    _prefetch(at(table, 2 * _home(prints[min(index + _AHEAD, count - 1)], slots)))
+    prefetch(table, 2 * _home(prints[min(index + _AHEAD, count - 1)], slots))
     fingerprint, found = prints[index], 0
     bucket = at(table, 2 * _home(fingerprint, slots))
     for slot in range(BUCKET):

@@ -80,6 +80,17 @@ def release(_: Any, pointer: Any) -> Any:
     return types.void(pointer), emit
 
 
+@intrinsic
+def prefetch(_: Any, memory: Any, index: Any) -> Any:
+    """Start to load an element into the cache. It need not exist."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address, (read, keep, data) = builder.gep(args[0], [args[1]]), map(ir.IntType(32), (0, 3, 1))
+        call(builder, "llvm.prefetch.p0", ir.VoidType(), [builder.bitcast(address, _BYTES), read, keep, data])
+
+    return types.void(memory, types.intp), emit
+
+
 def call(builder: Any, name: str, result: Any, args: list[Any]) -> Any:
     """Emit a call to a function of LLVM or of the C library."""
     kind = ir.FunctionType(result, [arg.type for arg in args])

@@ -15,7 +15,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from crfkit.kernels.compile import inner
-from crfkit.kernels.pointers import Floats, Ints, Longs, allocate, at, call, present, release
+from crfkit.kernels.pointers import Floats, Ints, Longs, allocate, at, prefetch, present, release
 from crfkit.kernels.routines import routine
 from crfkit.kernels.vector import LANES
 
@@ -64,17 +64,6 @@ def _store_run(_: Any, memory: Any, index: Any, first: Any) -> Any:
     return types.void(memory, types.intp, memory.dtype), emit
 
 
-@intrinsic
-def _prefetch(_: Any, memory: Any, index: Any) -> Any:
-    """Start to load an element into the cache. It need not exist."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = builder.bitcast(builder.gep(args[0], [args[1]]), ir.IntType(8).as_pointer())
-        call(builder, "llvm.prefetch.p0", ir.VoidType(), [address, *map(ir.IntType(32), (0, 3, 1))])
-
-    return types.void(memory, types.intp), emit
-
-
 @routine
 def sort_rows(rows: Rows, first: int, count: int, wanted: int, weights: Floats) -> Lists:
     """Of the tokens whose bit in `wanted` is on. It starts to fetch their `weights`. Call `release_lists` after."""
@@ -85,7 +74,7 @@ def sort_rows(rows: Rows, first: int, count: int, wanted: int, weights: Floats) 
     long, single, single_values = at(ends, count), at(ends, count + most), at(full_values, most)
     full_count = single_count = long_count = 0
     for n in range(offset, offset + most - 1):
-        _prefetch(index, 2 * rows.ids[n])
+        prefetch(index, 2 * rows.ids[n])
     for t in range(count):
         base = t * rows.width << 32
         for n in range(rows.bounds[first + t], rows.bounds[first + t + (wanted >> t & 1)]):
@@ -94,9 +83,9 @@ def sort_rows(rows: Rows, first: int, count: int, wanted: int, weights: Floats) 
             if present(rows.values):
                 full_values[full_count] = rows.values[n]
                 _store_run(single_values, single_count, rows.values[n])
-            _prefetch(weights, max(start, place))
-            _prefetch(weights, place + LANES)
-            _prefetch(rows.columns, start)
+            prefetch(weights, max(start, place))
+            prefetch(weights, place + LANES)
+            prefetch(rows.columns, start)
             full[full_count] = place
             full_count += place >= 0
             _store_run(single, single_count, base | start)

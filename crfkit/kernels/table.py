@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crfkit.kernels.compile import inner, kernel
-from crfkit.kernels.pointers import Floats, at
+from crfkit.kernels.pointers import Floats, at, prefetch
 from crfkit.kernels.vector import LANES, aligned_zeros, exp, largest, load, load_part, maximum, padded, splat, store
 
 LOWEST = float(np.finfo(np.float32).min)
+_AHEAD = 512  # scores fetched early: in a large batch, waiting for each row took up to half of Viterbi's time
 
 
 def new_table(size: int) -> NDArray[np.float32]:
@@ -51,7 +52,9 @@ def exponentiate(out: Floats, scores: Floats, count: int) -> float:
 def top_score(scores: Floats, count: int) -> float:
     """Finite even if all scores are -inf, so that subtracting it makes no NaN."""
     whole = count & -LANES
+    prefetch(scores, whole + _AHEAD)
     top = maximum(splat(LOWEST), load_part(scores, whole, count - whole, -np.inf))
     for k in range(0, whole, LANES):
+        prefetch(scores, k + _AHEAD)
         top = maximum(top, load(scores, k))
     return largest(top)
