@@ -43,12 +43,14 @@ def _look_up(word: str) -> tuple[Parse, ...]:
     """Goes straight to the dictionary, in a third of the time that `parse` takes to build its objects."""
     morph = analyzer()
     dictionary, count = morph.dictionary, morph.prob_estimator.p_t_given_w.get
-    found, total = [], 0
-    for spelling, forms in dictionary.words.similar_items(word, morph.char_substitutes):
+    entries = dictionary.words.similar_items(word, morph.char_substitutes)
+    found, total, several = [], 0, len(entries) > 1
+    for spelling, forms in entries:
         for paradigm, form in forms:
-            tag = str(dictionary.build_tag_info(paradigm, form))
-            # Shares were counted by spelling, and a folded word stands for the one with ё too.
-            score = count(f"{word}:{tag}", 0) + (spelling != word and count(f"{spelling}:{tag}", 0))
+            tag, score = str(dictionary.build_tag_info(paradigm, form)), 0
+            if several or len(forms) > 1:
+                # Shares were counted by spelling, and a folded word stands for the one with ё too.
+                score = count(f"{word}:{tag}", 0) + (spelling != word and count(f"{spelling}:{tag}", 0))
             found.append((score, dictionary.build_normal_form(paradigm, form, spelling), tag))
             total += score
     found.sort(key=itemgetter(0), reverse=True)

@@ -28,8 +28,8 @@ def _starter(task: Task, weight: float = 1.0) -> list[Sentence]:
     return [replace(sentence, weight=weight) for sentence in (*splits.train, *splits.dev)]
 
 
-def _train(task: Task, sentences: Sequence[Sentence], keep: Keep, start: Tagger | None = None) -> Tagger:
-    return Tagger.train(task, list(filter(keep, sentences)), threads=1, start_from=start)
+def _train(task: Task, sentences: Sequence[Sentence], keep: Keep) -> Tagger:
+    return Tagger.train(task, list(filter(keep, sentences)), threads=1)
 
 
 def _morphology(task_class: type[RuMorph], keep: Keep) -> Tagger:
@@ -38,20 +38,29 @@ def _morphology(task_class: type[RuMorph], keep: Keep) -> Tagger:
 
 
 def _chunks(keep: Keep, morphology: str = "ru_morph") -> Tagger:
-    task = RuChunks(morphology=morphology, half_precision=True)
+    task = RuChunks(morphology=morphology, half_precision=True, min_weight=0.005)
     return _train(task, [*load(task, "treebanks").train, *_starter(task)], keep)
 
 
 def _time(keep: Keep) -> Tagger:
-    task = RuTime(half_precision=True)
+    task = RuTime(half_precision=True, min_weight=0.005)
     nerel = load(task, "nerel")
-    return _train(task, [*nerel.train, *nerel.dev, *_starter(task, 0.3)], keep)
+    return _train(task, [*nerel.train, *map(_without_covid, nerel.dev), *_starter(task, 0.5)], keep)
+
+
+def _without_covid(sentence: Sentence) -> Sentence:
+    """NEREL's dev part marks the 19 of COVID-19 as a date, which no user would want."""
+    tokens, labels = sentence.tokens, list(sentence.labels or ())
+    for at in range(2, len(tokens)):
+        if tokens[at] == "19" and tokens[at - 2].upper() == "COVID":
+            labels[at] = "O"
+    return replace(sentence, labels=labels, spans=None)
 
 
 # In this order, because the chunker holds the morphology model.
 RECIPES: dict[str, Callable[..., Tagger]] = {
     "ru_morph": lambda keep: _morphology(RuMorph, keep),
-    "ru_pos": lambda keep, morphology=None: _morphology(RuPos, keep),
+    "ru_pos": lambda keep: _morphology(RuPos, keep),
     "ru_chunks": _chunks,
     "ru_time": _time,
 }

@@ -50,6 +50,8 @@ def shape(token: str) -> str:
         return str(match.lastgroup)
     if any(map(str.isalpha, token)):
         return "latin"
+    if token.endswith("\u20e3"):  # a digit on a key cap
+        return "emoji"
     category = unicodedata.category(token[:1] or " ")
     if category in ("So", "Cn") and token[0] > "\u2200":
         return "emoji"

@@ -28,6 +28,7 @@ _TOKEN = re.compile(
             rf"|{_any_of(_ABBREVIATIONS['ambiguous'])}\.(?= ?[а-я\d,)])"
             rf"|{_any_of(_ABBREVIATIONS['named'])}\.(?= ?[А-Я])"
             rf"|[яЯ]\.(?= ?[А-Я]\.)|(?<=\. )Я\.(?= ?[А-Я])|(?![яЯ]){_LETTER}{_STOP})",
+            "[0-9#*]\u20e3",
             r"\+\d+(?:-\d+){2,}|\+\d{10,}",
             # A number, with an ending or the rest of a compound: 19:30, 2,5, 90-х, 5%-й, 37-летний, 5й, 3D.
             rf"\d+(?:[.,:/]\d+)*(?:%?-{_LETTER}+(?:-{_LETTER}+)*|(?:[ыо]?[йех]|ая|ти|го|му)\b|[a-zA-Z]{_ALNUM}*)?",

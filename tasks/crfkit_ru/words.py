@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from crfkit import Sentence
 from crfkit_ru.morph.candidates import candidates, widened
-from crfkit_ru.morph.profile import Profile, profile_of
+from crfkit_ru.morph.profile import LIKELY, Profile, profile_of
 from crfkit_ru.morph.readings import ambiguity_of, parses_of
 from crfkit_ru.shapes import normal_form, shape
 
@@ -16,6 +16,7 @@ class Word:
     form: str
     shape: str
     lemma: str  # of the likeliest parse
+    has_one_lemma: bool
     profile: Profile
     candidates: frozenset[str]
 
@@ -31,7 +32,9 @@ class _Words(dict[str, Word]):
         parses = parses_of(form, kind)
         profile = profile_of(ambiguity_of(token, kind, parses))
         tags = candidates(token, kind, profile) if parses else widened(profile.tags, kind, None, True, False)
-        word = self[token] = Word(form, kind, parses[0].lemma if parses else form, profile, tags)
+        lemma = parses[0].lemma if parses else form
+        has_one_lemma = len(parses) < 2 or all(parse.lemma == lemma or parse.score < LIKELY for parse in parses)
+        word = self[token] = Word(form, kind, lemma, has_one_lemma, profile, tags)
         return word
 
 

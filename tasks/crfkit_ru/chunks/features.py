@@ -7,10 +7,9 @@ from crfkit import Sentence
 from crfkit.features import bias, column, edge, per_sentence
 from crfkit_ru.attributes import all_pos, cases, form, lemma, role, shape, suffix
 from crfkit_ru.morph import context, tags
-from crfkit_ru.words import describe
+from crfkit_ru.morph.survey import surveyed
 
 TAGS = "ru_morph"
-CACHED_PAIRS = 50_000
 
 
 def pos(tag: str) -> str:
@@ -30,7 +29,7 @@ def animate(tag: str) -> str:
     return f"{pos(tag)} {tags.split_tag(tag)[1].get('Animacy', '')}"
 
 
-@lru_cache(CACHED_PAIRS)
+@lru_cache(context.CACHED_PAIRS)
 def _agreement(first: str, second: str) -> str:
     if "none" in (case(first), case(second)):
         return "none"
@@ -40,19 +39,6 @@ def _agreement(first: str, second: str) -> str:
 def agrees(sentence: Sentence) -> list[str]:
     own = sentence.columns[TAGS]
     return ["none", *map(_agreement, own, own[1:])]
-
-
-def may_agree(sentence: Sentence) -> list[str]:
-    """Whether any readings of a word and the one before it agree, which still helps where the tagger is wrong."""
-    forms = [word.profile.forms for word in map(describe, sentence.tokens)]
-    return ["none", *map(_overlap, forms, forms[1:])]
-
-
-@lru_cache(CACHED_PAIRS)
-def _overlap(first: frozenset[tuple[str, str]], second: frozenset[tuple[str, str]]) -> str:
-    if not (first and second):
-        return "none"
-    return "both" if first & second else "case" if dict(first).keys() & dict(second).keys() else "no"
 
 
 def noun_ahead(sentence: Sentence) -> list[str]:
@@ -86,7 +72,7 @@ def modifier_behind(sentence: Sentence) -> list[str]:
 
 def chunk_features() -> list[Any]:
     p, pc, an = (column(TAGS, f) for f in (pos, pos_and_case, animate))
-    agree, may, ahead, behind = map(per_sentence, (agrees, may_agree, noun_ahead, modifier_behind))
+    agree, may, ahead, behind = map(per_sentence, (agrees, context.may_agree, noun_ahead, modifier_behind))
     return [
         bias,
         form.window(-1, 1),
@@ -97,7 +83,7 @@ def chunk_features() -> list[Any]:
         [*all_pos.window(-1, 1), all_pos[-1] & all_pos, all_pos & all_pos[1]],
         [role[-1] & role & cases, role & role[1] & cases[1], cases[-1] & cases, cases & cases[1]],
         [role[-1] & role & may, role & role[1] & may[1]],
-        per_sentence(context.preposition) & role & cases,
+        surveyed("preposition") & role & cases,
         [*p.window(-2, 2), *(p[-1] & p).window(-1, 2)],
         (p[-1] & p & p[1]).window(-1, 1),
         [*pc.window(-1, 1), *(pc[-1] & pc).window(0, 1), p[-1] & pc, p & pc[1]],

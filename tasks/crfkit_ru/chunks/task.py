@@ -23,8 +23,9 @@ class RuChunks(RussianTask):
 
     morphology: str = setting("ru_morph", "The ru_morph model whose tags serve as features.")
     algorithm = "adagrad"
-    c1 = 0.03
-    c2 = 0.3
+    c1 = 0.01
+    c2 = 1.0
+    all_possible_states = True
 
     def read(self, source: Source) -> Iterable[Sentence]:
         return [_from_tree(own) if _wants_tree(own, source) else own for own in super().read(source)]

@@ -3,29 +3,30 @@
 Each goes through a sentence once and trusts every word's likeliest reading, which is right nine times in ten.
 """
 
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
 
 from crfkit import Sentence
 from crfkit_lexicons.ru import classes_by_word
 from crfkit_ru.words import Word, describe
 
+CACHED_PAIRS = 50_000
 _VERB_KINDS = classes_by_word("verbs")
 _TWO_CASES = frozenset({"в", "во", "на", "за", "под"})
 _VERBS = frozenset({"finite", "infinitive", "short", "VERB"})
-_CLAUSE_BREAKS = frozenset({",", ";", ":", "(", ")", ".", "!", "?", "..."})
+CLAUSE_BREAKS = frozenset({",", ";", ":", "(", ")", ".", "!", "?", "..."})
 _JOINERS = frozenset({",", "и", "или", "а", "но", "либо", "да", "ни"})
 _NOMINAL = frozenset({"noun", "PRON"})
 _BEFORE_NOUN = frozenset({"modifier", "DET", "ADV", "PART", "ADJ"})
 _DIRECT = frozenset({"Nom", "Acc", "Acc/Nom"})
 
 
-def preposition(sentence: Sentence) -> list[str | tuple[str, str] | None]:
+def preposition(words: Sequence[Word]) -> list[str | tuple[str, str] | None]:
     """The last preposition since the last verb, with what has come after it, or with the kind of that verb."""
     found: list[str | tuple[str, str] | None] = []
     state: str | tuple[str, str] | None = None
     last, verb = "", None
-    for word in map(describe, sentence.tokens):
+    for word in words:
         found.append(state)
         profile = word.profile
         if profile.pos == "ADP":
@@ -42,15 +43,7 @@ def preposition(sentence: Sentence) -> list[str | tuple[str, str] | None]:
     return found
 
 
-def verb_before(sentence: Sentence) -> list[str | None]:
-    return _nearest_verb(map(describe, sentence.tokens))
-
-
-def verb_after(sentence: Sentence) -> list[str | None]:
-    return _nearest_verb(map(describe, reversed(sentence.tokens)))[::-1]
-
-
-def _nearest_verb(words: Iterable[Word]) -> list[str | None]:
+def nearest_verb(words: Iterable[Word]) -> list[str | None]:
     """The clause's verb, whether the word agrees with it, and whether another subject or object is in between."""
     found: list[str | None] = []
     verb, wanted, governed = "none", "", False
@@ -66,7 +59,7 @@ def _nearest_verb(words: Iterable[Word]) -> list[str | None]:
         elif profile.cases:
             if not governed and profile.cases in _DIRECT:
                 names = _names(verb, wanted != "", profile.cases)
-        elif word.form in _CLAUSE_BREAKS:
+        elif word.form in CLAUSE_BREAKS:
             verb = verb if verb[-1] == "," else verb + ","
             names = _names(verb, wanted != "", "")
         governed = profile.pos == "ADP"
@@ -77,3 +70,16 @@ def _nearest_verb(words: Iterable[Word]) -> list[str | None]:
 def _names(verb: str, finite: bool, taken: str) -> tuple[str, str]:
     """For a word that cannot be the verb's subject, and for one that can."""
     return (f"{verb} differs {taken}", f"{verb} agrees {taken}") if finite else (f"{verb} {taken}",) * 2
+
+
+def may_agree(sentence: Sentence) -> list[str]:
+    """Whether any readings of a word and the one before it agree."""
+    forms = [word.profile.forms for word in map(describe, sentence.tokens)]
+    return ["none", *map(_overlap, forms, forms[1:])]
+
+
+@lru_cache(CACHED_PAIRS)
+def _overlap(first: frozenset[tuple[str, str]], second: frozenset[tuple[str, str]]) -> str:
+    if not (first and second):
+        return "none"
+    return "both" if first & second else "case" if dict(first).keys() & dict(second).keys() else "no"

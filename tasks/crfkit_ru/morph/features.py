@@ -2,12 +2,10 @@
 
 from typing import Any
 
-from crfkit import Sentence
-from crfkit.features import per_sentence, word
+from crfkit.features import word
 from crfkit_lexicons.ru import word_classes
-from crfkit_ru.attributes import all_pos, cases, form, lemma, naming, role, shape, suffix, tag
-from crfkit_ru.morph import context, position
-from crfkit_ru.morph.profile import Evidence
+from crfkit_ru.attributes import all_pos, cases, form, naming, role, shape, suffix, tag
+from crfkit_ru.morph.survey import surveyed
 from crfkit_ru.shapes import NUMBER_SHAPES
 from crfkit_ru.words import describe
 
@@ -15,9 +13,10 @@ _MONTHS = frozenset(word_classes("time_words")["month"])
 _DATED = frozenset({"год", "г", "г.", "гг", "гг.", "век", "в.", "вв."})
 
 
-def evidence(sentence: Sentence) -> list[Evidence]:
-    """Of the sentence, and not of the word, so that the engine remembers it by value: many words share one."""
-    return [word.profile.evidence for word in map(describe, sentence.tokens)]
+def sure_lemma(token: str) -> str | None:
+    """A homonym's likeliest lemma would pass that word's tags on to the other."""
+    own = describe(token)
+    return own.lemma if own.has_one_lemma else None
 
 
 def number(token: str) -> str | None:
@@ -36,14 +35,14 @@ def counted(token: str) -> str:
 
 
 def morphology_features() -> list[Any]:
-    digits, noun = word(number), word(counted)
-    place, before, after = map(per_sentence, (position.place, context.verb_before, context.verb_after))
+    digits, noun, suffix2 = word(number), word(counted), suffix(2)
+    place, before, after = map(surveyed, ("place", "verb_before", "verb_after"))
     return [
-        [form, lemma, shape, tag, all_pos, suffix(2), suffix(3), per_sentence(evidence)],
+        [form, word(sure_lemma), shape, tag, all_pos, suffix2, suffix(3), surveyed("evidence")],
         [form[-1], form[1], all_pos[-1], all_pos[1], cases[-1], cases[1], shape[-1] & shape, shape & shape[1]],
         [form & role[1], role[-1] & form, form[-1] & form, form & form[1]],
         [role[-2] & role[-1], role[1] & role[2]],
-        [place, place & naming],
+        [place, place & naming, shape & all_pos, shape & suffix2],
         [digits & noun[1], digits & noun[2], form[-1] & digits],
-        [per_sentence(context.preposition), before, after, before & cases, after & cases],
+        [surveyed("preposition"), before, after, before & cases, after & cases],
     ]

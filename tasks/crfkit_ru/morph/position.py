@@ -1,7 +1,8 @@
 """What a token's place in its sentence says of its part of speech."""
 
-from crfkit import Sentence
-from crfkit_ru.words import words_of
+from collections.abc import Sequence
+
+from crfkit_ru.words import Word
 
 _OPENERS = (".", "!", "?", "...", ":", "—", "-", "(", "<emoji>", "<mention>", "<smile>", ")")
 _PLACES = {**dict.fromkeys(_OPENERS, "open"), ",": "comma", '"': "quote"}  # by the token before
@@ -9,10 +10,10 @@ _CAPITALS = frozenset({"title", "upper"})
 _MAY_BE_NAMES = frozenset({"noun", "modifier", "PROPN", "X"})
 
 
-def place(sentence: Sentence) -> list[str | None]:
+def place(tokens: Sequence[str], words: Sequence[Word]) -> list[str | None]:
     """What a capital letter may mean here. It means little in verse, and its absence little in a careless post."""
-    words, capitals = words_of(sentence), []
-    style = "careless" if words[0].shape == "lower" else None
+    capitals = []
+    style = "careless" if words and words[0].shape == "lower" else None
     for at, word in enumerate(words):
         if word.shape in _CAPITALS:
             where = _PLACES.get(words[at - 1].form, "mid") if at else "first"
@@ -22,15 +23,15 @@ def place(sentence: Sentence) -> list[str | None]:
     found = [style] * len(words)
     for at, shape, where in capitals:
         found[at] = f"{shape} {where} {style}"
-    if ")" in sentence.tokens:
-        _mark_smiles(sentence, found)
+    if ")" in tokens:
+        _mark_smiles(tokens, found)
     return found
 
 
-def _mark_smiles(sentence: Sentence, found: list[str | None]) -> None:
+def _mark_smiles(tokens: Sequence[str], found: list[str | None]) -> None:
     """A bracket that closes nothing is a smile."""
     depth = 0
-    for at, token in enumerate(sentence.tokens):
+    for at, token in enumerate(tokens):
         if token == ")" and not depth:
             found[at] = "unopened"
         depth = max(depth + (token == "(") - (token == ")"), 0)

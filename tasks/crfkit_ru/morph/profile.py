@@ -24,6 +24,9 @@ class Evidence(dict[str, float]):
     __slots__ = ()
     __hash__ = object.__hash__  # type: ignore[assignment]
 
+    def __sizeof__(self) -> int:
+        return 0  # a profile owns it, so it should not count against the budget of the engine's cache
+
 
 @dataclass(slots=True, eq=False)
 class Profile:
@@ -96,7 +99,7 @@ class _Tag(NamedTuple):
 def _read(tag: str) -> _Tag:
     form = (_case(tag), agreement(tag)) if "Case=" in tag else None
     parts, subject_forms = tag_parts(tag), _verb_forms(tag) if "Case=Nom" in tag else ()
-    return _Tag(split_tag(tag)[0], role(tag), parts, tuple(f"{part}?" for part in parts), form, subject_forms)
+    return _Tag(split_tag(tag)[0], role(tag), parts, tuple(intern(f"{part}?") for part in parts), form, subject_forms)
 
 
 @lru_cache(CACHED_PROFILES)
@@ -104,7 +107,8 @@ def _declension(
     declined: frozenset[tuple[tuple[str, str] | None, tuple[str, ...]]],
 ) -> tuple[frozenset[tuple[str, str]], str, frozenset[str]]:
     forms = frozenset(form for form, _ in declined if form)
-    return forms, "/".join(sorted({case for case, _ in forms})), frozenset(own for _, more in declined for own in more)
+    cases = intern("/".join(sorted({case for case, _ in forms})))
+    return forms, cases, frozenset(own for _, more in declined for own in more)
 
 
 def _case(tag: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from sys import intern
 
 PARTS_OF_SPEECH = frozenset(
     {"ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"}
@@ -15,13 +16,14 @@ MOST_TAGS = 20_000
 
 
 def make_tag(pos: str, **features: str | None) -> str:
-    return "|".join([pos, *(f"{name}={features[name]}" for name in sorted(features, key=str.lower) if features[name])])
+    named = (f"{name}={features[name]}" for name in sorted(features, key=str.lower) if features[name])
+    return intern("|".join([pos, *named]))
 
 
 @lru_cache(MOST_TAGS)
 def split_tag(tag: str) -> tuple[str, Mapping[str, str]]:
     pos, *features = tag.split("|")
-    return pos, {name: value for name, _, value in (feature.partition("=") for feature in features) if value}
+    return intern(pos), {name: value for name, _, value in (feature.partition("=") for feature in features) if value}
 
 
 def changed(tag: str, pos: str | None = None, **changes: str | None) -> str:
@@ -67,4 +69,4 @@ def tag_parts(tag: str) -> tuple[str, ...]:
         parts.append("no animacy")
     if not features:
         parts.append("no features")
-    return tuple(parts)
+    return tuple(map(intern, parts))

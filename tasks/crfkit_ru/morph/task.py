@@ -11,12 +11,13 @@ from typing import Any, ClassVar
 from crfkit import CrfkitWarning, Dataset, Scores, Sentence, Source, Splits, Tagged, formats, setting
 from crfkit_ru import starter
 from crfkit_ru.base import READY, RussianTask
-from crfkit_ru.morph import compact
+from crfkit_ru.morph import compact, survey
 from crfkit_ru.morph.conventions import common_features
 from crfkit_ru.morph.corpora import DATASETS
 from crfkit_ru.morph.features import morphology_features
 from crfkit_ru.morph.inventory import regular_tags
 from crfkit_ru.morph.lemmas import lemma_of
+from crfkit_ru.morph.pos_features import pos_features
 from crfkit_ru.morph.profile import CACHED_PROFILES
 from crfkit_ru.morph.readings import readings_of
 from crfkit_ru.morph.scoring import exact_pairs, part_table
@@ -84,7 +85,7 @@ class RuMorph(RussianTask):
         if not self.dictionary_candidates:
             return None
         naming = self._namings[self.tagset]
-        tags = [word.candidates for word in map(describe, sentence.tokens)]
+        tags = survey.candidates(sentence)
         return tags if naming is str else [_named(naming, own) for own in tags]
 
     def features(self) -> Sequence[Any]:
@@ -146,6 +147,9 @@ class RuPos(RuMorph):
 
     def label_parts(self, label: str) -> Sequence[str]:
         return ()
+
+    def features(self) -> Sequence[Any]:
+        return [*super().features(), *pos_features()]
 
     def _label_columns(self, tagged: Tagged) -> dict[str, list[str]]:
         if self.tagset != "ud":

@@ -32,8 +32,9 @@ class RuTime(RussianTask):
     ready_model: ClassVar[Path | None] = READY / "ru_time"
 
     algorithm = "adagrad"
-    c1 = 0.03
-    c2 = 0.3
+    c1 = 0.01
+    c2 = 1.0
+    all_possible_states = True
 
     def read(self, source: Source) -> Iterable[Sentence]:
         """Spans of the types DATE and TIME, or of those that the source names, all as TIME."""

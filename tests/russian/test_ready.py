@@ -1,0 +1,64 @@
+import subprocess
+import sys
+import unicodedata
+
+import pytest
+from click.testing import CliRunner
+
+from crfkit.cli import main
+from crfkit_ru.base import READY
+from crfkit_ru.rebuild import RECIPES
+
+NEWS = "Вчера вечером новый министр Пётр Шмульцберг привёз в Новый Уренгой ёлку."
+
+
+def marked(tagger, text):
+    return [text[span.start : span.end] for span in tagger.tag(text).spans]
+
+
+def test_the_slides_morphology(ready):
+    tagged = ready("ru_morph").tag("Сорока жила на горе.")
+    slide = ["СУЩ-ЕД-ЖЕН-ИМ-ОД", "ГЛ-НЕСОВ-ИЗЪЯВ-ПРОШ-ЕД-ЖЕН", "ПРЕДЛОГ", "СУЩ-ЕД-ЖЕН-ПР-НЕОД"]
+    assert tagged.columns["compact"][:4] == slide
+    assert tagged.columns["lemma"] == ["сорока", "жить", "на", "гора", "."]
+    assert ready("ru_pos").tag("Сорока жила на горе.").labels == ["NOUN", "VERB", "ADP", "NOUN", "PUNCT"]
+
+
+def test_the_slides_chunks(ready):
+    found = marked(ready("ru_chunks"), "Президент России Владимир Путин голыми руками поймал щуку")
+    assert found == ["Президент России Владимир Путин", "голыми руками", "щуку"]
+
+
+def test_the_slides_time(ready):
+    found = marked(ready("ru_time"), "Мероприятие закончится до семи часов вечера завтра")
+    assert found == ["до семи часов вечера завтра"]
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_messy_text_gets_the_clean_labels(ready, name):
+    messy = "\ufeff" + unicodedata.normalize("NFD", NEWS).replace(" ", "\u00a0").replace("мини", "ми\u00adни\u0301")
+    assert ready(name).predict([messy, NEWS.replace("ё", "е")]) == ready(name).predict([NEWS]) * 2
+
+
+@pytest.mark.parametrize(("name", "features"), [("ru_pos", "Old=Yes"), ("ru_morph", "Case=Nom|Number=Sing|Person=1")])
+def test_conllu_keeps_what_is_not_predicted(file, name, features):
+    lines = [
+        "# sent_id = 7",
+        "1-2\tЯсплю\t_\t_\t_\t_\t_\t_\t_\t_",
+        "1\tЯ\t_\tX\tPRP\tOld=Yes\t2\tnsubj\t_\tNote=1",
+        "2\tсплю\t_\t_\t_\t_\t0\troot\t_\t_",
+    ]
+    result = CliRunner().invoke(main, ["tag", name, str(file("in.conllu", "\n".join(lines))), "--format", "conllu"])
+    written = result.stdout.splitlines()
+    assert written[:3] == [*lines[:2], f"1\tЯ\tя\tPRON\tPRP\t{features}\t2\tnsubj\t_\tNote=1"]
+    assert written[3].startswith("2\tсплю\tспать\tVERB\t")
+
+
+def test_the_models_are_small_and_have_cards():
+    assert sum(path.stat().st_size for path in READY.glob("*/*")) < 25e6
+    assert all((READY / name / "README.md").is_file() for name in RECIPES)
+
+
+def test_no_task_imports_torch():
+    code = f"import sys, crfkit; [crfkit.Tagger.load(name).tag('Да.') for name in {[*RECIPES]}]; print(*sys.modules)"
+    assert "torch" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
