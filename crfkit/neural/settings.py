@@ -37,6 +37,7 @@ class NeuralSettings(Settings):
     heads: int = setting(4, "The Transformer's attention heads.", minimum=1)
     layer_dropout: float = setting(0.1, "Dropout inside the sequence layer.", minimum=0, maximum=0.95)
     label_pairs: bool = setting(False, "Let each token's vector score pairs of labels, not single labels only.")
+    ensemble: int = setting(1, "Train so many networks apart, and average their scores.", minimum=1, maximum=32)
     span_lists: tuple[str, ...] = setting((), "A span type, such as PER, to train on made-up unbroken lists of too.")
     bfloat16: bool = setting(False, "Multiply in bfloat16, where the processor has instructions for it.")
 

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from functools import cache
 
 import numpy as np
@@ -38,6 +39,7 @@ def assert_same_weights(first, second, tolerance=0.0):
         {"sequence_layer": "transformer", "layers": 1, "bfloat16": True},
         {"sequence_layer": "none", "indicators": True},
         {"label_pairs": True, "optimizer": "adamax"},
+        {"ensemble": 2, "label_pairs": True, "indicators": True},
     ],
     ids=str,
 )
@@ -58,7 +60,7 @@ def test_the_seed_alone_decides_the_model_and_torch_is_left_as_it_was():
 
 
 def test_a_resumed_run_equals_an_unbroken_one(tmp_path):
-    task = Small(average=1.0, indicators=True, epochs=4, warmup=0.2)
+    task = Small(average=1.0, indicators=True, epochs=4, warmup=0.2, ensemble=2)
 
     def interrupt(progress):
         if progress.epoch == 3 and progress.share > 0.4:
@@ -69,6 +71,22 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path):
     resumed, unbroken = train(task, dev=NAMES[:4], checkpoint=tmp_path, resume=True), train(task, dev=NAMES[:4])
     assert_same_weights(resumed, unbroken)
     assert resumed.history == unbroken.history
+
+
+def test_an_ensemble_gives_the_mean_scores_of_members_that_learned_apart():
+    def log_odds(tagger):
+        odds = tagger.marginals(["Oslo"])[0]
+        return np.log(odds["B-LOC"] / odds["O"])
+
+    both = trained(ensemble=2, label_pairs=True, indicators=True)
+    second, alone = copy(both), trained(label_pairs=True, indicators=True)
+    second._model = model.NeuralModel(both._model.networks[1:])
+    assert abs(log_odds(second) - log_odds(alone)) > 0.01
+    assert log_odds(both) == pytest.approx((log_odds(second) + log_odds(alone)) / 2, abs=1e-4)
+    still = Small(ensemble=2, label_pairs=True, indicators=True, learning_rate=0.0, epochs=1)
+    assert log_odds(train(still, start_from=both)) == pytest.approx(log_odds(both))
+    with pytest.raises(CrfkitError, match="ensemble = 2"):
+        train(Small(label_pairs=True, indicators=True), start_from=both)
 
 
 def test_dev_scores_are_those_of_the_averaged_model_that_is_returned():
@@ -183,7 +201,7 @@ def test_evidence_adds_up_to_the_scores():
 
 
 def test_added_words_are_used_and_saved(tmp_path):
-    tagger = train(Small())
+    tagger = train(Small(ensemble=2))
     tagger.add_words(["Bergen"])
     tagger.save(tmp_path)
     assert Tagger.load(tmp_path, task=Small).marginals(["to", "Bergen"]) == tagger.marginals(["to", "Oslo"])

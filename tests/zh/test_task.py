@@ -74,7 +74,7 @@ VARIANTS = [
     {"middle_set": False, "pooling": "mean"},
     {"distinct_sets": False, "pooling": "per-set", "indicators": True},
     {"sequence_layer": "cnn", "label_pairs": True},
-    {"sequence_layer": "transformer"},
+    {"sequence_layer": "transformer", "ensemble": 2},
     {**ZhSoftLexicon.presets["paper"], "bigram_vectors": [], "hidden_size": 8},
 ]
 
