@@ -26,6 +26,7 @@ from pathlib import Path
 
 ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 COMMAND = [sys.executable, "-m", "crfkit", "normalize"]
+ROUNDS = 3  # the two take turns, and each one's best counts
 WARM_UP = "В 2001 году около 5 человек заняли 2 место."
 
 
@@ -62,9 +63,14 @@ def speed(path):
     print(f"{len(texts_of(path))} sentences")
     rates = {}
     for way in ("batch", "single"):
-        for name in ("crfkit", "ru-normalizr"):
+        runs = {"crfkit": [], "ru-normalizr": []}
+        for name in [*runs] * ROUNDS:
             run = [sys.executable, __file__, "measure", path, "--of", name, "--way", way]
-            found = json.loads(subprocess.run(run, env=ONE_THREAD, stdout=subprocess.PIPE, check=True).stdout)
+            runs[name].append(
+                json.loads(subprocess.run(run, env=ONE_THREAD, stdout=subprocess.PIPE, check=True).stdout)
+            )
+        for name, own in runs.items():
+            found = max(own, key=lambda each: each["rate"])
             rates[name] = found["rate"]
             latency = f", median {1000 * found['median']:.2f} ms" if way == "single" else ""
             print(f"{way:6} {name:12} {found['rate']:7.0f} sentences/s{latency}")

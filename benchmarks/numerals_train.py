@@ -3,7 +3,7 @@
     CRFKIT_DATA=FOLDER python benchmarks/numerals_train.py tasks/crfkit_ru/numerals/ready
     CRFKIT_DATA=FOLDER python benchmarks/numerals_train.py models/small --sources starter news
 
-FOLDER holds ru/numerals-news, ru/spelled-numerals-classics and the public corpora that the model's card names.
+FOLDER holds the corpora that the model's card names and, for the source `classics`, ru/spelled-numerals-classics.
 """
 
 import argparse
@@ -54,6 +54,12 @@ def nerel():
 
 
 @cache
+def barred():
+    """The news test comes from NEREL's dev and test, and OpenCorpora has Wikinews articles too."""
+    return {letters(text) for text in nerel()["dev"] + nerel()["test"]}
+
+
+@cache
 def treebanks():
     paths = (datasets.TAIGA_TRAIN.fetch(), datasets.opencorpora_file())
     return [sentence for path in paths for sentence in formats.read(Source(path, format="conllu"))]
@@ -61,12 +67,11 @@ def treebanks():
 
 @cache
 def real_text():
-    """Sentences with digits. The news test comes from NEREL's dev and test, and OpenCorpora has Wikinews too."""
-    barred = {letters(text) for text in nerel()["dev"] + nerel()["test"]}
+    """Sentences with digits, those of the treebanks both as written and with their tokens joined."""
     texts = [*nerel()["train"]]
     for sentence in treebanks():
         texts += [sentence.text, re.sub(r" (?=[,.;:!?)»%…])|(?<=[(«]) ", "", " ".join(sentence.tokens))]
-    return [text for text in dict.fromkeys(texts) if re.search(r"[\dIVX]", text) and letters(text) not in barred]
+    return [text for text in dict.fromkeys(texts) if re.search(r"[\dIVX]", text) and letters(text) not in barred()]
 
 
 def starter():
@@ -98,9 +103,9 @@ def classics():
 
 
 def phrases():
-    barred = {letters(text) for text in nerel()["dev"] + nerel()["test"]}
+    """Noun phrases with a number put in, and numerals in words, which count for more."""
     for sentence in treebanks():
-        if letters(sentence.text) not in barred:
+        if letters(sentence.text) not in barred():
             yield from (
                 replace(each, weight=0.1 if each.meta.get("source") else 0.5)
                 for each in treebank.derived(sentence, UNITS)
@@ -108,17 +113,19 @@ def phrases():
 
 
 def spelled():
+    """Numerals in words in the news."""
     for text in nerel()["train"]:
         if not re.search(r"\d", text) and (sentence := from_text(text, UNITS, meta={"source": "text"})):
             yield replace(sentence, weight=0.5)
 
 
 SOURCES = {source.__name__: source for source in (starter, news, doubtful, classics, phrases, spelled)}
+READY = [name for name in SOURCES if name != "classics"]  # their old, literary counts do not help on modern text
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("output")
-    parser.add_argument("--sources", nargs="+", choices=SOURCES, default=list(SOURCES))
+    parser.add_argument("--sources", nargs="+", choices=SOURCES, default=READY)
     given = parser.parse_args()
     warnings.simplefilter("ignore", CrfkitWarning)
     train = []

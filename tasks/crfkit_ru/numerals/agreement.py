@@ -38,7 +38,7 @@ NO_FIT = Fit(frozenset(), "", ())
 def fit(size: str, simple: bool, several: bool, adjectives: tuple[Cells, ...], nouns: Cells | None) -> Fit:
     """`simple` is for numbers up to four. Without `nouns`, the last adjective is the noun, as in "2 рабочих"."""
     heads = nouns or frozenset(_as_nouns(adjectives[-1]))
-    forms = set()
+    forms: set[Form] = set()
     for noun in heads:
         agreeing = all(_agrees(cells, noun.case, noun.plural, noun.gender) for cells in adjectives)
         if agreeing:

@@ -41,6 +41,10 @@ def candidates(context: "Context") -> frozenset[str]:
         return _narrowed(labels, _DAYS, frozenset())
     if context.expression.shape == "season" and not context.unit and context.head.lemma != "год":
         return _narrowed(labels, COUNTING, frozenset())
+    if context.role in ("bare", "bare year") and context.governor.pos == "LATN" and not context.passed:
+        return _narrowed(
+            labels, COUNTING | _OF_YEAR if context.role == "bare year" else COUNTING, frozenset()
+        )  # Hot 100
     if context.role == "ruler":
         return _narrowed(labels, _of_ruler(context), frozenset())
     if context.role == "label":
@@ -68,7 +72,7 @@ def candidates(context: "Context") -> frozenset[str]:
     if context.role == "roman" and "ordered" in context.head.classes and not _is_label(context):
         return _narrowed(labels, frozenset(), context.fit.labels & ORDINALS)
     if context.role == "count" and context.expression.kind != "suffixed" and len(labels) >= 8:
-        is_year = context.expression.number is not None and len(context.expression.number.whole) == 4
+        is_year = context.expression.number is not None and len(context.expression.number.whole) in (3, 4)
         return _narrowed(labels, _PLAIN | _YEARS if is_year else _PLAIN, context.fit.labels)
     return labels
 

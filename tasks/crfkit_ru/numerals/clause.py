@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from crfkit_ru.numerals.context import Context
-from crfkit_ru.numerals.words import EDGE, VERBS, Word
+from crfkit_ru.numerals.words import DASHES, EDGE, VERBS, Word
 
 REACH = 14  # tokens
 _STOPS = frozenset([".", "!", "?", ";", "…", "EDGE"])
 _BREAKS = _STOPS | {",", ":", "(", "-"}
+_BREAK_MARKS = (_BREAKS - {"EDGE"}) | {*DASHES}  # the same as tokens, which need no look-up
+_NOUN_ENDINGS: tuple[str, ...] = ("ия", "ии", "ию", "ией", "иям", "ях", "ами", "ями", "ство", "ства", "стве", "ор")
+_NOUN_ENDINGS += ("тора", "ке", "ков", "нов", "ский", "ской", "ского", "ских", "ская", "ские", "ском")
 _WITH_NUMBERS = ("plur", "neut", "sing")  # the forms of a verb whose subject is an amount
 _NOMINAL = ("NOUN", "NPRO", "ADJ", "PRT", "LATN", "UNKN", "#", "NUM", '"')
 
@@ -42,6 +45,8 @@ def clause(context: Context, start: int) -> Clause:
 def _verb_on_left(context: Context, start: int) -> tuple[int | None, bool]:
     crossed, depth = False, 0
     for position in range(start, max(-1, start - REACH), -1):
+        if _is_no_verb(context.tokens[position]):
+            continue
         here = context.at(position)
         depth += (here.pos == ")") - (here.pos == "(" and depth > 0)
         if depth or (here.pos == "(" and position < start - 1):
@@ -54,6 +59,11 @@ def _verb_on_left(context: Context, start: int) -> tuple[int | None, bool]:
     return None, False
 
 
+def _is_no_verb(token: str) -> bool:
+    """Known from the ending, which saves looking the word up."""
+    return token.endswith(_NOUN_ENDINGS)
+
+
 def _is_abbreviated(context: Context, dot: int) -> bool:
     return context.at(dot).pos == "." and 0 < len(context.at(dot - 1).text) < 3 and context.at(dot - 1).pos != "#"
 
@@ -64,7 +74,9 @@ def _modifies_next(context: Context, position: int) -> bool:
 
 
 def _verb_on_right(context: Context) -> int | None:
-    for position in range(context.after, context.after + REACH):
+    for position in range(context.after, min(context.after + REACH, len(context.tokens))):
+        if _is_no_verb(context.tokens[position]):
+            continue
         pos = context.at(position).pos
         if pos in ("VERB", "PRED"):
             return position
@@ -76,7 +88,7 @@ def _verb_on_right(context: Context) -> int | None:
 def _opening(context: Context, position: int) -> int:
     """Where the stretch without punctuation that holds `position` starts."""
     first = position + 1
-    while first > position - REACH and context.at(first - 1).pos not in _BREAKS:
+    while first > position - REACH and first > 0 and context.tokens[first - 1] not in _BREAK_MARKS:
         first -= 1
     return first
 

@@ -43,10 +43,14 @@ def normalize(file: str | None, model: str, output_format: str, units: str | Non
 
 
 def _start(model: str, units: str | None, output_format: str) -> Callable[[list[str]], bytes]:
-    from crfkit_ru.numerals.normalizer import Normalizer
+    gc.disable()  # all that is loaded stays, so the collector need never go through it
+    try:
+        from crfkit_ru.numerals.normalizer import Normalizer
 
-    normalizer = Normalizer(model, units=units)
-    gc.freeze()  # all that is loaded stays, so the collector need not go through it again
+        normalizer = Normalizer(model, units=units)
+        gc.freeze()
+    finally:
+        gc.enable()
 
     def as_text(lines: list[str]) -> bytes:
         return "".join(normalizer.normalize_many(lines)).encode()

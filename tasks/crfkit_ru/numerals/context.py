@@ -10,8 +10,9 @@ from crfkit_ru.numerals.agreement import NO_FIT, Cells, Fit, can_modify, fit
 from crfkit_ru.numerals.candidates import candidates
 from crfkit_ru.numerals.forms import FIXED
 from crfkit_ru.numerals.passage import Expression, Passage
+from crfkit_ru.numerals.roles import is_year, role_of
 from crfkit_ru.numerals.speller import size_of
-from crfkit_ru.numerals.units import MONTHS, YEAR_KEYS
+from crfkit_ru.numerals.units import MONTHS
 from crfkit_ru.numerals.words import EDGE, Word, word
 
 _TOKENS = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|--|\S").findall
@@ -21,7 +22,6 @@ _LINKS = frozenset(
     [",", "и", "или", "либо", "-", "по", "до", "на", "из", "а", "в", "во", "к", "против", "/", "даже", "("]
 )
 _AND_MORE = ("половиной", "лишним", "небольшим", "четвертью")
-_PARTS_OF_DAY = ("утра", "дня", "вечера", "ночи")
 
 
 @dataclass(slots=True)
@@ -46,7 +46,10 @@ class Context:
     previous: "Context | None" = None
 
     def at(self, position: int) -> Word:
-        return word(self.tokens[position]) if 0 <= position < len(self.tokens) else EDGE
+        try:
+            return word(self.tokens[position]) if position >= 0 else EDGE
+        except IndexError:
+            return EDGE
 
     def find_governor(self) -> None:
         position = self.position - 1
@@ -163,7 +166,7 @@ def _resolve(context: Context, following: Context | None) -> None:
     context.find_governor()
     if context.head is EDGE and (noun := _noun_before(context)):
         context.head, context.rough = noun, True
-    context.role = _role(context)
+    context.role = role_of(context)
     context.candidates = candidates(context)
 
 
@@ -254,61 +257,9 @@ def _shares_noun(context: Context, following: Context) -> bool:
         return False
     if following.role == "day":
         return mine.value <= 31
-    return _is_year(mine.value) == _is_year(theirs.value) or not (following.role == "year" or _is_year(mine.value))
+    return is_year(mine.value) == is_year(theirs.value) or not (following.role == "year" or is_year(mine.value))
 
 
 def _is_coordinated(context: Context) -> bool:
     is_near = context.previous is not None and context.position - context.previous.position <= 3
     return is_near and context.at(context.position - 1).text in _LINKS
-
-
-def _is_year(value: int) -> bool:
-    return 1000 < value < 2100
-
-
-def _role(context: Context) -> str:
-    """A coarse kind of use, within which the same word on the left has the same effect."""
-    expression, head, number = context.expression, context.head, context.expression.number
-    if context.partitive and expression.kind in ("integer", "range", "decimal"):
-        return "part"
-    if context.rough:
-        return "rough"
-    if context.unit in MONTHS or (head.text in MONTHS and number is not None and number.value <= 31):
-        return "day"
-    if number is None:
-        return expression.kind
-    if expression.kind == "roman":
-        before = context.at(context.position - 1)
-        is_name = before.capital and before.pos != "LATN" and (before.name or any(c.animate for c in before.nouns))
-        is_ruler = is_name and ("ruler" in before.classes or "ordered" not in head.classes)
-        if is_ruler and not context.unit:
-            return "ruler"
-        is_named = "label" in before.classes or ("ordered" in before.classes and "season" not in before.classes)
-        return "label" if is_named and before.nouns and not context.unit and "ordered" not in head.classes else "roman"
-    if expression.shape in ("-х", "-е", "-ые", "-ых") and number.value % 10 == 0 and number.value != 10:
-        return "decade" if head.lemma == "год" or not context.fit.labels else "count"
-    if context.unit in YEAR_KEYS or (head.lemma == "год" and head.text != "лет" and number.value > 200):
-        is_year = 200 < number.value < 2200 and (_is_year(number.value) or expression.shape != "no dot")
-        is_year = is_year and (number.value > 1000 or "Card Acc" not in context.fit.cases)  # "простоял 753 года"
-        return "year" if is_year and not number.decimals else "short year"
-    if context.unit:
-        return "unit"
-    if head.text in _PARTS_OF_DAY and number.value <= 12 and context.governor.pos == "PREP":
-        return "hour" if head.text != "дня" or number.value > 4 else "count"
-    if "label" in context.governor.classes and not number.decimals and _is_label(context):
-        return "label"
-    if _is_year(number.value) and expression.end - expression.start in (4, 7, 9, 11) and not number.decimals:
-        plural = context.size != "few" and context.size != "one"
-        counts = "Card" in context.fit.cases and not head.capital and (plural or head.lemma != "год")
-        return "count" if counts and "month" not in context.governor.classes else "bare year"
-    return "count" if context.fit.labels else "bare"
-
-
-def _is_label(context: Context) -> bool:
-    """As in "часть 4 статьи 159", and not in "часть 4 домов"."""
-    head = context.head
-    counts = any(cell.plural and cell.case == "Gen" for cell in head.nouns) or {"time", "measure"} & {*head.classes}
-    counts = counts or ("Card" in context.fit.cases and all(cell.case != "Gen" for cell in head.nouns))
-    governor = context.governor  # "в комнате 2 кровати"
-    counts = counts or ("holds" in governor.classes and "Loc" in governor.tag and "Card Nom" in context.fit.cases)
-    return not context.passed[1:] and (head.capital or not counts or len(head.text) < 3)

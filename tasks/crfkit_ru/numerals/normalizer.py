@@ -1,5 +1,6 @@
 """Raw text in, and the same text out with its numbers in words."""
 
+import gc
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -21,7 +22,7 @@ from crfkit_ru.numerals.task import RuNumerals
 from crfkit_ru.numerals.units import Units, read_units
 
 T = TypeVar("T")
-BATCH_CHARACTERS = 8_000  # larger batches keep so many objects alive that collecting garbage costs more than they save
+BATCH_CHARACTERS = 16_000  # larger batches keep so many objects alive that collecting garbage costs more than they save
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +73,11 @@ class Normalizer:
         elif units is not None:
             source = units if isinstance(units, Source) else Source(Path(units))
             self._units = Units([*task.own_units(), *read_units((line for _, line in source.lines()), source.name)])
+        # The dictionary, the kernels and the units load on first use, and leave the collector a long pass to make.
+        # Both would otherwise delay some early sentence by a hundred times its cost.
+        self.normalize("С 5 по 7 мая 1990 г. до 2%, $5 млн, 3 млрд руб. и 2 тыс. км")
+        if gc.isenabled():
+            gc.collect()
 
     def normalize(self, text: str) -> str:
         """The text with every number in words. All else, spacing and line breaks too, is unchanged."""

@@ -63,7 +63,7 @@ def plain_text(text: str) -> tuple[str, Sequence[int]]:
     plain, places = fold_text(simple)
     if plain is not simple and _ODD_DIGIT.search(text):
         plain = "".join(
-            text[place] if text[place] in _KEPT else str(unicodedata.decimal(character, character))  # type: ignore[arg-type]
+            text[place] if text[place] in _KEPT else str(unicodedata.decimal(character, character))
             for character, place in zip(plain, places, strict=False)
         )
     return plain, places

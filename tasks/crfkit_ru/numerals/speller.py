@@ -47,6 +47,7 @@ class Number(NamedTuple):
         return self.decimals == "5" and self.whole == "1"
 
 
+@lru_cache(1 << 12)
 def size_of(number: Number) -> str:
     """The class that decides the form of a counted noun: one, few, many, round or part."""
     if number.is_one_and_a_half:
@@ -70,6 +71,7 @@ def counted(size: str, case: str) -> tuple[str, bool]:
     return GEN if size == "round" or case in (NOM, ACC) else case, True
 
 
+@lru_cache(1 << 14)
 def spell(number: Number, form: Form) -> str:
     if number.decimals:
         return _decimal(number, form)
@@ -85,7 +87,8 @@ def cardinal(value: int, form: Form = PLAIN) -> str:
     """A cardinal or, for a collective form, one whose last word is collective if there is such a word."""
     if value == 0:
         return _WORDS["0"][form.case]
-    words, rest = [], value
+    words: list[str] = []
+    rest = value
     for scale in _SCALES:
         count, rest = divmod(rest, scale)
         if count:

@@ -72,7 +72,7 @@ class RuNumerals(SparseTask):
             return [features.describe(each, source) if each else [] for each in self._contexts(sentence)]
 
         def link(sentence: Sentence) -> list[str | None]:
-            return [each and features.link(each) for each in self._contexts(sentence)]
+            return [features.link(each) if each else None for each in self._contexts(sentence)]
 
         return [per_sentence(context), edge(per_sentence(link))]
 

@@ -14,9 +14,10 @@ _GENDERS = {"masc": MASC, "ms-f": MASC, "femn": FEM, "neut": NEUT}
 _COARSE = {"ADJF": "ADJ", "PRTF": "PRT", "PRTS": "VERB", "ADJS": "PRED", "NUMR": "NUM"}
 _NAMES = frozenset(["Name", "Surn", "Patr", "Geox", "Orgn", "Trad"])
 _RARE = frozenset(["Abbr", "Arch", "Erro", "Dist", "Init"])
+_RARE_OR_NAMES = _RARE | _NAMES
 _FUNCTION_WORDS = ("PREP", "CONJ", "PRCL", "NUM")
 _SUBJECTS = ("1per", "2per", "plur", "neut", "masc", "femn")
-_DASHES = ("–", "—", "−", "―", "--")
+DASHES = ("–", "—", "−", "―", "--")
 _QUOTES = tuple("«»„“”'`")
 VERBS = ("VERB", "INFN", "GRND", "PRT", "PRED")
 
@@ -53,7 +54,7 @@ EDGE = Word("", "", "EDGE", "EDGE")  # beyond either end of a sentence
 @lru_cache(CACHED_WORDS)
 def word(token: str) -> Word:
     if not token[:1].isalpha():
-        mark = "-" if token in _DASHES else '"' if token in _QUOTES else token
+        mark = "-" if token in DASHES else '"' if token in _QUOTES else token
         return Word(mark, mark, mark, mark) if token else EDGE
     text, capital = token.lower(), token[0].isupper()
     if text.isascii():
@@ -119,7 +120,7 @@ def _grammar(
 ) -> tuple[int, str, str, frozenset[Cell], frozenset[Cell], str, bool]:
     """All that follows from a word's tags, which thousands of words share. The first item is the best reading."""
     readings = [(*_read_tag(tag), likely) for tag, likely in tags]
-    unlikely = _RARE if capital else _RARE | _NAMES
+    unlikely = _RARE if capital else _RARE_OR_NAMES
     usual = [reading for reading in readings if unlikely.isdisjoint(reading[0])] or readings
     grammemes, fine_pos, _ = usual[0]
     pos = _COARSE.get(fine_pos, fine_pos)
@@ -133,10 +134,14 @@ def _grammar(
     if pos in VERBS:
         tag = f"{pos}:{'passive' if 'pssv' in grammemes else 'tran' if 'tran' in grammemes else 'intr'}"
     else:
-        cases = {cell.case for cell, own, _ in cells if own == fine_pos}
-        tag = pos + (":any" if len(cases) == len(CASES) else "".join(f":{case}" for case in CASES if case in cases))
+        tag = pos + _case_names(frozenset([cell.case for cell, own, _ in cells if own == fine_pos]))
     subject = next((each for each in _SUBJECTS if each in grammemes), "sing") if pos in ("VERB", "PRED") else ""
     return readings.index(usual[0]), pos, tag, nouns, adjectives, subject, capital and not _NAMES.isdisjoint(grammemes)
+
+
+@cache
+def _case_names(cases: frozenset[str]) -> str:
+    return ":any" if len(cases) == len(CASES) else "".join(f":{case}" for case in CASES if case in cases)
 
 
 @cache
@@ -146,7 +151,7 @@ def _classes() -> dict[str, tuple[str, ...]]:
 
 @cache
 def _cell(grammemes: frozenset[str]) -> Cell | None:
-    case = next((case for name, case in _CASES.items() if name in grammemes), None)
+    if not (cases := _CASES.keys() & grammemes):
+        return None
     gender = next((gender for name, gender in _GENDERS.items() if name in grammemes), PLURAL)
-    gender = PLURAL if "Pltm" in grammemes else gender
-    return Cell(case, "plur" in grammemes, gender, "anim" in grammemes) if case else None
+    return Cell(_CASES[min(cases)], "plur" in grammemes, PLURAL if "Pltm" in grammemes else gender, "anim" in grammemes)

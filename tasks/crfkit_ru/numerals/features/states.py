@@ -130,6 +130,7 @@ def _head(context: Context, governor: Word) -> Iterator[str]:
     yield f"after head {after.tag} {fit.cases}"
     if "Ord" in fit.cases and "Card" in fit.cases:
         yield f"head {head.lemma} then {after.tag}"
+        yield f"either before {after.pos} {after.agreement} {size} {governor.pos == 'PREP'}"
         yield f"head {head.lemma} {size} after {governor.lemma}"
         yield f"either after {governor.pos} {size} {'ordered' in head.classes} {'time' in head.classes}"
     preposition = governor.text if governor.pos == "PREP" else ""
@@ -144,7 +145,8 @@ def _left(context: Context, position: int, governor: Word, group: str) -> Iterat
     if role == "day" and governor.pos != "PREP":
         yield from (f"left class {name} day" for name in governor.classes if name in _CASE_CLASSES)
         return
-    yield f"left {text}"
+    if "month" not in governor.classes:  # what follows a month is mostly its year, which says nothing of a count
+        yield f"left {text}"
     yield f"left tag {governor.tag} {role}"
     yield from (f"left class {name} {group}" for name in governor.classes)
     if governor.pos == "ADJ" and role in ("bare", "bare year", "count"):  # "каждая 5-я"
@@ -258,8 +260,8 @@ def _after_noun(context: Context, position: int, noun: Word, group: str, lacks: 
     opener = context.at(first - 1)
     opened_by = opener.text if opener.pos == "PREP" else opener.pos
     yield f"phrase {opened_by} {noun.text}"
-    is_action = noun.lemma.endswith(("ние", "тие", "ция", "ка", "ство")) and "quantity" not in noun.classes
-    kind = "governs" if "governs" in noun.classes else "action" if is_action else ""
+    is_action = noun.lemma.endswith(("ние", "тие", "ция", "ка", "ство"))
+    kind = " ".join(sorted(_HOLDING & {*noun.classes})) or "action" * is_action
     yield f"{kind} noun after {opener.pos} {context.role == 'unit' or 'measure' in context.head.classes} {group}"
     yield f"{kind} noun after {opened_by} {group}"
     yield f"phrase {opened_by} {min(position - first, 2)} {sort} {group}"

@@ -34,6 +34,7 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+").fullmatch
 _SECTION = re.compile(r"\d+\.\d+(?!\d)").match
 _NUMBER_SIGN = re.compile(r"(№ ?№?|§ ?§?|(?<![\w&])#|\b(?:No|N)\.? ) ?$").search
 _AFTER_POSTCODE = re.compile(r", (?:г\. ?)?[А-Я]").match
+_CODE_BEFORE = re.compile(r"\b[Кк]од(?: [А-Яа-я]+)? ?[-–—:]? $").search
 _FROM_SUPERSCRIPT = str.maketrans(SUPERSCRIPTS, "0123456789")
 _NAMED = inanimate(select(CARDINAL, genders=[MASC]))
 
@@ -181,6 +182,8 @@ def _identifier(site: Site) -> Expression | None:
     after_series = previous is not None and "паспорт" in text[max(0, site.start - 24) : site.start].lower()
     before = site.word_before()
     is_named = "identifier" in before.classes and (before.lemma != "номер" or site.end - site.start > 7)
+    # "Код ОКАТО — 45286585000"
+    is_named = is_named or (site.end - site.start > 7 and _CODE_BEFORE(site.before()) is not None)
     if not (is_postcode or after_series or is_named):
         return None
     return Expression(site.start, site.end, "code", _read(_LONG_RUN.sub(r"\1 \2", text[site.start : site.end])))

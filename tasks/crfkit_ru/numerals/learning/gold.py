@@ -89,12 +89,13 @@ def labelled(passage: Passage, known: Sequence[Labels | None], checks: Sequence[
 
 def from_readings(passage: Passage, spans: Sequence[Said], **details: Any) -> Sentence:
     """A reading gives the set of forms that produce it. Gold spans need not start and end where expressions do."""
-    offsets, known, checks = passage.offsets(), [None] * len(passage.expressions), []
+    offsets, checks = passage.offsets(), []
+    known: list[Labels | None] = [None] * len(offsets)
     for span in spans:
         inside = [index for index, (start, end) in enumerate(offsets) if start < span.end and span.start < end]
         right = dict(zip(inside, _matching(passage, inside, span, spans), strict=True)) if inside else {}
         for index, labels in right.items():
-            known[index] = labels or known[index]  # type: ignore[call-overload]
+            known[index] = labels or known[index]
         checks.append(Check(passage.expressions[inside[0]].kind if inside else "missed", tuple(right.items())))
     return labelled(passage, known, checks, **details)
 

@@ -32,6 +32,7 @@ from crfkit_ru.numerals.units import Units
 from crfkit_ru.numerals.words import word
 
 _TYPES = {"NUM": CARDINAL, "ADJ": ORDINAL}
+_QUOTES = {"&#39;&#39;": "»", "``": "«", "&#39;": "'"}  # as GSD writes them; the digits are no number
 _NUMBER = re.compile(r"\d+(?:[,.:/-]\d+)*(?:-[а-я]{1,3})?|[IVX]+").fullmatch
 
 
@@ -45,6 +46,8 @@ class Token(NamedTuple):
 
 def _tokens(sentence: Sentence) -> tuple[str, list[Token]]:
     text, offsets = sentence.text or "", sentence.offsets or ()
+    for escaped, quote in _QUOTES.items():
+        text = text.replace(escaped, quote.center(len(escaped)))
     columns = zip(offsets, sentence.tokens, sentence.columns["upos"], sentence.columns["feats"], strict=True)
     return text, [
         Token(*place, token, pos, dict(pair.partition("=")[::2] for pair in features.split("|")))
