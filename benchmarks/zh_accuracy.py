@@ -14,10 +14,12 @@ from zh_runs import parse_arguments, print_header, print_row, run
 ROWS = {
     "resume-default": (None, 1, 95.53),
     "resume-vectors": ("vectors", 3, 95.53),
+    "resume-ensemble": ("ensemble", 3, 95.53),
     "resume-bert": ("bert", 1, 96.11),
     "weibo-default": (None, 1, 61.42),
     "weibo-vectors": ("vectors", 3, 61.42),
     "weibo-bert": ("bert", 1, 70.50),
+    "weibo-bert-tuned": ("bert-tuned", 1, 70.50),
     "msra-news": ("news", 1, 93.66),
 }
 

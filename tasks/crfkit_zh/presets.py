@@ -50,6 +50,9 @@ LARGE_CORPUS = {
     "hidden_size": 192,
 }
 
+# Only the top layers learn, so that a CPU can do it: the output of the others is cached.
+FINE_TUNING = {"bert_tune_layers": 4, "bert_rate": 1e-4, "epochs": 4, "warmup": 0.1, "dropout": 0.3, "average": 0.5}
+
 PRESETS: dict[str, dict[str, Any]] = {
     "starter": {
         "epochs": 3,
@@ -62,9 +65,11 @@ PRESETS: dict[str, dict[str, Any]] = {
         "learn_words": False,
     },
     "vectors": RECOMMENDED_VECTORS,
+    "ensemble": RECOMMENDED_VECTORS | {"ensemble": 5, "epochs": 8, "hidden_size": 160},
     "large": RECOMMENDED_VECTORS | LARGE_CORPUS,
     "news": RECOMMENDED_VECTORS | LARGE_CORPUS | {"span_lists": ("PER",)},
     "bert": RECOMMENDED_VECTORS | {"bert": BERT},
+    "bert-tuned": RECOMMENDED_VECTORS | {"bert": BERT} | FINE_TUNING,
     "paper": PAPER_MODEL | PAPER_TRAINING,
     "paper-weibo": PAPER_MODEL | PAPER_TRAINING | {"learning_rate": 0.005},
     "paper-msra": PAPER_MODEL | PAPER_TRAINING | {"hidden_size": 300},
