@@ -98,8 +98,9 @@ def wikipedia():
     show("ru_morph, in Taiga's conventions", morphology.evaluate(held_out(morphology.task, OtherTreebank)))
     with TemporaryDirectory() as folder:
         morphology.save(folder)
-        for tagger in (RECIPES["ru_pos"](keep), RECIPES["ru_chunks"](keep, folder)):
-            show(f"{tagger.task.name}, GSD's own tags", tagger.evaluate(held_out(tagger.task)))
+        for name in ("ru_pos", "ru_chunks"):
+            tagger = RECIPES[name](keep, folder)
+            show(f"{name}, GSD's own tags", tagger.evaluate(held_out(tagger.task)))
 
 
 def training():

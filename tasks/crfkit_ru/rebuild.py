@@ -7,16 +7,20 @@ No model sees a test set, or Taiga's dev set.
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import click
 
 from crfkit import Sentence, Splits, Tagger, Task
 from crfkit_ru.base import READY
 from crfkit_ru.chunks.task import RuChunks
+from crfkit_ru.morph.tags import split_tag
 from crfkit_ru.morph.task import RuMorph, RuPos
 from crfkit_ru.time.task import RuTime
 
 Keep = Callable[[Sentence], bool]  # lets a benchmark hold sentences out
+# At that corpus's weight, a feature needs three uses there to count, or one in a treebank.
+_WITH_OPENCORPORA: dict[str, Any] = {"min_freq": 0.25, "half_precision": True, "min_weight": 0.005}
 
 
 def load(task: Task, dataset: str) -> Splits:
@@ -29,17 +33,40 @@ def _starter(task: Task, weight: float = 1.0) -> list[Sentence]:
 
 
 def _train(task: Task, sentences: Sequence[Sentence], keep: Keep) -> Tagger:
-    return Tagger.train(task, list(filter(keep, sentences)), threads=1)
+    return Tagger.train(task, [own for own in sentences if keep(own)], threads=1)
 
 
-def _morphology(task_class: type[RuMorph], keep: Keep) -> Tagger:
-    task = task_class(half_precision=True, min_weight=0.01)
-    return _train(task, [*load(task, "treebanks").train, *_starter(task)], keep)
+def _treebanks(task: Task) -> list[Sentence]:
+    return [*load(task, "treebanks").train, *_starter(task)]
+
+
+def _opencorpora(teacher: Tagger) -> list[Sentence]:
+    """The corpus with exact tags: where its own leave a choice, a model of the treebanks makes it."""
+    known = frozenset(teacher.labels)
+
+    def usable(tags: str | frozenset[str] | None) -> frozenset[str] | None:
+        return known.intersection([tags] if isinstance(tags, str) else tags or ()) or None
+
+    sentences = load(teacher.task, "opencorpora").train
+    partial = (replace(own, labels=list(map(usable, own.labels or ()))) for own in sentences)
+    return [Sentence(own.tokens, own.labels, weight=own.weight) for own in teacher.tag_many(partial, keep_labels=True)]
+
+
+def _morph(keep: Keep) -> Tagger:
+    treebanks = _treebanks(RuMorph())
+    teacher = _train(RuMorph(), treebanks, keep)
+    return _train(RuMorph(**_WITH_OPENCORPORA), treebanks + _opencorpora(teacher), keep)
+
+
+def _pos(keep: Keep, morphology: str = "ru_morph") -> Tagger:
+    full = _opencorpora(Tagger.load(morphology))
+    short = [replace(own, labels=[split_tag(str(tag))[0] for tag in own.labels or ()]) for own in full]
+    return _train(RuPos(**_WITH_OPENCORPORA), _treebanks(RuPos()) + short, keep)
 
 
 def _chunks(keep: Keep, morphology: str = "ru_morph") -> Tagger:
     task = RuChunks(morphology=morphology, half_precision=True, min_weight=0.005)
-    return _train(task, [*load(task, "treebanks").train, *_starter(task)], keep)
+    return _train(task, _treebanks(task), keep)
 
 
 def _time(keep: Keep) -> Tagger:
@@ -57,10 +84,10 @@ def _without_covid(sentence: Sentence) -> Sentence:
     return replace(sentence, labels=labels, spans=None)
 
 
-# In this order, because the chunker holds the morphology model.
+# In this order, because the next two need the first.
 RECIPES: dict[str, Callable[..., Tagger]] = {
-    "ru_morph": lambda keep: _morphology(RuMorph, keep),
-    "ru_pos": lambda keep: _morphology(RuPos, keep),
+    "ru_morph": _morph,
+    "ru_pos": _pos,
     "ru_chunks": _chunks,
     "ru_time": _time,
 }

@@ -18,9 +18,9 @@ def test_trees_give_the_published_chunk_files(corpora):
 @pytest.mark.parametrize(
     ("name", "floors"),
     [
-        ("ru_morph", {"accuracy": 0.845, "lemma_accuracy": 0.94, "candidate_recall": 0.98}),
-        ("ru_pos", {"accuracy": 0.925}),
-        ("ru_chunks", {"f1": 0.845}),
+        ("ru_morph", {"accuracy": 0.86, "lemma_accuracy": 0.94, "candidate_recall": 0.98}),
+        ("ru_pos", {"accuracy": 0.94}),
+        ("ru_chunks", {"f1": 0.85}),
     ],
 )
 def test_ready_models_on_taigas_dev(corpora, ready, name, floors):

@@ -43,6 +43,8 @@ def test_candidates_leave_out_what_a_word_cannot_be():
         ("людей", "NOUN|Animacy=Anim|Case=Gen|Gender=Masc|Number=Plur", "человек"),
         ("90-х", "ADJ|Case=Gen|Number=Plur", "90-й"),
         ("iPhone", "X|Foreign=Yes", "iPhone"),
+        ("XIX", "ADJ", "XIX"),
+        ("ВВП", "NOUN|Animacy=Inan|Case=Nom|Gender=Masc|Number=Sing", "ВВП"),
     ],
 )
 def test_the_lemma_follows_the_tag(word, tag, lemma):

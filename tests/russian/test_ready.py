@@ -5,9 +5,11 @@ import unicodedata
 import pytest
 from click.testing import CliRunner
 
+from crfkit import Sentence
 from crfkit.cli import main
 from crfkit_ru.base import READY
 from crfkit_ru.rebuild import RECIPES
+from crfkit_ru.time.task import RuTime
 
 NEWS = "Вчера вечером новый министр Пётр Шмульцберг привёз в Новый Уренгой ёлку."
 
@@ -32,6 +34,24 @@ def test_the_slides_chunks(ready):
 def test_the_slides_time(ready):
     found = marked(ready("ru_time"), "Мероприятие закончится до семи часов вечера завтра")
     assert found == ["до семи часов вечера завтра"]
+
+
+def test_the_starter_holds_none_of_the_slides_sentences():
+    texts = [" ".join(own.tokens).lower() for own in RuTime().starter().train + RuTime().starter().dev]
+    assert not any(part in text for text in texts for part in ("сорока жила", "на горе", "путин", "семи часов вечера"))
+
+
+def test_numbers_in_names_and_signs_are_no_times(ready):
+    assert marked(ready("ru_time"), "В среду лечили COVID-19 😀 #выходные") == ["В среду"]
+
+
+def test_a_list_of_tokens_may_be_changed_between_calls(ready):
+    sentence = Sentence(["в", "тёмном", "лесу"])
+    for name in ("ru_morph", "ru_chunks"):
+        ready(name).tag(sentence)
+        sentence.tokens[:] = ["Иван", "видит", "лес"]
+        assert ready(name).marginals(sentence) == ready(name).marginals(["Иван", "видит", "лес"])
+        sentence.tokens[:] = ["на", "новый", "стол"]
 
 
 @pytest.mark.parametrize("name", RECIPES)

@@ -70,9 +70,25 @@ def modifier_behind(sentence: Sentence) -> list[str]:
     return found
 
 
+def title_behind(sentence: Sentence) -> list[str | None]:
+    """Whether a person's name follows a title in the same case, with only genitives and names in between."""
+    found: list[str | None] = []
+    title = None
+    for tag in sentence.columns[TAGS]:
+        own, person = tags.split_tag(tag)[0], "Animacy=Anim" in tag
+        is_name = own == "PROPN" and (person or "Abbr" in tag)
+        found.append(None if not is_name else "none" if not title else str(case(tag) in (title, "none")))
+        if own == "NOUN" and person and not (title and case(tag) == "Gen"):
+            title = case(tag)
+        elif case(tag) != "Gen" and own not in ("PROPN", "X"):
+            title = None
+    return found
+
+
 def chunk_features() -> list[Any]:
     p, pc, an = (column(TAGS, f) for f in (pos, pos_and_case, animate))
     agree, may, ahead, behind = map(per_sentence, (agrees, context.may_agree, noun_ahead, modifier_behind))
+    title = per_sentence(title_behind)
     return [
         bias,
         form.window(-1, 1),
@@ -90,5 +106,6 @@ def chunk_features() -> list[Any]:
         [*(p[-1] & p & agree).window(0, 1), *(an[-1] & an & agree).window(0, 1)],
         [form & p[1], p[-1] & form, form[-1] & p, p & form[1], lemma[-1] & pc, lemma & pc[1]],
         [p & ahead, (p & ahead)[1], p & behind, form & behind, p & behind & p[1]],
+        [*title.window(0, 1), *(title & pc[-1]).window(0, 1)],
         edge([p, p[-1]]),
     ]

@@ -24,7 +24,7 @@ def candidates(token: str, shape: str, profile: Profile) -> frozenset[str]:
 def widened(readings: frozenset[str], shape: str, ending: str | None, known: bool, abbreviated: bool) -> frozenset[str]:
     capitalised = shape not in ("lower", "compound")
     tags = set[str]().union(*[near_tags(tag, capitalised) for tag in readings])
-    if not (known and shape == "hashtag"):  # a hashtag of one word is that word
+    if shape != "hashtag" or "X" in readings:  # a hashtag of one word is that word
         tags.update(guesses.shape_tags(shape))
     if ending is not None:
         tags |= guesses.name_tags(ending) if known else guesses.unknown_word_tags(ending, capitalised)

@@ -79,17 +79,16 @@ def _with_marked_animacy(tag: str) -> str:
 def from_opencorpora(token: str, tag: str) -> frozenset[str] | None:
     """The candidates of a folded token that a tag of MorphoRuEval-2017 leaves open, or None if it says nothing.
 
-    Its adverbs, particles and conjunctions are divided otherwise than UD's, so they only rule out the declined tags.
+    Its uninflected words are divided otherwise than UD's (зимой is an adverb, and здравствуйте an interjection), and
+    all its comparatives are adjectives, so those say nothing.
     """
     pos = split_tag(tag)[0]
     # Sentences with a hard choice were left out of the corpus, so it misleads about words such as что and это.
-    if pos == "X" or token.lower() in FUNCTION_WORDS:
+    if pos not in _OPENCORPORA_POS or "Degree=Cmp" in tag or token.lower() in FUNCTION_WORDS:
         return None
     if shape(token) in _DIGITS:
         return frozenset({"NUM|NumForm=Digit", "ADJ|NumForm=Digit", "X"})
     listed, wider = readings_of(token), describe(token).candidates
-    if pos not in _OPENCORPORA_POS:
-        return frozenset(own for own in listed if "Case=" not in own and "VerbForm=" not in own) or None
     # Whether a modifier is given animacy, or a capitalised noun is a name, is left for the treebanks to teach.
     near = {
         *listed,

@@ -9,7 +9,7 @@ from crfkit_ru.morph.conventions import as_in_taiga, from_opencorpora
 
 Reader = Callable[[Source], Sequence[Sentence]]
 # Its sentences are those without a word that volunteers found hard, so they count for less.
-OPENCORPORA_WEIGHT = 0.3
+OPENCORPORA_WEIGHT = 0.1
 
 
 class OtherTreebank(Source):

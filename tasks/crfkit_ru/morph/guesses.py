@@ -59,7 +59,11 @@ _BY_SHAPE = {
     "link": ("X", "X|Foreign=Yes"),
     "mention": ("PROPN", "PROPN|Foreign=Yes", "X", *_nouns("PROPN", _ANY_CASE, "Masc Fem", _ANY_ANIMACY, "Sing")),
     "latin_hashtag": ("X|Foreign=Yes", "X", "PROPN|Foreign=Yes"),
-    "hashtag": ("X", "X|Foreign=Yes"),
+    "hashtag": (
+        "X",
+        "X|Foreign=Yes",
+        *(tag for pos in ("NOUN", "PROPN") for tag in _nouns(pos, "Nom", "Masc Fem Neut", "Inan", "Sing")),
+    ),
     "initial": ("PROPN|Abbr=Yes", *_ABBREVIATED, "X|Foreign=Yes"),
     "dotted": _ABBREVIATED,
     "upper": _ABBREVIATED[:2],

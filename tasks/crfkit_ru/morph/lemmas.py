@@ -20,14 +20,16 @@ _DECLINED = re.compile("(.+?)(?:[ыи](?:ми|[йемх])|[ое](?:го|му|[й
 
 
 def lemma_of(token: str, tag: str) -> str:
-    """For a folded token. As in the treebanks, a lemma has е for ё, and only a name has capitals."""
+    """For a folded token. As in the treebanks, a lemma has е for ё, and only a name or an acronym has capitals."""
     (pos, features), word = split_tag(tag), describe(token)
-    if pos in _AS_WRITTEN or word.shape == "hashtag":
+    if pos in _AS_WRITTEN or word.shape in ("hashtag", "roman"):
         return token
     if word.shape == "suffixed" and pos == "ADJ":
         return token.rstrip("абвгдежзийклмнопрстуфхцчшщъыьэюя-") + "-й"
     parses = [parse for parse in parses_of(word.form, word.shape) if tags_of(parse)]
     if pos == "PROPN" and (not parses or "Case" not in features):
+        return token
+    if pos == "NOUN" and word.shape == "upper" and word.profile.abbreviated:
         return token
     if not parses or tag in _UNCHANGING or "Abbr" in features or "Foreign" in features:
         return token.lower()

@@ -55,6 +55,8 @@ def parses_of(form: str, kind: str) -> tuple[Parse, ...]:
     if kind not in _WORDS:
         return ()
     parses = analyse(word := form.strip("#."))
+    if kind == "hashtag" and not parses[0].known:  # several words run together, whose last ending misleads
+        return ()
     return parses if parses[0].known or kind != "lower" else _respelled(word) or parses
 
 
