@@ -90,7 +90,7 @@ class LabelCodec:
                     f"no well-formed {self.scheme} sequence has the given labels up to token {position + 1} "
                     f"({sentence.tokens[position]!r}); correct them or leave more of them open"
                 )
-            reachable = self.states.allowed_transitions[here].any(axis=0)
+            reachable = np.logical_or.reduce(self.states.allowed_transitions[here])
 
     def candidate_rows(self, task: Task, sentence: Sentence) -> list[Row] | None:
         sets = task.candidates(sentence)

@@ -60,7 +60,8 @@ class Declaration:
             value = value.item()
         if self.type is float and type(value) is int:
             value = float(value)
-        if type(value) is not self.type or (self.type is float and not math.isfinite(value)):
+        kind: type = type(value)
+        if kind is not self.type or (kind is float and not math.isfinite(value)):
             raise CrfkitError(f"the setting {self.name} takes {TYPE_NAMES[self.type]}, but got {value!r}")
         if self.choices and value not in self.choices:
             raise unknown(self.name, value, self.choices)
@@ -113,9 +114,13 @@ def _own_fields(cls: type) -> dict[str, dataclasses.Field[Any]]:
     return {field.name: field for field in dataclasses.fields(cls)} if dataclasses.is_dataclass(cls) else {}
 
 
-@cache
 def declarations(cls: type) -> dict[str, Declaration]:
     """Every setting of a class. One that only got a new default keeps its inherited help and limits."""
+    return _declarations(cls)  # mypy takes a dataclass for unhashable if it is passed straight to a cache
+
+
+@cache
+def _declarations(cls: type) -> dict[str, Declaration]:
     hints, found = typing.get_type_hints(cls), {}
     for name, field in _own_fields(cls).items():
         versions = (_own_fields(base).get(name) for base in cls.__mro__)

@@ -28,8 +28,8 @@ def inspect(model: str, top: int, labels: tuple[str, ...], as_json: bool, task: 
         raise unknown("label", min(strange), known)
     features = {name: own for name, own in tagger.top_features(top).items() if own and (not labels or name in labels)}
     ranked = sorted(
-        ([*pair, score] for pair, score in transitions.items() if not labels or set(pair) & set(labels)),
-        key=lambda row: -transitions[row[0], row[1]],
+        ((*pair, score) for pair, score in transitions.items() if not labels or set(pair) & set(labels)),
+        key=lambda row: -row[2],
     )
     summary = {
         "task": tagger.task.name,

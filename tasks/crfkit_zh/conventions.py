@@ -52,7 +52,8 @@ def score_by_kind(
     labels = {label for sentence in gold for label in sentence.labels or () if isinstance(label, str)}
     if "f1" not in overall or not any(label.endswith((".NAM", ".NOM")) for label in labels):
         return overall
-    figures, rows = dict(overall), []
+    figures = dict(overall)
+    rows: list[tuple[str | float, ...]] = []
     for key, (ending, title) in WEIBO_KINDS.items():
         own = score(_only(gold, ending), _only(predicted, ending))
         figures |= {f"{key}_{name}": own[name] for name in _FIGURES}

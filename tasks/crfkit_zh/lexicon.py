@@ -60,8 +60,8 @@ class Lexicon:
         return self.ids(words)
 
     def state(self) -> State:
-        trie = {"edges": self._trie.edges, "words": self._trie.words}
-        return State({}, trie | {"counts": self.counts.copy(), "added": pack_strings(self._added)})
+        trie, added = self._trie, pack_strings(self._added)
+        return State({}, {"edges": trie.edges, "words": trie.words, "counts": self.counts.copy(), "added": added})
 
     @classmethod
     def from_state(cls, state: State) -> "Lexicon":

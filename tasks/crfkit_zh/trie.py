@@ -34,7 +34,8 @@ class Trie:
         codes, lengths = codes_of(words)
         places, ids = np.cumsum(lengths) - lengths, np.arange(len(words)) + first_id
         nodes = np.zeros(len(words), np.int64)
-        edges, endings, count = [], [], 0
+        edges: list[Indices] = []
+        endings, count = [], 0
         while len(ids):
             level, inverse = np.unique(nodes << _CODE_BITS | codes[places], return_inverse=True)
             done = lengths == len(edges) + 1
