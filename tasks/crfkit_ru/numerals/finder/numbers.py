@@ -21,6 +21,7 @@ _NUMBER = re.compile(
 _JOINT = re.compile(
     r"(?:(--?|[–—−‒…]|\.\.\.)|( (?:--?|[–—−]) | [–—]|(?:--?|[–—]) | -(?=[12]\d{3}\b))| ?([×xх*·⋅+=±÷]) ?)([$€£]?)(?=\d)"
 ).match
+_SIGNED_END = re.compile(r"( ?(?:…|\.\.\.?) ?)([-–−+])(?=\d)").match  # forecasts write "-5…+2"
 _OPERATORS = {"+": "плюс", "=": "равно", "±": "плюс-минус", "÷": "разделить на"}
 # Before an equals sign, marks that have other uses are arithmetic too.
 _EQUATION = re.compile(r"(?: ?[-–−+×xх*·⋅÷/:] ?\d{1,18}(?:[,.]\d{1,9})?){1,11} ?= ?\d").match
@@ -91,6 +92,9 @@ def _next(site: Site, numbers: list[Number], end: int, has_currency: bool) -> tu
     if (operation := _OPERATION(text, end)) and _EQUATION(text, end):
         number, further = _number(site, operation.end())
         return (f" {_OPERATIONS.get(operation[1], 'умножить на')} ", number, further) if number else None
+    if len(numbers) == 1 and (signed := _SIGNED_END(text, end)):
+        number, further = _number(site, signed.end())
+        return (signed[1] + _SIGNS.get(signed[2], "минус "), number, further) if number else None
     joint = _JOINT(text, end)
     if not joint or (joint[4] and not has_currency):
         return None
