@@ -136,6 +136,7 @@ def test_scores_count_spoken_forms_and_parts(tmp_path):
     assert (scores["type_f1"], scores["case_f1"]) == pytest.approx((1, 1 / 3))
     parts, kinds = scores.tables
     assert list(parts.header[1:]) == ["TYPE", "CASE", "GEN", "SNGL", "ANIM"] and kinds.rows[0][:2] == ["integer", 3]
+    assert [row[-1] for row in parts.rows] == ["n/a"] * 3
 
 
 def test_cross_validation(tmp_path):

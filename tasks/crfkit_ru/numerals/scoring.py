@@ -34,10 +34,12 @@ def score(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> Scores:
     by_part = {part: _precision_recall_f1(counts) for part, counts in zip(PARTS, parts, strict=True)}
     figures = {"accuracy": exact / total, "spoken": spoken.total() / total}
     figures |= {f"{part.lower()}_f1": shares[2] for part, shares in by_part.items()}
-    measures = [[name, *(shares[row] for shares in by_part.values())] for row, name in enumerate(("P", "R", "F1"))]
+    # For a part that neither side ever gives, 0% would read as a failure.
+    columns = [by_part[part] if counts.total() else ["n/a"] * 3 for part, counts in zip(PARTS, parts, strict=True)]
+    measures = list(zip(("P", "R", "F1"), *columns, strict=True))
     kinds = [[kind, count, spoken[kind] / count] for kind, count in totals.most_common()]
     tables = [
-        Table("Parts of the form", ["", *PARTS], measures),  # type: ignore[arg-type]
+        Table("Parts of the form", ["", *PARTS], measures),
         Table("Spoken form by kind", ["kind", "expressions", "right"], kinds),  # type: ignore[arg-type]
     ]
     return Scores(figures, "spoken", tables)
