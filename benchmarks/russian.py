@@ -24,7 +24,6 @@ from tempfile import TemporaryDirectory
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 SPEED_ROUNDS = 3
-FOLDS = 4
 
 
 def show(title, figures):
@@ -125,8 +124,7 @@ def stacking():
     from crfkit.features import column, word
     from crfkit_ru.chunks.features import pos_and_case
     from crfkit_ru.chunks.task import RuChunks
-    from crfkit_ru.morph.task import RuMorph
-    from crfkit_ru.rebuild import load
+    from crfkit_ru.rebuild import cross_tagged_chunks, load
     from crfkit_ru.text import fold
     from crfkit_ru.time.features import time_class
     from crfkit_ru.time.task import RuTime
@@ -146,15 +144,10 @@ def stacking():
             tag = column("ru_morph", pos_and_case)
             return [*super().features(), tag.window(-1, 1), tag & word(time_class, "kind")]
 
-    chunks, treebanks = load(RuChunks(), "treebanks"), load(RuMorph(), "treebanks").train
-    crossed = []
-    for part in range(FOLDS):
-        first, end = part * len(treebanks) // FOLDS, (part + 1) * len(treebanks) // FOLDS
-        crossed += Tagger.train(RuMorph, treebanks[:first] + treebanks[end:]).predict(treebanks[first:end])
-    nerel = load(RuTime(), "nerel")
+    chunks, nerel = load(RuChunks(), "treebanks"), load(RuTime(), "nerel")
     for title, task, train, dev in (
         ("chunks, the dictionary's likeliest tags", RuChunks, by_dictionary(chunks.train), by_dictionary(chunks.dev)),
-        ("chunks, cross-validated tags", RuChunks, with_tags(chunks.train, crossed), chunks.dev),
+        ("chunks, cross-validated tags", RuChunks, cross_tagged_chunks(), chunks.dev),
         ("chunks, the ready model's tags", RuChunks, chunks.train, chunks.dev),
         ("time, no tags", RuTime, nerel.train, nerel.dev),
         ("time, the ready model's tags", TimeWithTags, nerel.train, nerel.dev),

@@ -7,6 +7,7 @@ No model sees a test set, or Taiga's dev set.
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import click
@@ -19,6 +20,7 @@ from crfkit_ru.morph.task import RuMorph, RuPos
 from crfkit_ru.time.task import RuTime
 
 Keep = Callable[[Sentence], bool]  # lets a benchmark hold sentences out
+FOLDS = 4
 # At that corpus's weight, a feature needs three uses there to count, or one in a treebank.
 _WITH_OPENCORPORA: dict[str, Any] = {"min_freq": 0.25, "half_precision": True, "min_weight": 0.005}
 
@@ -66,7 +68,18 @@ def _pos(keep: Keep, morphology: str = "ru_morph") -> Tagger:
 
 def _chunks(keep: Keep, morphology: str = "ru_morph") -> Tagger:
     task = RuChunks(morphology=morphology, half_precision=True, min_weight=0.005)
-    return _train(task, _treebanks(task), keep)
+    # The morphology model is too often right on its own training data, and those of the folds too seldom.
+    twice = [replace(own, weight=0.5) for own in (*load(task, "treebanks").train, *cross_tagged_chunks(keep))]
+    return _train(task, [*twice, *_starter(task)], keep)
+
+
+def cross_tagged_chunks(keep: Keep = lambda sentence: True) -> list[Sentence]:
+    """The treebanks' chunks, with tags from models that did not see them."""
+    tagged, tags = load(RuMorph(), "treebanks").train, []
+    for first, end in pairwise(part * len(tagged) // FOLDS for part in range(FOLDS + 1)):
+        tags += _train(RuMorph(), [*tagged[:first], *tagged[end:]], keep).predict(tagged[first:end])
+    chunks = zip(load(RuChunks(), "treebanks").train, tags, strict=True)
+    return [replace(own, columns={RuMorph.name: labels}) for own, labels in chunks]
 
 
 def _time(keep: Keep) -> Tagger:
