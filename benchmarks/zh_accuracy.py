@@ -21,6 +21,7 @@ ROWS = {
     "weibo-bert": ("bert", 1, 70.50),
     "weibo-bert-tuned": ("bert-tuned", 1, 70.50),
     "msra-news": ("news", 1, 93.66),
+    "msra-news-ensemble": ("news-ensemble", 1, 93.66),
 }
 
 

@@ -18,7 +18,7 @@ from crfkit import CrfkitWarning, Tagger
 from crfkit_zh.task import ZhSoftLexicon
 from zh_runs import load, print_header, print_row
 
-HIDDEN_SIZE, ROUNDS, BARE_BATCH = 200, 3, 64
+HIDDEN_SIZE, ROUNDS, BARE_BATCH = 200, 7, 64
 LENGTHS, TEXTS_A_LENGTH = (20, 40, 60, 80, 100), 25
 LATTICE_TEXTS = 120
 

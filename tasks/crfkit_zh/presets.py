@@ -68,6 +68,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "ensemble": RECOMMENDED_VECTORS | {"ensemble": 5, "epochs": 8, "hidden_size": 160},
     "large": RECOMMENDED_VECTORS | LARGE_CORPUS,
     "news": RECOMMENDED_VECTORS | LARGE_CORPUS | {"span_lists": ("PER",)},
+    "news-ensemble": RECOMMENDED_VECTORS | LARGE_CORPUS | {"span_lists": ("PER",), "ensemble": 3},
     "bert": RECOMMENDED_VECTORS | {"bert": BERT},
     "bert-tuned": RECOMMENDED_VECTORS | {"bert": BERT} | FINE_TUNING,
     "paper": PAPER_MODEL | PAPER_TRAINING,
