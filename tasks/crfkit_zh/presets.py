@@ -49,6 +49,7 @@ LARGE_CORPUS = {
     "output_dropout": 0.4,
     "hidden_size": 192,
 }
+NEWS: dict[str, Any] = RECOMMENDED_VECTORS | LARGE_CORPUS | {"span_lists": ("PER",)}
 
 # Only the top layers learn, so that a CPU can do it: the output of the others is cached.
 FINE_TUNING = {"bert_tune_layers": 4, "bert_rate": 1e-4, "epochs": 4, "warmup": 0.1, "dropout": 0.3, "average": 0.5}
@@ -67,8 +68,8 @@ PRESETS: dict[str, dict[str, Any]] = {
     "vectors": RECOMMENDED_VECTORS,
     "ensemble": RECOMMENDED_VECTORS | {"ensemble": 5, "epochs": 8, "hidden_size": 160},
     "large": RECOMMENDED_VECTORS | LARGE_CORPUS,
-    "news": RECOMMENDED_VECTORS | LARGE_CORPUS | {"span_lists": ("PER",)},
-    "news-ensemble": RECOMMENDED_VECTORS | LARGE_CORPUS | {"span_lists": ("PER",), "ensemble": 3},
+    "news": NEWS,
+    "news-ensemble": NEWS | {"ensemble": 3},
     "bert": RECOMMENDED_VECTORS | {"bert": BERT},
     "bert-tuned": RECOMMENDED_VECTORS | {"bert": BERT} | FINE_TUNING,
     "paper": PAPER_MODEL | PAPER_TRAINING,
