@@ -30,7 +30,14 @@ nav:
       - models.md
       - large-runs.md
       - limits.md
+  - Figures:
       - figures.md
+      - figures/chinese.md
+      - figures/numerals.md
+      - figures/russian.md
+      - figures/sparse.md
+      - figures/neural.md
+      - figures/parallel.md
   - Background:
       - model.md
       - architecture.md

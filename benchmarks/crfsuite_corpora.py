@@ -4,7 +4,7 @@ import warnings
 from dataclasses import dataclass
 
 from crfkit import Sentence, formats
-from crfkit.schemes import find_chunks
+from crfkit.data.schemes import find_chunks
 
 
 def _runs(column, size):

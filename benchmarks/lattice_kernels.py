@@ -12,7 +12,7 @@ import timeit
 
 import numpy as np
 
-from crfkit.candidates import Candidates
+from crfkit.data.candidates import Candidates
 from crfkit.lattice import Lattice, Transitions
 
 LENGTHS = np.full(128, 32)

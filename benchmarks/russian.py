@@ -38,7 +38,7 @@ def natasha_tagger():
 
 
 def natasha_scores(gold):
-    from crfkit_ru.morph.tags import make_tag, split_tag
+    from crfkit_ru.language.tags import make_tag, split_tag
 
     markups = natasha_tagger()([list(sentence.tokens) for sentence in gold])
     guesses = [make_tag(token.pos, **token.feats) for markup in markups for token in markup.tokens]
@@ -124,11 +124,11 @@ def stacking():
     from crfkit.features import column, word
     from crfkit_ru.chunks.features import pos_and_case
     from crfkit_ru.chunks.task import RuChunks
+    from crfkit_ru.language.text import fold
+    from crfkit_ru.language.words import describe
     from crfkit_ru.rebuild import cross_tagged_chunks, load
-    from crfkit_ru.text import fold
     from crfkit_ru.time.features import time_class
     from crfkit_ru.time.task import RuTime
-    from crfkit_ru.words import describe
 
     def with_tags(sentences, tags):
         return [replace(own, columns={"ru_morph": labels}) for own, labels in zip(sentences, tags, strict=True)]

@@ -16,9 +16,9 @@ import numpy as np
 import torch
 import torchcrf
 
-from crfkit.candidates import Candidates
-from crfkit.kernels.compile import kernel
-from crfkit.kernels.vector import LANES, fma, splat, total
+from crfkit.data.candidates import Candidates
+from crfkit.kernels.jit.compile import kernel
+from crfkit.kernels.jit.vector import LANES, fma, splat, total
 from crfkit.lattice import Lattice, Transitions
 from crfkit.neural import CRF
 

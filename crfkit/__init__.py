@@ -1,19 +1,21 @@
 """A linear-chain CRF toolkit."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from crfkit._lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from crfkit.datasets import Dataset, Download, Splits, cache_folder
+    from crfkit.data.scores import Scores, Table
+    from crfkit.data.sentence import Sentence, Span
+    from crfkit.data.tagged import Tagged
     from crfkit.errors import CrfkitError, CrfkitWarning
     from crfkit.formats.source import Source
-    from crfkit.scores import Scores, Table
-    from crfkit.sentence import Sentence, Span
+    from crfkit.pipeline.tagger import Tagger
+    from crfkit.pipeline.validation import cross_validate
+    from crfkit.plugin.datasets import Dataset, Download, Splits
+    from crfkit.plugin.task import NeuralTask, SparseTask, Task
     from crfkit.settings import setting
-    from crfkit.tagged import Tagged
-    from crfkit.tagger import Tagger
-    from crfkit.task import NeuralTask, SparseTask, Task
-    from crfkit.validation import cross_validate
+    from crfkit.storage.files import cache_folder, write_then_rename
 
 __all__ = [
     "CrfkitError",
@@ -33,26 +35,24 @@ __all__ = [
     "Task",
     "cache_folder",
     "cross_validate",
+    "lazy_exports",
     "setting",
+    "write_then_rename",
 ]
 
-# Names load on first use, so that `crfkit --help` does not wait for NumPy. The lightest modules come first.
-_HOMES = (
-    "errors",
-    "sentence",
-    "settings",
-    "scores",
-    "formats.source",
-    "datasets",
-    "task",
-    "tagged",
-    "tagger",
-    "validation",
+__getattr__ = lazy_exports(
+    __name__,
+    {
+        "crfkit.data.scores": ["Scores", "Table"],
+        "crfkit.data.sentence": ["Sentence", "Span"],
+        "crfkit.data.tagged": ["Tagged"],
+        "crfkit.errors": ["CrfkitError", "CrfkitWarning"],
+        "crfkit.formats.source": ["Source"],
+        "crfkit.pipeline.tagger": ["Tagger"],
+        "crfkit.pipeline.validation": ["cross_validate"],
+        "crfkit.plugin.datasets": ["Dataset", "Download", "Splits"],
+        "crfkit.plugin.task": ["NeuralTask", "SparseTask", "Task"],
+        "crfkit.settings": ["setting"],
+        "crfkit.storage.files": ["cache_folder", "write_then_rename"],
+    },
 )
-
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module 'crfkit' has no attribute {name!r}")
-    modules = (import_module(f"crfkit.{home}") for home in _HOMES)
-    return next(getattr(module, name) for module in modules if hasattr(module, name))

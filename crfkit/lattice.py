@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from crfkit.candidates import Candidates
+from crfkit.data.candidates import Candidates
+from crfkit.data.labels import LabelSet
 from crfkit.errors import CrfkitError
-from crfkit.kernels import batch
-from crfkit.kernels.n_best import best_paths_of
-from crfkit.kernels.pool import cut_shards, run_shards
-from crfkit.kernels.table import new_table, prepare
-from crfkit.kernels.vector import aligned_zeros
-from crfkit.labels import LabelSet
+from crfkit.kernels.chain import batch
+from crfkit.kernels.chain.n_best import best_paths_of
+from crfkit.kernels.chain.table import new_table, prepare
+from crfkit.kernels.jit.pool import cut_shards, run_shards
+from crfkit.kernels.jit.vector import aligned_zeros
 
 # A shard is worth a thread from about this many cells. Their number never depends on the threads, so neither do sums.
 SHARD_CELLS, MOST_SHARDS = 100_000, 16

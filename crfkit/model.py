@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from crfkit.candidates import Candidates
+from crfkit.data.candidates import Candidates
+from crfkit.data.labels import LabelSet
+from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError
-from crfkit.labels import LabelSet
-from crfkit.sentence import Sentence
-from crfkit.state import State
+from crfkit.storage.state import State
 
 if TYPE_CHECKING:  # listing the tasks should not wait for numba
     from crfkit.lattice import Lattice

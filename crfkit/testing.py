@@ -9,12 +9,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from crfkit import corpus
+from crfkit.data.sentence import Sentence, text_and_offsets
 from crfkit.errors import CrfkitError, unknown
-from crfkit.registry import TaskLike, find_task
-from crfkit.sentence import Sentence, text_and_offsets
-from crfkit.tagger import Tagger
-from crfkit.task import Task
+from crfkit.pipeline import corpus
+from crfkit.pipeline.tagger import Tagger
+from crfkit.plugin.registry import TaskLike, find_task
+from crfkit.plugin.task import Task
 
 __all__ = ["check_task"]
 

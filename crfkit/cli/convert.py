@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from crfkit.cli.options import AsSource, output_format, read_as_task, reading_task_option, source_options
+from crfkit.data.schemes import SCHEMES
 from crfkit.errors import CrfkitError
 from crfkit.formats.source import OUTPUT_FORMATS
-from crfkit.schemes import SCHEMES
 
 
 @click.command()

@@ -8,8 +8,8 @@ from rich import box, progress
 from rich.console import Console
 from rich.table import Table as Grid
 
-from crfkit.scores import Scores
-from crfkit.training import Progress, is_leader
+from crfkit.data.scores import Scores
+from crfkit.pipeline.training import Progress, is_leader
 
 PIPE_WIDTH = 200  # wide enough that a table in a file or a log is not wrapped
 

@@ -31,10 +31,10 @@ def evaluate(
     """Score a model on labelled files, or on standard input."""
     from crfkit.cli.display import show_scores
     from crfkit.cli.splits import load_dataset, read_files
-    from crfkit.corpus import read_gold
     from crfkit.formats.output import check_apart
+    from crfkit.pipeline.corpus import read_gold
+    from crfkit.pipeline.tagger import Tagger
     from crfkit.report.evaluation import write_report
-    from crfkit.tagger import Tagger
 
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise CrfkitError(f"{report}: the report is a web page; give a name that ends in .html")

@@ -9,7 +9,7 @@ import click
 from crfkit.errors import CrfkitError
 
 if TYPE_CHECKING:
-    from crfkit.explanation import Explanation
+    from crfkit.pipeline.explanation import Explanation
 
 
 @click.command(short_help="Show why each token got its label.")
@@ -24,7 +24,7 @@ def explain(model: str, text: str, positions: tuple[int, ...], top: int, as_json
 
     The reasons add up to the log of the odds between the best labellings with the one and with the other.
     """
-    from crfkit.tagger import Tagger
+    from crfkit.pipeline.tagger import Tagger
 
     explanations = Tagger.load(model, task=task).explain(text, positions or None)
     if not explanations:

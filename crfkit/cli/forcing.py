@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from crfkit.data.schemes import Chunk, convert_labels, join_label, spell_chunks
+from crfkit.data.sentence import Sentence, Span, exact_labels, text_and_offsets
 from crfkit.errors import CrfkitError, unknown
 from crfkit.formats.standoff import Text, place_spans, span_types
-from crfkit.schemes import Chunk, convert_labels, join_label, spell_chunks
-from crfkit.sentence import Sentence, Span, exact_labels, text_and_offsets
 
 if TYPE_CHECKING:
-    from crfkit.tagger import Tagger
+    from crfkit.pipeline.tagger import Tagger
 
 Forced = dict[int, str | frozenset[str]]
 

@@ -18,8 +18,8 @@ MOST_LABELS = 40
 @click.option("--task", metavar="file.py:Class", help="The task's code, if it is not installed.")
 def inspect(model: str, top: int, labels: tuple[str, ...], as_json: bool, task: str | None) -> None:
     """Show a model's settings, top features and transitions."""
-    from crfkit.registry import describe_task
-    from crfkit.tagger import Tagger
+    from crfkit.pipeline.tagger import Tagger
+    from crfkit.plugin.registry import describe_task
 
     tagger = Tagger.load(model, task=task)
     transitions = tagger.transitions()

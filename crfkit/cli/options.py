@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
+from crfkit.data.sentence import Sentence
 from crfkit.formats.source import INPUT_FORMATS, SUFFIXES, Source
-from crfkit.sentence import Sentence
 
 AsSource = Callable[[str | PathLike[str] | None], Source]
 
@@ -55,7 +55,7 @@ def read_as_task(task: str | None, source: Source, *, warn_of_spans: bool = True
             warnings.filterwarnings("ignore", f".*{UNFIT_SPANS}")
         if task is None:
             return read(source)
-        from crfkit.registry import find_task
+        from crfkit.plugin.registry import find_task
 
         if sentences := list(find_task(task)().read(source)):
             return sentences

@@ -5,14 +5,14 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from crfkit.data.sentence import Sentence
+from crfkit.data.tagged import Tagged
 from crfkit.formats.columns import write_columns
 from crfkit.formats.conllu import field_for, write_conllu
 from crfkit.formats.jsonl import as_record, json_line, span_record
 from crfkit.formats.standoff import Text, cropped, span_types
 from crfkit.report.terminal import render_text
 from crfkit.report.text import text_html
-from crfkit.sentence import Sentence
-from crfkit.tagged import Tagged
 
 DIGITS = 6
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from crfkit.cli.display import say
-from crfkit.corpus import read_labelled
-from crfkit.datasets import Splits
+from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError, unknown
 from crfkit.formats.source import Source
-from crfkit.sentence import Sentence
-from crfkit.task import Task
+from crfkit.pipeline.corpus import read_labelled
+from crfkit.plugin.datasets import Splits
+from crfkit.plugin.task import Task
 
 
 def load_dataset(task: Task, name: str) -> Splits:

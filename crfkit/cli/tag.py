@@ -51,10 +51,10 @@ def tag(
     Raw text is one record a line, and a corpus keeps its tokens. Without FILE, reads standard input and answers
     each line as it comes.
     """
-    from crfkit import parallel
-    from crfkit.cli.tagging import Job, item_size
+    from crfkit.cli.tag_job import Job, item_size
     from crfkit.formats.output import check_apart, open_output
     from crfkit.formats.reading import read_for_tagging
+    from crfkit.parallel import processes as parallel
     from crfkit.report.style import PAGE_END, page_start
 
     sources, lexicons = [as_source(file) for file in files or ["-"]], list(map(as_source, add_words))
@@ -77,7 +77,7 @@ def tag(
     if not files and sys.stdin.isatty():
         click.echo("Type a line of text to have it tagged. Ctrl-D ends.", err=True)
     if scheduler:
-        from crfkit import cluster
+        from crfkit.parallel import cluster
 
         results = cluster.stream(scheduler, job.packed(), items, live=live, size=item_size)
     else:

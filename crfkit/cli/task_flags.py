@@ -11,7 +11,7 @@ from crfkit.formats.source import Source
 from crfkit.settings import Declaration, declarations
 
 if TYPE_CHECKING:
-    from crfkit.task import Task
+    from crfkit.plugin.task import Task
 
 PREFIX = "setting_"  # keeps the names of a task's flags apart from the command's own
 _FLAGS = "crfkit.task_flags"
@@ -25,7 +25,7 @@ class TaskCommand(click.Command):
         config = _read_config(early["config"]) if early["config"] else {}
         task_class, declared = None, {}
         if name := early["task"] or config.get("task"):
-            from crfkit.registry import find_task
+            from crfkit.plugin.registry import find_task
 
             task_class = find_task(name)
             declared = declarations(task_class)

@@ -9,14 +9,14 @@ from crfkit.errors import CrfkitError
 def tasks() -> None:
     """List the installed tasks."""
     from crfkit.cli.display import say, show_table
-    from crfkit.registry import installed_tasks
+    from crfkit.plugin.registry import installed_tasks
 
     show_table("", ["task", "what it does", "ready model", "datasets"], map(_row, installed_tasks()), right_from=4)
     say("A task's settings: crfkit train --task NAME --help")
 
 
 def _row(name: str) -> list[str]:
-    from crfkit.registry import find_task
+    from crfkit.plugin.registry import find_task
 
     try:
         task = find_task(name)

@@ -12,9 +12,9 @@ from crfkit.cli.task_flags import TaskCommand
 from crfkit.errors import CrfkitError, CrfkitWarning, unknown
 
 if TYPE_CHECKING:
-    from crfkit.sentence import Sentence
-    from crfkit.tagger import Tagger
-    from crfkit.task import Task
+    from crfkit.data.sentence import Sentence
+    from crfkit.pipeline.tagger import Tagger
+    from crfkit.plugin.task import Task
 
 MOST_TABLE_ROWS = 20
 SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
@@ -57,10 +57,11 @@ def train(
 
     `crfkit train --task NAME --help` also lists that task's own settings.
     """
-    from crfkit import storage, validation
     from crfkit.cli.display import say, show_scores, training_progress
     from crfkit.cli.splits import load_dataset, load_starter, read_files
-    from crfkit.tagger import Tagger
+    from crfkit.pipeline import validation
+    from crfkit.pipeline.tagger import Tagger
+    from crfkit.storage import folder as storage
 
     if hold_out and dev_files:
         raise CrfkitError("--hold-out and --dev both give the dev data; leave one out")
@@ -98,7 +99,7 @@ def train(
 
 
 def _make_task(task_class: "type[Task]", start: "Tagger | None", preset: str | None, chosen: dict[str, Any]) -> "Task":
-    from crfkit.registry import describe_task
+    from crfkit.plugin.registry import describe_task
 
     if preset and preset not in task_class.presets:
         raise unknown("preset", preset, task_class.presets)
@@ -109,10 +110,10 @@ def _make_task(task_class: "type[Task]", start: "Tagger | None", preset: str | N
 def _train_and_save(
     folder: Path, task: "Task", sentences: "list[Sentence]", dev: "list[Sentence]", **run: Any
 ) -> "Tagger":
-    from crfkit import storage
     from crfkit.cli.display import say, training_progress
-    from crfkit.tagger import Tagger
-    from crfkit.training import is_leader
+    from crfkit.pipeline.tagger import Tagger
+    from crfkit.pipeline.training import is_leader
+    from crfkit.storage import folder as storage
 
     checkpoint, started = Path(f"{folder.resolve()}.checkpoint"), time.monotonic()
     try:
@@ -133,7 +134,7 @@ def _show_results(
     tagger: "Tagger", dev: "list[Sentence]", tests: "dict[str, list[Sentence]]", is_starter: bool
 ) -> None:
     from crfkit.cli.display import say, show_scores, show_table
-    from crfkit.training import is_leader
+    from crfkit.pipeline.training import is_leader
 
     if not is_leader():
         return

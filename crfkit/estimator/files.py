@@ -17,7 +17,7 @@ import safetensors.numpy
 from crfkit.errors import CrfkitError
 from crfkit.estimator import crfsuite_file
 from crfkit.estimator.fitted import Fitted
-from crfkit.state import State
+from crfkit.storage.state import State
 
 MAGIC, FORMAT = b"crfkit estimator ", 1
 DIGEST_SIZE = 32

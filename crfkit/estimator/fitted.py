@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from crfkit.candidates import Candidates
+from crfkit.data.candidates import Candidates
+from crfkit.data.labels import LabelSet
+from crfkit.data.schemes import detect_scheme, find_chunks, join_label
 from crfkit.errors import CrfkitError, unknown
 from crfkit.features.items import ItemIndex
-from crfkit.labels import LabelSet
 from crfkit.lattice import Lattice
-from crfkit.schemes import detect_scheme, find_chunks, join_label
 from crfkit.sparse.parts import Parts
 from crfkit.sparse.scorer import Scorer
 from crfkit.sparse.table import Table
 from crfkit.sparse.weights import Weights
-from crfkit.state import State
+from crfkit.storage.state import State
 
 Forced = Mapping[int, str | Collection[str]]
 BATCH = 256  # sequences

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from crfkit.data.labels import LabelSet
 from crfkit.errors import CrfkitError, CrfkitWarning
 from crfkit.estimator.fitted import Fitted
 from crfkit.estimator.log import TrainingLog, describe, score_dev
 from crfkit.estimator.reading import LabelRows, read_examples
 from crfkit.features.items import ItemIndex
-from crfkit.labels import LabelSet
 from crfkit.model import Run
 from crfkit.sparse.examples import Examples
 from crfkit.sparse.lbfgs import norm

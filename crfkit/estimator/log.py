@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from crfkit.metrics import precision_recall_f1
+from crfkit.data.metrics import precision_recall_f1
 from crfkit.sparse.examples import Examples
 from crfkit.sparse.scorer import Scorer
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from crfkit.candidates import Candidates
+from crfkit.data.candidates import Candidates
+from crfkit.data.labels import LabelSet
 from crfkit.errors import CrfkitError
 from crfkit.estimator.spool import Spool
 from crfkit.features.encoded import Encoded, FeatureRows
 from crfkit.features.items import ItemIndex, is_sequence
-from crfkit.labels import LabelSet
 from crfkit.limits import MAX_LABELS
 from crfkit.sparse.examples import Examples
 

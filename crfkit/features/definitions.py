@@ -6,8 +6,8 @@ from inspect import signature
 from numbers import Integral
 from typing import Any, overload
 
+from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError
-from crfkit.sentence import Sentence
 
 MAX_OFFSET = 100
 

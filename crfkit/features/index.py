@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError
 from crfkit.features.encoded import Encoded, join_rows
 from crfkit.features.keys import Keys
@@ -16,8 +17,7 @@ from crfkit.features.records import Reader
 from crfkit.features.signature import Signature
 from crfkit.features.vectors import Vectors
 from crfkit.features.vocabulary import Vocabulary
-from crfkit.sentence import Sentence
-from crfkit.state import State, pack_strings, unpack_strings
+from crfkit.storage.state import State, pack_strings, unpack_strings
 
 RUN_FEATURES = 80_000  # computed together: the arrays between the steps then stay in the processor's cache
 PROBED_SENTENCES = 200

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from crfkit.errors import CrfkitError
 from crfkit.features.vocabulary import LARGEST, shown
-from crfkit.kernels.features import Floats, Int64s, Prints
-from crfkit.kernels.features_items import TYPE_ADDRESSES, CodePoints, copy_items, fingerprint_names
+from crfkit.kernels.features.cpython import TYPE_ADDRESSES, CodePoints, copy_items, fingerprint_names
+from crfkit.kernels.features.expand import Floats, Int64s, Prints
 
 DEEPEST = 32  # of nested dicts; one that holds itself has no bottom
 SEVERAL = (list, tuple, set, frozenset)

@@ -12,9 +12,9 @@ from crfkit.errors import CrfkitError
 from crfkit.features.encoded import Encoded, FeatureRows, join_rows
 from crfkit.features.item_names import Names, read_items
 from crfkit.features.table import IdTable
-from crfkit.kernels.features import Floats, Int64s
+from crfkit.kernels.features.expand import Floats, Int64s
 from crfkit.limits import MAX_SENTENCE_TOKENS
-from crfkit.state import State
+from crfkit.storage.state import State
 
 RUN_ITEMS = 512  # items read together: their names then stay in the processor's cache
 

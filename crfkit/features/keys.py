@@ -11,9 +11,9 @@ from crfkit.features.encoded import FeatureRows
 from crfkit.features.plan import Pattern, Program
 from crfkit.features.records import Records
 from crfkit.features.table import IdTable
-from crfkit.kernels import features as kernels
-from crfkit.kernels.features import Floats, Int32s, Int64s, Prints
-from crfkit.state import State
+from crfkit.kernels.features import expand as kernels
+from crfkit.kernels.features.expand import Floats, Int32s, Int64s, Prints
+from crfkit.storage.state import State
 
 NO_KEYS = np.empty((0, 1), np.int32)
 

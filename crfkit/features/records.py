@@ -11,14 +11,14 @@ from typing import Any
 
 import numpy as np
 
+from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError
 from crfkit.features.cache import Cache
 from crfkit.features.definitions import Attribute
 from crfkit.features.plan import Plan
 from crfkit.features.values import apply, sentence_values, words_of
 from crfkit.features.vocabulary import Vocabulary
-from crfkit.kernels.features import Floats, Int32s, Int64s, locate
-from crfkit.sentence import Sentence
+from crfkit.kernels.features.expand import Floats, Int32s, Int64s, locate
 
 WORD_CACHE_BYTES = 48 << 20
 VALUE_CACHE_BYTES = 4 << 20

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 from zlib import crc32
 
+from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError, CrfkitWarning
 from crfkit.features.definitions import Attribute
 from crfkit.features.plan import Plan
 from crfkit.features.values import apply, words_of
 from crfkit.features.vocabulary import atoms
-from crfkit.sentence import Sentence
 
 PROBES = 16
 REMEDY = "put the features back as they were, or retrain"

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crfkit.features.encoded import FeatureRows
-from crfkit.kernels import features_table as kernels
-from crfkit.kernels.features import Floats, Int32s, Int64s, Prints
-from crfkit.kernels.vector import aligned_zeros
+from crfkit.kernels.features import hash_table as kernels
+from crfkit.kernels.features.expand import Floats, Int32s, Int64s, Prints
+from crfkit.kernels.jit.vector import aligned_zeros
 
 NO_VALUES = np.empty(0, np.float32)
 NO_PRINTS = np.empty(0, np.uint64)

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError
 from crfkit.features.definitions import Attribute
-from crfkit.sentence import Sentence
 
 
 def words_of(sentences: Sequence[Sentence], attribute: Attribute) -> list[str]:

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError
 from crfkit.features.cache import Cache
 from crfkit.features.definitions import Dense
 from crfkit.features.values import apply, sentence_values, words_of
 from crfkit.features.vocabulary import shown
-from crfkit.kernels.features import Floats, Int64s
-from crfkit.sentence import Sentence
+from crfkit.kernels.features.expand import Floats, Int64s
 
 VECTOR_CACHE_BYTES = 64 << 20
 

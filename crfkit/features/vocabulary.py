@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from crfkit.errors import CrfkitError
-from crfkit.kernels.features_items import TYPE_ADDRESSES, look_up_words
+from crfkit.kernels.features.cpython import TYPE_ADDRESSES, look_up_words
 
 LARGEST = float(np.finfo(np.float32).max)
 

@@ -1,28 +1,25 @@
 """Reading and writing corpus files."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from crfkit._lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from crfkit.formats.csv_table import csv_rows
     from crfkit.formats.detection import detect_format
     from crfkit.formats.jsonl import json_objects
     from crfkit.formats.reading import read
-    from crfkit.formats.table import csv_rows
     from crfkit.formats.writing import write
 
 __all__ = ["csv_rows", "detect_format", "json_objects", "read", "write"]
 
-# Names load on first use: every command imports `source`, and `crfkit --help` needs none of the readers.
-_HOMES = {
-    "csv_rows": "table",
-    "detect_format": "detection",
-    "json_objects": "jsonl",
-    "read": "reading",
-    "write": "writing",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = lazy_exports(
+    __name__,
+    {
+        "crfkit.formats.csv_table": ["csv_rows"],
+        "crfkit.formats.detection": ["detect_format"],
+        "crfkit.formats.jsonl": ["json_objects"],
+        "crfkit.formats.reading": ["read"],
+        "crfkit.formats.writing": ["write"],
+    },
+)

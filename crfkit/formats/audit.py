@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from crfkit.data.schemes import OUTSIDE, convert_labels, detect_scheme, find_chunks
+from crfkit.data.sentence import Sentence, exact_labels, label_names
+from crfkit.data.tokenizer import is_unspaced
 from crfkit.formats.standoff import span_types
-from crfkit.schemes import OUTSIDE, convert_labels, detect_scheme, find_chunks
-from crfkit.sentence import Sentence, exact_labels, label_names
-from crfkit.tokens import is_unspaced
 
 _SHOWN_TOKENS = 12
 

@@ -9,10 +9,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from crfkit.data.sentence import Sentence, Span
 from crfkit.errors import CrfkitWarning
 from crfkit.formats.source import Source
 from crfkit.formats.standoff import DISCONTINUOUS, Flaw, Split, Text, label_text
-from crfkit.sentence import Sentence, Span
 
 _ENTITY = re.compile(r"T\S*\s+(\S+)\s+([0-9]{1,9}\s+[0-9]{1,9}(?:; *[0-9]{1,9}\s+[0-9]{1,9})*)(?:\s(.*))?")
 _OTHER_KINDS = re.compile(r"(?:[RENAM#][0-9]\S*|[#*])\s")  # relations, events, links, attributes, notes, equivalences

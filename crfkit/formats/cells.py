@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 from math import inf
 
+from crfkit.data.sentence import Annotation
 from crfkit.errors import CrfkitError
 from crfkit.formats.source import Source
 from crfkit.limits import MAX_LABELS
-from crfkit.sentence import Annotation
 
 OPEN = "?"  # nothing is known of this token
 EITHER = "||"  # a single bar belongs to morphological tags

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from crfkit.data.sentence import Annotation, Sentence
 from crfkit.formats.cells import OPEN, Annotations, Comments, spell_annotation, spell_comments
-from crfkit.formats.layout import DOCUMENT_START, Layout
+from crfkit.formats.column_layout import DOCUMENT_START, Layout
 from crfkit.formats.roles import SKIPPED
 from crfkit.formats.source import Lines, Source
 from crfkit.limits import MAX_SENTENCE_TOKENS
-from crfkit.sentence import Annotation, Sentence
 
 
 def read_columns(source: Source, sample: Sequence[tuple[int, str]], lines: Lines, labelled: bool) -> Iterator[Sentence]:

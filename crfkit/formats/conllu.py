@@ -4,14 +4,14 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
+from crfkit.data.schemes import OUTSIDE, detect_scheme
+from crfkit.data.sentence import Annotation, Sentence
 from crfkit.errors import unknown
 from crfkit.formats.cells import Annotations, Comments, spell_annotation, spell_comments
 from crfkit.formats.columns import check_length, tab_rows
 from crfkit.formats.roles import given_roles
 from crfkit.formats.source import Lines, Source
 from crfkit.formats.standoff import align
-from crfkit.schemes import OUTSIDE, detect_scheme
-from crfkit.sentence import Annotation, Sentence
 
 FIELDS = ("lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")  # after ID and FORM
 WORD_ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")

@@ -8,11 +8,11 @@ from itertools import chain
 from typing import NamedTuple
 
 from crfkit.formats.cells import OPEN, mostly_span_cells
+from crfkit.formats.column_layout import DOCUMENT_START, is_row, split_fields
 from crfkit.formats.conllu import WORD_ID
-from crfkit.formats.layout import DOCUMENT_START, is_row, split_fields
+from crfkit.formats.csv_table import find_header
 from crfkit.formats.roles import given_order
 from crfkit.formats.source import SUFFIXES, Source
-from crfkit.formats.table import find_header
 
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 500, 200_000
 _CONLLU_COMMENT = re.compile(r"# *(?:sent_id|text|newdoc|newpar|generator|weight)\b(?: id)? *(?:=|$)")

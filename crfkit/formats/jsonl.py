@@ -7,13 +7,13 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
+from crfkit.data.schemes import find_chunks
+from crfkit.data.sentence import Annotation, Sentence, Span, exact_labels
 from crfkit.errors import CrfkitError
 from crfkit.formats.cells import EITHER, OPEN, Annotations, parse_weight
 from crfkit.formats.roles import NAMES, find_role, given_order, given_roles
 from crfkit.formats.source import Lines, Source
 from crfkit.formats.standoff import Text, align, has_span_labels, label_text, place_spans
-from crfkit.schemes import find_chunks
-from crfkit.sentence import Annotation, Sentence, Span, exact_labels
 
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _STARTS, _ENDS = ("start", "start_offset", "begin", "start_char"), ("end", "end_offset", "stop", "end_char")

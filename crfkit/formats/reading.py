@@ -5,17 +5,17 @@ from collections import Counter
 from collections.abc import Iterator
 from os import PathLike
 
+from crfkit.data.sentence import Sentence
+from crfkit.data.tokenizer import split_text
 from crfkit.errors import CrfkitWarning
 from crfkit.formats.brat import brat_texts, partner, read_brat
 from crfkit.formats.columns import read_columns
 from crfkit.formats.conllu import read_conllu
+from crfkit.formats.csv_table import read_csv
 from crfkit.formats.detection import Opened, open_source
 from crfkit.formats.jsonl import read_jsonl
 from crfkit.formats.source import Source
 from crfkit.formats.standoff import Split, Text, label_text
-from crfkit.formats.table import read_csv
-from crfkit.sentence import Sentence
-from crfkit.tokens import split_text
 
 UNFIT_SPANS = "some spans do not fit one label a token"
 

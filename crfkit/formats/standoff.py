@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple
 
-from crfkit.schemes import OUTSIDE, Chunk, detect_scheme, find_chunks, spell_chunks, split_label
-from crfkit.sentence import Annotation, Sentence, Span, label_names, text_and_offsets
+from crfkit.data.schemes import OUTSIDE, Chunk, detect_scheme, find_chunks, spell_chunks, split_label
+from crfkit.data.sentence import Annotation, Sentence, Span, label_names, text_and_offsets
 
 Split = Callable[[str], Sequence[Sentence]]
 Offsets = Sequence[tuple[int, int]]

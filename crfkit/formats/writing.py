@@ -7,19 +7,19 @@ from itertools import groupby
 from os import PathLike
 from pathlib import Path
 
+from crfkit.data.schemes import SCHEMES, convert_labels
+from crfkit.data.sentence import Sentence, exact_labels, label_names, text_and_offsets
+from crfkit.data.tokenizer import is_unspaced
 from crfkit.errors import CrfkitError, CrfkitWarning, unknown
 from crfkit.formats.audit import ill_formed_spans, own_scheme
 from crfkit.formats.brat import write_brat
 from crfkit.formats.columns import write_columns
 from crfkit.formats.conllu import field_for, write_conllu
+from crfkit.formats.csv_table import write_csv
 from crfkit.formats.jsonl import as_record, json_line
 from crfkit.formats.output import open_output, write_folder
 from crfkit.formats.source import OUTPUT_FORMATS
 from crfkit.formats.standoff import cropped, has_span_labels, with_spans
-from crfkit.formats.table import write_csv
-from crfkit.schemes import SCHEMES, convert_labels
-from crfkit.sentence import Sentence, exact_labels, label_names, text_and_offsets
-from crfkit.tokens import is_unspaced
 
 
 def write(

@@ -10,12 +10,13 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from crfkit.candidates import Candidates
+from crfkit.data.candidates import Candidates
+from crfkit.data.labels import LabelSet
 from crfkit.errors import CrfkitError, unknown
-from crfkit.labels import LabelSet
 from crfkit.lattice import Lattice
-from crfkit.neural import crf_cpu, crf_portable
-from crfkit.neural.crf_inputs import IGNORED, check_batch, check_tags, forbidden_moves
+from crfkit.neural import crf_kernels as crf_cpu
+from crfkit.neural import crf_torch as crf_portable
+from crfkit.neural.crf_checks import IGNORED, check_batch, check_tags, forbidden_moves
 
 REDUCTIONS = ("none", "sum", "mean", "token_mean")
 Method = TypeVar("Method", bound=Callable[..., Any])

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from torch import Tensor, nn
 
+from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError
 from crfkit.neural.inputs import Inputs
-from crfkit.sentence import Sentence
-from crfkit.state import State
+from crfkit.storage.state import State
 
 
 class Encoder(nn.Module):

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from crfkit.candidates import Candidates
+from crfkit.data.candidates import Candidates
+from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError
-from crfkit.sentence import Sentence
 
 if TYPE_CHECKING:
     from crfkit.neural.encoder import Encoder

@@ -8,21 +8,21 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from crfkit.candidates import Candidates
+from crfkit.data.candidates import Candidates
+from crfkit.data.labels import LabelSet
+from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError
-from crfkit.labels import LabelSet
 from crfkit.lattice import Lattice, Transitions
 from crfkit.model import Batch
 from crfkit.neural.batches import Windows, under_budget
 from crfkit.neural.encoder import Encoder
 from crfkit.neural.inputs import Indices, Inputs, Prepared
-from crfkit.neural.layers import Shape
+from crfkit.neural.layers.sequence import Shape
 from crfkit.neural.network import Network, Scored
 from crfkit.neural.runtime import find_device, seeded
 from crfkit.neural.settings import NeuralSettings
 from crfkit.neural.weights import fill, tensors_of, tensors_to_state
-from crfkit.sentence import Sentence
-from crfkit.state import State
+from crfkit.storage.state import State
 
 # The network reads a longer sentence in overlapping windows, which bounds memory. The lattice is still one chain.
 LONGEST_READ, READ_MARGIN = 16_384, 512

@@ -7,14 +7,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from crfkit.data.labels import LabelSet
 from crfkit.errors import CrfkitError
-from crfkit.labels import LabelSet
 from crfkit.neural.crf import CRF
 from crfkit.neural.encoder import Encoder
 from crfkit.neural.inputs import Bags, Indices, Inputs
-from crfkit.neural.layers import SEQUENCE_LAYERS, Shape
-from crfkit.neural.linear import Linear, times_transpose
-from crfkit.neural.noise import dropout
+from crfkit.neural.layers.dropout import dropout
+from crfkit.neural.layers.linear import Linear, times_transpose
+from crfkit.neural.layers.sequence import SEQUENCE_LAYERS, Shape
 from crfkit.neural.runtime import keep_freed_memory, precision
 from crfkit.neural.settings import NeuralSettings
 from crfkit.neural.weights import fill

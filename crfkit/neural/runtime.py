@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from crfkit.errors import CrfkitError
-from crfkit.kernels.neural_instructions import HAS_BFLOAT16
+from crfkit.kernels.neural.instructions import HAS_BFLOAT16
 
 in_bfloat16 = ContextVar("in_bfloat16", default=False)  # this thread's CPU products
 

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from crfkit.errors import CrfkitError
-from crfkit.state import State
+from crfkit.storage.state import State
 
 
 def tensors_to_state(tensors: Mapping[str, Tensor]) -> State:

@@ -9,16 +9,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from crfkit.data.schemes import Chunk
+from crfkit.data.scores import Scores, Table
+from crfkit.data.sentence import Sentence
+from crfkit.data.tagged import Tagged
 from crfkit.formats.output import open_output
 from crfkit.report.chart import line_chart
 from crfkit.report.mistakes import NO_SPAN, OTHER_BOUNDS, Comparison, Mistake
 from crfkit.report.pieces import Piece
 from crfkit.report.style import PAGE_END, page_start
 from crfkit.report.text import piece_html
-from crfkit.schemes import Chunk
-from crfkit.scores import Scores, Table
-from crfkit.sentence import Sentence
-from crfkit.tagged import Tagged
 
 MOST_MISTAKES, MOST_CONFUSIONS = 50, 20
 _MATRIX_LABELS, _MATRIX_LABEL_LENGTH = 20, 16  # past either, confusions are a list

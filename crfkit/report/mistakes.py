@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from crfkit.data.schemes import Chunk, find_chunks
+from crfkit.data.sentence import Sentence, exact_labels
+from crfkit.data.tagged import Tagged
 from crfkit.formats.cells import spell_annotation
-from crfkit.schemes import Chunk, find_chunks
-from crfkit.sentence import Sentence, exact_labels
-from crfkit.tagged import Tagged
 
 NO_SPAN, OTHER_BOUNDS = "(no span)", "(other bounds)"
 

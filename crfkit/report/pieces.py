@@ -5,8 +5,8 @@ import zlib
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from crfkit.data.sentence import Sentence, text_and_offsets
 from crfkit.formats.cells import spell_annotation
-from crfkit.sentence import Sentence, text_and_offsets
 
 
 class Piece(NamedTuple):

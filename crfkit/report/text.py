@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
+from crfkit.data.sentence import Sentence
 from crfkit.report.pieces import Piece, colour_number, pieces
 from crfkit.report.style import TEXT_STYLE
-from crfkit.sentence import Sentence
 
 DOUBTFUL = 0.8  # below this confidence, a label is marked and shows its figure
 _GOLDEN_ANGLE = 137  # degrees of hue that keep any few neighbours apart

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from crfkit.candidates import Candidates
+from crfkit.data.candidates import Candidates
 from crfkit.features.encoded import Encoded, FeatureRows
 
 PIECE_COST = 1 << 19

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from crfkit.candidates import Candidates
+from crfkit.data.candidates import Candidates
 from crfkit.errors import CrfkitError
 from crfkit.features.encoded import Encoded, FeatureRows
-from crfkit.kernels.sparse_scores import Inputs, Network, block_size
-from crfkit.kernels.vector import LANES, aligned_zeros, padded
+from crfkit.kernels.jit.vector import LANES, aligned_zeros, padded
+from crfkit.kernels.sparse.scores import Inputs, Network, block_size
 from crfkit.sparse.examples import sentence_starts
 from crfkit.sparse.parts import Parts
 from crfkit.sparse.table import Table

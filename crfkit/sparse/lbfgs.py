@@ -6,9 +6,9 @@ from math import isfinite, sqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from crfkit.kernels import optim
+from crfkit.kernels.sparse import optim
 from crfkit.sparse.recipe import Recipe
-from crfkit.state import State
+from crfkit.storage.state import State
 
 Vector = NDArray[np.float32]
 Function = Callable[[Vector, Vector], float]  # returns the value at a point, and writes the gradient

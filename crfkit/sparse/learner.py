@@ -11,7 +11,7 @@ from crfkit.sparse.lbfgs import Lbfgs, LineSearchFailed, NoStart, norm
 from crfkit.sparse.objective import Objective
 from crfkit.sparse.online import ONLINE
 from crfkit.sparse.problem import Problem, Vector
-from crfkit.state import State
+from crfkit.storage.state import State
 
 Progress = Callable[[float], None]
 

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from crfkit.data.labels import LabelSet
+from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError
 from crfkit.features.index import FeatureIndex
-from crfkit.labels import LabelSet
 from crfkit.lattice import Lattice
 from crfkit.model import Batch
-from crfkit.sentence import Sentence
 from crfkit.sparse.parts import Parts
 from crfkit.sparse.scorer import Scorer
 from crfkit.sparse.weights import Weights
-from crfkit.state import State
+from crfkit.storage.state import State
 
 
 class SparseModel:

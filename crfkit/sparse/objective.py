@@ -4,11 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from crfkit.kernels import optim
-from crfkit.kernels.pool import run_shards
-from crfkit.kernels.sparse_learning import Update
-from crfkit.kernels.sparse_rows import COLLECT
-from crfkit.kernels.vector import aligned_zeros
+from crfkit.kernels.jit.pool import run_shards
+from crfkit.kernels.jit.vector import aligned_zeros
+from crfkit.kernels.sparse import optim
+from crfkit.kernels.sparse.learn import Update
+from crfkit.kernels.sparse.rows import COLLECT
 from crfkit.sparse.examples import costs, cut_evenly
 from crfkit.sparse.layout import NO_VALUES
 from crfkit.sparse.problem import Problem, Vector

@@ -7,14 +7,14 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from crfkit.kernels import optim
-from crfkit.kernels.sparse_learning import Update
-from crfkit.kernels.sparse_rows import ADAGRAD, AVERAGE, DESCEND
-from crfkit.kernels.vector import aligned_zeros
+from crfkit.kernels.jit.vector import aligned_zeros
+from crfkit.kernels.sparse import optim
+from crfkit.kernels.sparse.learn import Update
+from crfkit.kernels.sparse.rows import ADAGRAD, AVERAGE, DESCEND
 from crfkit.sparse.examples import costs, cut_evenly
 from crfkit.sparse.layout import NO_VALUES
 from crfkit.sparse.problem import Problem, Vector
-from crfkit.state import State
+from crfkit.storage.state import State
 
 Order = NDArray[np.int64]
 STRETCHES = 16  # in an epoch; the penalties, which touch every weight, act after each

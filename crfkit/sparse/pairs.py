@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from crfkit.candidates import Candidates
+from crfkit.data.candidates import Candidates
 from crfkit.errors import CrfkitError
 from crfkit.features.encoded import FeatureRows
 from crfkit.sparse.examples import Examples

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from crfkit.candidates import Candidates
-from crfkit.labels import LabelSet
+from crfkit.data.candidates import Candidates
+from crfkit.data.labels import LabelSet
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from crfkit.data.labels import LabelSet
 from crfkit.errors import CrfkitError
 from crfkit.features.encoded import FeatureRows
-from crfkit.kernels.sparse_learning import Truth, Update, Workspace, learn
-from crfkit.kernels.table import new_table
-from crfkit.kernels.vector import aligned_zeros, padded
-from crfkit.labels import LabelSet
+from crfkit.kernels.chain.table import new_table
+from crfkit.kernels.jit.vector import aligned_zeros, padded
+from crfkit.kernels.sparse.learn import Truth, Update, Workspace, learn
 from crfkit.lattice import filled
 from crfkit.sparse.examples import Examples
 from crfkit.sparse.layout import Layout, kernel_inputs

@@ -6,11 +6,11 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from crfkit.candidates import Candidates
+from crfkit.data.candidates import Candidates
+from crfkit.data.labels import LabelSet
 from crfkit.features.encoded import Encoded
-from crfkit.kernels.sparse_scores import score_batch
-from crfkit.kernels.vector import padded
-from crfkit.labels import LabelSet
+from crfkit.kernels.jit.vector import padded
+from crfkit.kernels.sparse.scores import score_batch
 from crfkit.lattice import Lattice, Transitions, filled
 from crfkit.sparse.examples import cut_evenly, sentence_starts, slice_encoded
 from crfkit.sparse.layout import NO_VALUES, Layout, kernel_inputs

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crfkit.errors import CrfkitError
-from crfkit.state import State
+from crfkit.storage.state import State
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from crfkit.data.labels import LabelSet
 from crfkit.errors import CrfkitError
 from crfkit.features.index import FeatureIndex
-from crfkit.labels import LabelSet
 from crfkit.lattice import Lattice
 from crfkit.model import Batch, Model, Run
 from crfkit.sparse.examples import Examples
@@ -19,7 +19,7 @@ from crfkit.sparse.problem import Problem
 from crfkit.sparse.recipe import Recipe
 from crfkit.sparse.scorer import Scorer
 from crfkit.sparse.settings import SparseSettings
-from crfkit.state import State
+from crfkit.storage.state import State
 
 LBFGS_EPOCH = 10  # iterations
 

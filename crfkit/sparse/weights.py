@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from crfkit.errors import CrfkitError
 from crfkit.sparse.parts import Parts
 from crfkit.sparse.table import Table, half_precision
-from crfkit.state import State
+from crfkit.storage.state import State
 
 
 @dataclass(frozen=True)

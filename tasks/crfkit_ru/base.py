@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from crfkit import Sentence, SparseTask
-from crfkit_ru import text as russian
+from crfkit_ru.language import text as russian
 
 READY = Path(__file__).parent / "ready"
 

@@ -15,7 +15,7 @@ import click
 from crfkit import Sentence, Splits, Tagger, Task
 from crfkit_ru.base import READY
 from crfkit_ru.chunks.task import RuChunks
-from crfkit_ru.morph.tags import split_tag
+from crfkit_ru.language.tags import split_tag
 from crfkit_ru.morph.task import RuMorph, RuPos
 from crfkit_ru.time.task import RuTime
 

@@ -43,7 +43,7 @@ class ZhSoftLexicon(ZhSettings):
         return fold(token)
 
     def encoder(self) -> "Encoder":
-        from crfkit_zh.encoder import ZhEncoder
+        from crfkit_zh.network.encoder import ZhEncoder
 
         return ZhEncoder(self)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from crfkit import Tagger
-from crfkit.training import Progress
+from crfkit.pipeline.training import Progress
 from toy import NAMES, NAMES_TASK, run, write_columns
 
 TRAIN = ("train", "--task", NAMES_TASK, "--train", "train.tsv")

@@ -5,7 +5,7 @@ import pytest
 
 from crfkit import Tagger
 from crfkit.estimator import CRF
-from crfkit.registry import installed_tasks
+from crfkit.plugin.registry import installed_tasks
 from saved_models import ROOT, estimator_answers, tagger_answers
 
 MODELS = sorted(str(file.parent.relative_to(ROOT)) for file in ROOT.glob("*/*/model.json"))

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crfkit import CrfkitError, Sentence, Source, formats
+from crfkit.data.schemes import convert_labels
 from crfkit.formats.reading import read_for_tagging
-from crfkit.schemes import convert_labels
 
 pytestmark = pytest.mark.filterwarnings("ignore::crfkit.CrfkitWarning")
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from crfkit.candidates import Candidates
+from crfkit.data.candidates import Candidates
 from crfkit.errors import CrfkitError
 from crfkit.lattice import Lattice, Transitions
 from lattice_cases import make_case

@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import given, settings
 from numpy.testing import assert_allclose
 
-from crfkit.candidates import Candidates
+from crfkit.data.candidates import Candidates
 from lattice_cases import cases
 
 STEP = 1e-4

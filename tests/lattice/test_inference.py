@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from numpy.testing import assert_allclose, assert_array_equal
 
-from crfkit.candidates import Candidates
+from crfkit.data.candidates import Candidates
 from crfkit.lattice import Lattice, Transitions, filled
 from lattice_cases import cases, make_case
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from crfkit.candidates import Candidates
-from crfkit.labels import LabelSet
+from crfkit.data.candidates import Candidates
+from crfkit.data.labels import LabelSet
 from crfkit.lattice import Lattice, Transitions
 from lattice_cases import make_case
 from lattice_oracle import Chain

@@ -7,11 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch.nn import functional
 
-from crfkit.kernels.neural_instructions import HAS_BFLOAT16
-from crfkit.kernels.neural_products import Panels, as_words, product, transposed_product
-from crfkit.neural import dropout, linear
-from crfkit.neural.layers import SEQUENCE_LAYERS, Shape
-from crfkit.neural.lstm import BiLSTM
+from crfkit.kernels.neural.instructions import HAS_BFLOAT16
+from crfkit.kernels.neural.matmul import Panels, as_words, product, transposed_product
+from crfkit.neural import dropout
+from crfkit.neural.layers import linear
+from crfkit.neural.layers.lstm import BiLSTM
+from crfkit.neural.layers.sequence import SEQUENCE_LAYERS, Shape
 from crfkit.neural.runtime import computing, precision
 
 PRECISIONS = [False, pytest.param(True, marks=pytest.mark.skipif(not HAS_BFLOAT16, reason="no bfloat16 here"))]

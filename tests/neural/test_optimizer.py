@@ -5,10 +5,10 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from crfkit.neural import optimizer
-from crfkit.neural.average import Average
-from crfkit.neural.optimizer import Optimizer, rate_factor
 from crfkit.neural.settings import NeuralSettings
+from crfkit.neural.training import optimizer
+from crfkit.neural.training.average import Average
+from crfkit.neural.training.optimizer import Optimizer, rate_factor
 
 PEERS = {
     "adam": lambda weights: torch.optim.AdamW(weights, 0.1, weight_decay=0.2),

@@ -12,7 +12,8 @@ from crfkit import CrfkitError, Tagger
 
 distributed = pytest.importorskip("distributed")
 
-from crfkit import cluster, parallel  # noqa: E402
+from crfkit.parallel import cluster  # noqa: E402
+from crfkit.parallel import processes as parallel  # noqa: E402
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,8 @@ from contextlib import closing
 import pytest
 
 import workloads
-from crfkit import CrfkitError, CrfkitWarning, parallel
+from crfkit import CrfkitError, CrfkitWarning
+from crfkit.parallel import processes as parallel
 
 WORDS = [f"word {number}" for number in range(5000)]
 

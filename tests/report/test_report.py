@@ -3,12 +3,12 @@ from html.parser import HTMLParser
 import pytest
 
 from crfkit import Scores, Sentence, Table, Tagged
+from crfkit.data.sentence import text_and_offsets
 from crfkit.formats.standoff import with_spans
 from crfkit.report import render_html
 from crfkit.report.chart import _ticks
 from crfkit.report.evaluation import write_report
 from crfkit.report.mistakes import NO_SPAN, OTHER_BOUNDS, Comparison
-from crfkit.sentence import text_and_offsets
 
 MARKUP = '"><img/src=x>&amp;'
 

@@ -7,9 +7,9 @@ import pytest
 from scipy.special import logsumexp
 
 from crfkit import CrfkitError
-from crfkit.candidates import Candidates
+from crfkit.data.candidates import Candidates
+from crfkit.data.labels import LabelSet
 from crfkit.features.encoded import Encoded, FeatureRows
-from crfkit.labels import LabelSet
 from crfkit.sparse import examples as examples_module
 from crfkit.sparse import objective as objective_module
 from crfkit.sparse.examples import Examples

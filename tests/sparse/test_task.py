@@ -7,7 +7,7 @@ from crfkit import CrfkitError, Sentence, SparseTask, Tagger
 from crfkit.features import bias, dense, edge, word
 from crfkit.model import Batch
 from crfkit.sparse.table import Table
-from crfkit.state import State
+from crfkit.storage.state import State
 from toy import NAMES, Names
 
 ALGORITHMS = ["lbfgs", "adagrad", "l2sgd", "ap"]

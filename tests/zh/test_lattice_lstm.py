@@ -1,6 +1,6 @@
 import torch
 
-from crfkit_zh.lattice_lstm import LatticeLSTM
+from crfkit_zh.network.lattice_lstm import LatticeLSTM
 
 
 def one_direction(net, inputs, words):

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crfkit import CrfkitError
-from crfkit_zh.characters import nearby_bigrams
 from crfkit_zh.lexicon import Lexicon
+from crfkit_zh.network.characters import nearby_bigrams
 from crfkit_zh.softword import segmentation_labels
 from crfkit_zh.task import ZhSoftLexicon
 from crfkit_zh.word_lists import Entry, added_word, read_word_lists

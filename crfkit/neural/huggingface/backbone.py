@@ -9,8 +9,8 @@ import torch
 from torch import Tensor, nn
 
 from crfkit.errors import CrfkitError
-from crfkit.neural.linear import Linear
-from crfkit.neural.noise import Dropout
+from crfkit.neural.layers.dropout import Dropout
+from crfkit.neural.layers.linear import Linear
 
 # What the running call asks of the lower layers. Each thread has its own, so that threads can share a model.
 _stopping: ContextVar[bool] = ContextVar("stopping", default=False)

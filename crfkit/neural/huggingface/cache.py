@@ -10,8 +10,8 @@ from uuid import uuid4
 import numpy as np
 from numpy.typing import NDArray
 
-from crfkit.datasets import cache_folder
 from crfkit.errors import CrfkitWarning
+from crfkit.storage.files import cache_folder
 
 Vectors = NDArray[np.float16]
 SILENT_ROWS = 30_000  # more than these keep a user waiting before the first progress bar

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError
 from crfkit.neural.batches import Windows, padding_mask, under_budget
 from crfkit.neural.encoder import Encoder
@@ -20,8 +21,7 @@ from crfkit.neural.huggingface.backbone import Backbone
 from crfkit.neural.huggingface.pieces import Pieces, Splitter
 from crfkit.neural.inputs import Indices, Inputs, bounds_of, ranges
 from crfkit.neural.runtime import precision
-from crfkit.sentence import Sentence
-from crfkit.state import State
+from crfkit.storage.state import State
 
 CPU_PIECES, GPU_PIECES = 1024, 8192  # in one call of the model, padding included
 CPU_PADDING = 96  # on a CPU, one more call costs about as much as this many pieces

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from crfkit.neural.inputs import Indices, bounds_of
-from crfkit.state import State, pack_strings, unpack_strings
+from crfkit.storage.state import State, pack_strings, unpack_strings
 
 
 class Pieces(NamedTuple):

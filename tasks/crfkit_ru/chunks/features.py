@@ -5,8 +5,9 @@ from typing import Any
 
 from crfkit import Sentence
 from crfkit.features import bias, column, edge, per_sentence
-from crfkit_ru.attributes import all_pos, cases, form, lemma, role, shape, suffix
-from crfkit_ru.morph import context, tags
+from crfkit_ru.language import tags
+from crfkit_ru.language.attributes import all_pos, cases, form, lemma, role, shape, suffix
+from crfkit_ru.morph import context
 from crfkit_ru.morph.survey import surveyed
 
 TAGS = "ru_morph"

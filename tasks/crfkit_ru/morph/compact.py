@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from crfkit_ru.morph.tags import MOST_TAGS, split_tag
+from crfkit_ru.language.tags import MOST_TAGS, split_tag
 
 PARTS_OF_SPEECH = {
     **{"NOUN": "СУЩ", "PROPN": "СУЩ", "ADJ": "ПРИЛ", "VERB": "ГЛ", "AUX": "ГЛ", "NUM": "НУМ"},

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 
 from crfkit import Sentence
 from crfkit_lexicons.ru import classes_by_word
-from crfkit_ru.words import Word, describe
+from crfkit_ru.language.words import Word, describe
 
 CACHED_PAIRS = 50_000
 _VERB_KINDS = classes_by_word("verbs")

@@ -2,10 +2,10 @@
 
 from functools import lru_cache
 
-from crfkit_ru.morph.readings import FUNCTION_WORDS, readings_of
-from crfkit_ru.morph.tags import MOST_TAGS, changed, make_tag, role, split_tag
-from crfkit_ru.shapes import shape
-from crfkit_ru.words import describe
+from crfkit_ru.language.readings import FUNCTION_WORDS, readings_of
+from crfkit_ru.language.shapes import shape
+from crfkit_ru.language.tags import MOST_TAGS, changed, make_tag, role, split_tag
+from crfkit_ru.language.words import describe
 
 _FEATURES = frozenset(
     {"Abbr", "Animacy", "Aspect", "Case", "Degree", "Foreign", "Gender", "Mood", "Number", "Person", "Polarity"}

@@ -4,10 +4,10 @@ from typing import Any
 
 from crfkit.features import word
 from crfkit_lexicons.ru import word_classes
-from crfkit_ru.attributes import all_pos, cases, form, naming, role, shape, suffix, tag
+from crfkit_ru.language.attributes import all_pos, cases, form, naming, role, shape, suffix, tag
+from crfkit_ru.language.shapes import NUMBER_SHAPES
+from crfkit_ru.language.words import describe
 from crfkit_ru.morph.survey import surveyed
-from crfkit_ru.shapes import NUMBER_SHAPES
-from crfkit_ru.words import describe
 
 _MONTHS = frozenset(word_classes("time_words")["month"])
 _DATED = frozenset({"год", "г", "г.", "гг", "гг.", "век", "в.", "вв."})

@@ -2,10 +2,10 @@
 
 from functools import cache
 
-from crfkit_ru.analysis import analyzer
-from crfkit_ru.morph.mapping import ud_tags
-from crfkit_ru.morph.readings import FUNCTION_WORDS
-from crfkit_ru.morph.tags import PARTS_OF_SPEECH, changed
+from crfkit_ru.language.dictionary import analyzer
+from crfkit_ru.language.opencorpora_to_ud import ud_tags
+from crfkit_ru.language.readings import FUNCTION_WORDS
+from crfkit_ru.language.tags import PARTS_OF_SPEECH, changed
 
 # What pronouns.txt may say of a word of each part of speech.
 _CLASSES = {

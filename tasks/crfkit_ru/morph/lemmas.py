@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 from os.path import commonprefix
 
-from crfkit_ru.analysis import Parse
-from crfkit_ru.morph.readings import parses_of, tags_of
-from crfkit_ru.morph.tags import MOST_TAGS, split_tag
-from crfkit_ru.words import describe
+from crfkit_ru.language.dictionary import Parse
+from crfkit_ru.language.readings import parses_of, tags_of
+from crfkit_ru.language.tags import MOST_TAGS, split_tag
+from crfkit_ru.language.words import describe
 
 _UNCHANGING = frozenset(
     {"CCONJ", "SCONJ", "PART", "INTJ", "AUX|Mood=Cnd", "VERB", "DET", "ADV|Degree=Pos", "ADV|Degree=Cmp"}

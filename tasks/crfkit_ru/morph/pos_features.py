@@ -4,10 +4,10 @@ from typing import Any
 
 from crfkit import Sentence
 from crfkit.features import per_sentence, word
-from crfkit_ru.attributes import form, lemma, naming, role, shape, suffix, tag
+from crfkit_ru.language.attributes import form, lemma, naming, role, shape, suffix, tag
+from crfkit_ru.language.profile import Profile
+from crfkit_ru.language.words import describe, words_of
 from crfkit_ru.morph.context import CLAUSE_BREAKS, may_agree
-from crfkit_ru.morph.profile import Profile
-from crfkit_ru.words import describe, words_of
 
 _CLOSED = frozenset({"SCONJ", "CCONJ", "PART", "ADV", "PRON", "DET", "AUX", "ADP", "INTJ"})
 _INSIDE_PHRASE = frozenset({"modifier", "DET", "ADV"})

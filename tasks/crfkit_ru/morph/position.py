@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from crfkit_ru.words import Word
+from crfkit_ru.language.words import Word
 
 _OPENERS = (".", "!", "?", "...", ":", "—", "-", "(", "<emoji>", "<mention>", "<smile>", ")")
 _PLACES = {**dict.fromkeys(_OPENERS, "open"), ",": "comma", '"': "quote"}  # by the token before

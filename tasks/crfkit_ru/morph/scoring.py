@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from crfkit import Sentence, Table
-from crfkit_ru.morph.tags import split_tag
+from crfkit_ru.language.tags import split_tag
 
 
 def exact_pairs(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> Iterator[tuple[Sentence, int, str, str]]:

@@ -9,8 +9,8 @@ from typing import Any
 
 from crfkit import Sentence
 from crfkit.features import Feature, per_sentence
+from crfkit_ru.language.words import Word, words_of
 from crfkit_ru.morph import context, position
-from crfkit_ru.words import Word, words_of
 
 REMEMBERED_TOKENS = 60_000  # a few batches
 NAMES = ("evidence", "place", "preposition", "verb_before", "verb_after")

@@ -11,6 +11,11 @@ from typing import Any, ClassVar
 from crfkit import CrfkitWarning, Dataset, Scores, Sentence, Source, Splits, Tagged, formats, setting
 from crfkit_ru import starter
 from crfkit_ru.base import READY, RussianTask
+from crfkit_ru.language.profile import CACHED_PROFILES
+from crfkit_ru.language.readings import readings_of
+from crfkit_ru.language.tags import PARTS_OF_SPEECH, split_tag, tag_parts
+from crfkit_ru.language.text import fold
+from crfkit_ru.language.words import describe
 from crfkit_ru.morph import compact, survey
 from crfkit_ru.morph.conventions import common_features
 from crfkit_ru.morph.corpora import DATASETS
@@ -18,12 +23,7 @@ from crfkit_ru.morph.features import morphology_features
 from crfkit_ru.morph.inventory import regular_tags
 from crfkit_ru.morph.lemmas import lemma_of
 from crfkit_ru.morph.pos_features import pos_features
-from crfkit_ru.morph.profile import CACHED_PROFILES
-from crfkit_ru.morph.readings import readings_of
 from crfkit_ru.morph.scoring import exact_pairs, part_table
-from crfkit_ru.morph.tags import PARTS_OF_SPEECH, split_tag, tag_parts
-from crfkit_ru.text import fold
-from crfkit_ru.words import describe
 
 Naming = Callable[[str], str]  # from a full tag to a label
 LEAST_RECALL = 0.9

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from crfkit import Sentence
-from crfkit_ru.numerals.context import Context, contexts
+from crfkit_ru.numerals.context.resolve import Context, contexts
 from crfkit_ru.numerals.finder import find
+from crfkit_ru.numerals.grammar.units import Units
 from crfkit_ru.numerals.passage import Passage
-from crfkit_ru.numerals.units import Units
 
 
 def as_sentence(

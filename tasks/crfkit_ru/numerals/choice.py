@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from crfkit_ru.numerals.forms import ABSENT
+from crfkit_ru.numerals.grammar.forms import ABSENT
 from crfkit_ru.numerals.passage import Expression
 
 

@@ -14,12 +14,12 @@ import numpy as np
 from crfkit import CrfkitError, Source, Tagger
 from crfkit_ru.numerals.chain import as_sentence
 from crfkit_ru.numerals.choice import Option, best, options
-from crfkit_ru.numerals.context import contexts
+from crfkit_ru.numerals.context.resolve import contexts
 from crfkit_ru.numerals.finder import find
-from crfkit_ru.numerals.forms import ABSENT, PARTS
+from crfkit_ru.numerals.grammar.forms import ABSENT, PARTS
+from crfkit_ru.numerals.grammar.units import Units, read_units
 from crfkit_ru.numerals.passage import Passage
 from crfkit_ru.numerals.task import RuNumerals
-from crfkit_ru.numerals.units import Units, read_units
 
 T = TypeVar("T")
 BATCH_CHARACTERS = 16_000  # larger batches keep so many objects alive that collecting garbage costs more than they save

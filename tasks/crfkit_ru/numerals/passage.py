@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from crfkit_ru.numerals.forms import FIXED, FORM_OF, Form
-from crfkit_ru.numerals.speller import Number
-from crfkit_ru.text import fold_text
+from crfkit_ru.language.text import fold_text
+from crfkit_ru.numerals.grammar.forms import FIXED, FORM_OF, Form
+from crfkit_ru.numerals.grammar.speller import Number
 
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _ODD_DIGIT = re.compile(rf"[{SUPERSCRIPTS}º]|(?![0-9])\d")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from crfkit import Scores, Sentence, Table
-from crfkit_ru.numerals.forms import ABSENT, PARTS
+from crfkit_ru.numerals.grammar.forms import ABSENT, PARTS
 
 
 class Check(NamedTuple):

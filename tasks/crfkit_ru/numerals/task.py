@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 
 from crfkit import Scores, Sentence, Source, SparseTask, Splits, Tagged, setting
 from crfkit.features import edge, per_sentence
-from crfkit_ru.numerals import chain, features, forms
+from crfkit_ru.numerals import chain, features
 from crfkit_ru.numerals.choice import best
-from crfkit_ru.numerals.context import Context
+from crfkit_ru.numerals.context.resolve import Context
 from crfkit_ru.numerals.finder import find
-from crfkit_ru.numerals.units import Unit, Units, read_units
+from crfkit_ru.numerals.grammar import forms
+from crfkit_ru.numerals.grammar.units import Unit, Units, read_units
 
 
 class RuNumerals(SparseTask):
@@ -40,7 +41,7 @@ class RuNumerals(SparseTask):
         return _units(self.units)
 
     def read(self, source: Source) -> Iterable[Sentence]:
-        from crfkit_ru.numerals.learning.reading import read
+        from crfkit_ru.numerals.learning.sources import read
 
         return read(source, self.known_units())
 

@@ -5,10 +5,10 @@ from functools import cache
 from importlib.resources import files
 
 from crfkit import Sentence, Splits
-from crfkit_ru.morph.readings import readings_of
-from crfkit_ru.morph.tags import agreement, role, split_tag
-from crfkit_ru.text import fold
-from crfkit_ru.words import describe
+from crfkit_ru.language.readings import readings_of
+from crfkit_ru.language.tags import agreement, role, split_tag
+from crfkit_ru.language.text import fold
+from crfkit_ru.language.words import describe
 
 DEV_EVERY = 8
 

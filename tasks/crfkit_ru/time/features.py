@@ -7,10 +7,10 @@ from typing import Any
 from crfkit import Sentence
 from crfkit.features import bias, edge, per_sentence, word
 from crfkit_lexicons.ru import classes_by_word
-from crfkit_ru.analysis import CACHED_WORDS
-from crfkit_ru.attributes import cases, form, lemma, pos, shape, suffix
-from crfkit_ru.morph.readings import parses_of
-from crfkit_ru.words import describe
+from crfkit_ru.language.attributes import cases, form, lemma, pos, shape, suffix
+from crfkit_ru.language.dictionary import CACHED_WORDS
+from crfkit_ru.language.readings import parses_of
+from crfkit_ru.language.words import describe
 
 _CLASSES = classes_by_word("time_words")
 _LASTING = re.compile(r".+(летний|дневный|часовой|минутный|месячный|недельный|годичный|суточный|секундный)")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from crfkit_ru.numerals.context import Context
+from crfkit_ru.numerals.context.resolve import Context
 
 COORDINATORS = (",", "и", "или", "либо", "-", "а")
 COUNTING_ROLES = ("count", "unit", "bare", "part", "rough")

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from crfkit_ru.numerals.context import Context
-from crfkit_ru.numerals.rulers import ruler_of
-from crfkit_ru.numerals.words import Word
+from crfkit_ru.numerals.context.regnal import ruler_of
+from crfkit_ru.numerals.context.resolve import Context
+from crfkit_ru.numerals.grammar.words import Word
 
 
 def follows_weekday(context: Context) -> bool:

@@ -4,13 +4,13 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from crfkit_lexicons.ru import classes_by_word
-from crfkit_ru.numerals.clause import clause
-from crfkit_ru.numerals.context import Context
+from crfkit_ru.numerals.context.clause import clause
+from crfkit_ru.numerals.context.resolve import Context
 from crfkit_ru.numerals.features.lists import COORDINATORS, COUNTING_ROLES, coordination
 from crfkit_ru.numerals.features.roles import day, follows_weekday, label, ruler
-from crfkit_ru.numerals.forms import CASES
-from crfkit_ru.numerals.speller import Number
-from crfkit_ru.numerals.words import EDGE, Word
+from crfkit_ru.numerals.grammar.forms import CASES
+from crfkit_ru.numerals.grammar.speller import Number
+from crfkit_ru.numerals.grammar.words import EDGE, Word
 
 _CASE_CLASSES = ("comparative", "takes-dative", "takes-instrumental")
 _GOVERNED = classes_by_word("numerals/prepositions")

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from crfkit_ru.numerals.finder import amounts, codes, fractions, moments, roman
-from crfkit_ru.numerals.finder.site import Site
+from crfkit_ru.numerals.finder import amounts, codes, fractions, roman
+from crfkit_ru.numerals.finder import dates as moments
+from crfkit_ru.numerals.finder.cursor import Site
+from crfkit_ru.numerals.grammar.units import Units
 from crfkit_ru.numerals.passage import SUPERSCRIPTS, Expression, Passage, plain_text
-from crfkit_ru.numerals.units import Units
 
 _START = re.compile(rf"[0-9]+|[{SUPERSCRIPTS}]+|[{fractions.SIGNS}]|{roman.PATTERN}")
 _GOES_ON = re.compile(r"[-–.,:/^−⁻⁰¹²³⁴-⁹)×·⋅*xх]\S| [(\d/×·⋅*xх]|\) |[⁰¹²³⁴-⁹]")

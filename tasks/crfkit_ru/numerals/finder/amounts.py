@@ -3,12 +3,13 @@
 import re
 from dataclasses import replace
 
-from crfkit_ru.numerals.finder import fractions, numbers, suffixes, tails
+from crfkit_ru.numerals.finder import fractions, numbers, suffixes
+from crfkit_ru.numerals.finder import units as tails
+from crfkit_ru.numerals.finder.cursor import Site
 from crfkit_ru.numerals.finder.phrases import Phrase, build
-from crfkit_ru.numerals.finder.site import Site
-from crfkit_ru.numerals.forms import GEN, PLAIN
+from crfkit_ru.numerals.grammar.forms import GEN, PLAIN
+from crfkit_ru.numerals.grammar.speller import Number, size_of
 from crfkit_ru.numerals.passage import Expression
-from crfkit_ru.numerals.speller import Number, size_of
 
 _MIXED = re.compile(rf" ?([{fractions.SIGNS}])").match
 _BETWEEN_WORDS = re.compile(r"(?:^|(?<=[а-яА-Я,] ))([1-9]\d{0,3}) ([а-я]{3,})\b").match

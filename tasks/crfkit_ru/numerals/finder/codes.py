@@ -3,13 +3,14 @@
 import re
 from functools import partial
 
-from crfkit_ru.numerals import speller
-from crfkit_ru.numerals.finder import fractions, tails
-from crfkit_ru.numerals.finder.site import Site
-from crfkit_ru.numerals.forms import ACC, CARDINAL, DAT, FEM, LOC, MASC, NOM, ORDINAL, Form, inanimate, select
+from crfkit_ru.numerals.finder import fractions
+from crfkit_ru.numerals.finder import units as tails
+from crfkit_ru.numerals.finder.cursor import Site
+from crfkit_ru.numerals.grammar import speller
+from crfkit_ru.numerals.grammar.forms import ACC, CARDINAL, DAT, FEM, LOC, MASC, NOM, ORDINAL, Form, inanimate, select
+from crfkit_ru.numerals.grammar.speller import Number
+from crfkit_ru.numerals.grammar.units import MONTHS, Unit
 from crfkit_ru.numerals.passage import SUPERSCRIPTS, Expression
-from crfkit_ru.numerals.speller import Number
-from crfkit_ru.numerals.units import MONTHS, Unit
 
 _RUN = re.compile(r"\d+(?:[.,/-]\d+)*").match
 _LONG_RUN = re.compile(r"\b(\d{2,3})(\d{3})\b")  # people say these in two halves

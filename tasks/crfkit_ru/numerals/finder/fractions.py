@@ -4,14 +4,15 @@ import re
 import unicodedata
 from functools import partial
 
-from crfkit_ru.numerals import speller
-from crfkit_ru.numerals.finder import numbers, tails
+from crfkit_ru.numerals.finder import numbers
+from crfkit_ru.numerals.finder import units as tails
+from crfkit_ru.numerals.finder.cursor import Site
 from crfkit_ru.numerals.finder.phrases import build
-from crfkit_ru.numerals.finder.site import Site
-from crfkit_ru.numerals.finder.tails import Tail
-from crfkit_ru.numerals.forms import CARDINAL, COUNTING, FEM, MASC, ORDINALS, Form, inanimate, select
+from crfkit_ru.numerals.finder.units import Tail
+from crfkit_ru.numerals.grammar import speller
+from crfkit_ru.numerals.grammar.forms import CARDINAL, COUNTING, FEM, MASC, ORDINALS, Form, inanimate, select
+from crfkit_ru.numerals.grammar.speller import Number
 from crfkit_ru.numerals.passage import Expression
-from crfkit_ru.numerals.speller import Number
 
 SIGNS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅐⅛⅜⅝⅞⅑⅒"
 

@@ -4,10 +4,10 @@ import re
 from typing import NamedTuple
 
 from crfkit_lexicons.ru.numerals import table
-from crfkit_ru.numerals.finder import tails
-from crfkit_ru.numerals.finder.site import Site
-from crfkit_ru.numerals.speller import MOST_DIGITS, Number
-from crfkit_ru.numerals.units import MONTHS, Unit
+from crfkit_ru.numerals.finder import units as tails
+from crfkit_ru.numerals.finder.cursor import Site
+from crfkit_ru.numerals.grammar.speller import MOST_DIGITS, Number
+from crfkit_ru.numerals.grammar.units import MONTHS, Unit
 
 MOST_NUMBERS = 12  # in one sum; the rest start another expression
 COMPARISONS = {"<": "меньше ", ">": "больше ", "≤": "не больше ", "≥": "не меньше "}

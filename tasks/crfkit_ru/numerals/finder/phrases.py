@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from crfkit_ru.numerals import speller
-from crfkit_ru.numerals.agreement import fit
+from crfkit_ru.numerals.finder.cursor import Site
 from crfkit_ru.numerals.finder.numbers import COMPARISONS
-from crfkit_ru.numerals.finder.site import Site
-from crfkit_ru.numerals.finder.tails import Tail
-from crfkit_ru.numerals.forms import (
+from crfkit_ru.numerals.finder.units import Tail
+from crfkit_ru.numerals.grammar import speller
+from crfkit_ru.numerals.grammar.agreement import fit
+from crfkit_ru.numerals.grammar.forms import (
     ACC,
     CARDINAL,
     CARDINALS,
@@ -28,10 +28,10 @@ from crfkit_ru.numerals.forms import (
     inanimate,
     select,
 )
+from crfkit_ru.numerals.grammar.speller import Number, size_of
+from crfkit_ru.numerals.grammar.units import MONTHS, YEAR_KEYS, Unit
+from crfkit_ru.numerals.grammar.words import word
 from crfkit_ru.numerals.passage import Expression
-from crfkit_ru.numerals.speller import Number, size_of
-from crfkit_ru.numerals.units import MONTHS, YEAR_KEYS, Unit
-from crfkit_ru.numerals.words import word
 
 _DIRECT = select(CARDINAL, [NOM, ACC])
 _MINUTES = select(ORDINAL, genders=[FEM])

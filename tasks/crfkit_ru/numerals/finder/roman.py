@@ -4,13 +4,13 @@ import re
 import unicodedata
 
 from crfkit_ru.numerals.finder import suffixes
+from crfkit_ru.numerals.finder.cursor import Site
 from crfkit_ru.numerals.finder.phrases import build
-from crfkit_ru.numerals.finder.site import Site
-from crfkit_ru.numerals.finder.tails import Tail
-from crfkit_ru.numerals.forms import COUNTING, ORDINALS
+from crfkit_ru.numerals.finder.units import Tail
+from crfkit_ru.numerals.grammar.forms import COUNTING, ORDINALS
+from crfkit_ru.numerals.grammar.speller import Number
+from crfkit_ru.numerals.grammar.words import Word
 from crfkit_ru.numerals.passage import Expression
-from crfkit_ru.numerals.speller import Number
-from crfkit_ru.numerals.words import Word
 
 # People type Cyrillic Х and І for their Latin twins. Ⅻ and its kin are single characters.
 _LETTERS = "[IVXLCDMХІⅠ-Ⅻ]"

@@ -4,14 +4,14 @@ import re
 from functools import lru_cache, partial
 
 from crfkit_lexicons.ru.numerals import table
-from crfkit_ru.numerals import speller
-from crfkit_ru.numerals.finder import tails
+from crfkit_ru.numerals.finder import units as tails
+from crfkit_ru.numerals.finder.cursor import Site
 from crfkit_ru.numerals.finder.phrases import build
-from crfkit_ru.numerals.finder.site import Site
-from crfkit_ru.numerals.finder.tails import Tail
-from crfkit_ru.numerals.forms import CARDINALS, COLLECTIVE, ORDINALS, select
+from crfkit_ru.numerals.finder.units import Tail
+from crfkit_ru.numerals.grammar import speller
+from crfkit_ru.numerals.grammar.forms import CARDINALS, COLLECTIVE, ORDINALS, select
+from crfkit_ru.numerals.grammar.speller import Number, size_of
 from crfkit_ru.numerals.passage import Expression
-from crfkit_ru.numerals.speller import Number, size_of
 
 _ADJECTIVES = {row[0]: row[1] for row in table("adjectives")}
 _ADJECTIVE_UNIT = re.compile(rf"-({'|'.join(_ADJECTIVES)})(?!\w)| ?(%)-?(?:н?([ыоау]?[йяюехм]|о?го|о?му|ы?ми))\b").match

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from random import Random
 
 from crfkit_lexicons.ru import word_classes
-from crfkit_ru.analysis import analyzer
-from crfkit_ru.numerals.forms import ACC, CASES, DAT, FEM, GEN, GENDERS, LOC, NOM, PLURAL
-from crfkit_ru.numerals.speller import Number, size_of
-from crfkit_ru.numerals.units import GRAMMEMES, MONTHS, Unit
+from crfkit_ru.language.dictionary import analyzer
+from crfkit_ru.numerals.grammar.forms import ACC, CASES, DAT, FEM, GEN, GENDERS, LOC, NOM, PLURAL
+from crfkit_ru.numerals.grammar.speller import Number, size_of
+from crfkit_ru.numerals.grammar.units import GRAMMEMES, MONTHS, Unit
 
 _SLOT = re.compile(r"<(\w+) ([\w|]+)>")
 _CHOICE = re.compile(r"\[(.*?)]")

@@ -7,12 +7,12 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from crfkit import Sentence
+from crfkit_ru.language.text import fold
 from crfkit_ru.numerals.chain import as_sentence
-from crfkit_ru.numerals.context import Context, contexts
-from crfkit_ru.numerals.forms import CARDINAL, FIXED, FORM_OF, LABELS, NOM, ORDINAL, PLAIN, select
+from crfkit_ru.numerals.context.resolve import Context, contexts
+from crfkit_ru.numerals.grammar.forms import CARDINAL, FIXED, FORM_OF, LABELS, NOM, ORDINAL, PLAIN, select
 from crfkit_ru.numerals.passage import Expression, Passage
 from crfkit_ru.numerals.scoring import Check
-from crfkit_ru.text import fold
 
 Labels = frozenset[str]
 _NOMINATIVES = select(CARDINAL, [NOM]) | select(ORDINAL, [NOM])

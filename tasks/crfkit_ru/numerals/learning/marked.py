@@ -5,14 +5,14 @@ from bisect import bisect_left
 from typing import Any
 
 from crfkit import CrfkitError, Sentence
-from crfkit_ru.numerals.context import contexts
+from crfkit_ru.numerals.context.resolve import contexts
 from crfkit_ru.numerals.finder import find
-from crfkit_ru.numerals.forms import ACC, CARDINAL, CASES, COLLECTIVE, FIXED, FORMS, GENDERS, ORDINAL, labels_of
+from crfkit_ru.numerals.grammar.forms import ACC, CARDINAL, CASES, COLLECTIVE, FIXED, FORMS, GENDERS, ORDINAL, labels_of
+from crfkit_ru.numerals.grammar.units import Units
 from crfkit_ru.numerals.learning.gold import Labels, comparable, labelled, sayings, sounding_like
 from crfkit_ru.numerals.learning.unmarked import evident
 from crfkit_ru.numerals.passage import Expression
 from crfkit_ru.numerals.scoring import Check
-from crfkit_ru.numerals.units import Units
 
 MARK = re.compile(r"(?<=[^\s{])\{((?:ord|coll|nom|gen|dat|acc|ins|loc)\b[a-z |]*|[а-яё][а-яё |-]*)\}")
 _TYPES = {"ord": ORDINAL, "coll": COLLECTIVE}

@@ -8,11 +8,11 @@ from typing import Any
 
 from crfkit import Sentence, Source, formats
 from crfkit_ru.numerals.finder import find
+from crfkit_ru.numerals.grammar.units import Units
 from crfkit_ru.numerals.learning.gold import Labels, Said, comparable, from_readings, labelled, sayings
 from crfkit_ru.numerals.learning.spelled import is_numeral_word
 from crfkit_ru.numerals.passage import Passage
 from crfkit_ru.numerals.scoring import Check
-from crfkit_ru.numerals.units import Units
 
 _RECORD = 'a record needs "text" and "spans" with start, end and readings, or "written" and "spoken"'
 _GOOGLE = ("sentence_id", "before", "after")

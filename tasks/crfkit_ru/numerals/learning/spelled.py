@@ -8,16 +8,16 @@ from zlib import crc32
 
 from crfkit import Sentence
 from crfkit_lexicons.ru.numerals import table
-from crfkit_ru.numerals import speller
-from crfkit_ru.numerals.context import Context, contexts
+from crfkit_ru.numerals.context.resolve import Context, contexts
 from crfkit_ru.numerals.finder import find
-from crfkit_ru.numerals.forms import COLLECTIVE, FORMS, ORDINAL, PLURAL, Form, labels_of
+from crfkit_ru.numerals.grammar import speller
+from crfkit_ru.numerals.grammar.forms import COLLECTIVE, FORMS, ORDINAL, PLURAL, Form, labels_of
+from crfkit_ru.numerals.grammar.units import Units
+from crfkit_ru.numerals.grammar.words import word
 from crfkit_ru.numerals.learning.gold import Labels, labelled, narrowed, sounding_like
 from crfkit_ru.numerals.learning.unmarked import evident
 from crfkit_ru.numerals.passage import plain_text
 from crfkit_ru.numerals.scoring import Check
-from crfkit_ru.numerals.units import Units
-from crfkit_ru.numerals.words import word
 
 _WORD = re.compile(r"(?<![\w-])[А-Яа-я]+(?![\w-])")
 _SCALES = {10**3: "тыс.", 10**6: "млн", 10**9: "млрд", 10**12: "трлн"}

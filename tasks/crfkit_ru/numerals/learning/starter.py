@@ -5,9 +5,9 @@ from pathlib import Path
 from zlib import crc32
 
 from crfkit import Sentence, Splits
+from crfkit_ru.numerals.grammar.units import Units
 from crfkit_ru.numerals.learning.generator import generate
 from crfkit_ru.numerals.learning.marked import from_marks
-from crfkit_ru.numerals.units import Units
 
 FOLDER = Path(__file__).parent.parent / "starter"
 TIMES = 10  # sentences from each frame

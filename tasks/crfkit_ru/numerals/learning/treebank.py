@@ -6,11 +6,11 @@ from typing import NamedTuple
 from zlib import crc32
 
 from crfkit import Sentence
-from crfkit_ru.analysis import analyzer
-from crfkit_ru.numerals import speller
+from crfkit_ru.language.dictionary import analyzer
 from crfkit_ru.numerals.finder import find
 from crfkit_ru.numerals.finder.roman import value_of
-from crfkit_ru.numerals.forms import (
+from crfkit_ru.numerals.grammar import speller
+from crfkit_ru.numerals.grammar.forms import (
     ACC,
     CARDINAL,
     CASES,
@@ -24,12 +24,12 @@ from crfkit_ru.numerals.forms import (
     PLURAL,
     labels_of,
 )
+from crfkit_ru.numerals.grammar.units import Units
+from crfkit_ru.numerals.grammar.words import word
 from crfkit_ru.numerals.learning.gold import Labels, comparable, labelled, sounding_like
 from crfkit_ru.numerals.learning.spelled import from_text
 from crfkit_ru.numerals.passage import Expression
 from crfkit_ru.numerals.scoring import Check
-from crfkit_ru.numerals.units import Units
-from crfkit_ru.numerals.words import word
 
 _TYPES = {"NUM": CARDINAL, "ADJ": ORDINAL}
 _QUOTES = {"&#39;&#39;": "»", "``": "«", "&#39;": "'"}  # as GSD writes them; the digits are no number

@@ -1,7 +1,7 @@
 """Digits that label themselves, by a suffix, a noun or a preposition that leaves one reading."""
 
-from crfkit_ru.numerals.context import Context
-from crfkit_ru.numerals.forms import CARDINAL, DAT, FIXED, GEN, MASC, NEUT, NOM, ORDINAL, PLURAL, select
+from crfkit_ru.numerals.context.resolve import Context
+from crfkit_ru.numerals.grammar.forms import CARDINAL, DAT, FIXED, GEN, MASC, NEUT, NOM, ORDINAL, PLURAL, select
 from crfkit_ru.numerals.learning.gold import Labels
 
 _ONE_CASE = dict.fromkeys(("до", "от", "из", "около", "после", "для", "без", "свыше", "у", "порядка"), GEN) | {"к": DAT}

@@ -1,0 +1,1 @@
+"""Plain data: sentences, spans, labels, schemes and their scores."""

@@ -1,0 +1,1 @@
+"""The forward-backward algorithm, Viterbi and n-best on one chain."""

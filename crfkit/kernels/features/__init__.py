@@ -1,0 +1,1 @@
+"""Feature keys, hashed and expanded to feature ids."""

@@ -1,0 +1,1 @@
+"""What kernels are built with: decorators, the cache, vectors, pointers and threads."""

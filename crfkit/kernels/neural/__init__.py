@@ -1,0 +1,1 @@
+"""The LSTM, matrix products and optimiser steps on a CPU."""

@@ -1,0 +1,1 @@
+"""Scores, gradients and updates of a sparse model."""

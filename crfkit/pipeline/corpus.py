@@ -1,0 +1,141 @@
+"""From whatever a user calls labelled data to checked sentences in one scheme."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from crfkit.data.schemes import CONTINUING, OPENING, OUTSIDE, convert_labels, detect_scheme, split_label
+from crfkit.data.sentence import Annotation, Sentence, exact_labels, label_names
+from crfkit.errors import CrfkitError, CrfkitWarning
+from crfkit.formats.audit import ill_formed_spans, own_scheme
+from crfkit.formats.source import Source
+from crfkit.plugin.task import Task
+
+File = str | PathLike[str] | Source
+Data = File | Iterable[File | Sentence | tuple[Sequence[str], Sequence[Any]]]
+
+
+def read_labelled(task: Task, data: Data, role: str) -> list[Sentence]:
+    """The sentences of files, Sentence objects and (tokens, labels) pairs. Empty sentences are left out."""
+    sentences = [_checked(sentence) for sentence in _sentences(task, data, role) if len(sentence)]
+    if not any(label is not None for sentence in sentences for label in sentence.labels or ()):
+        file = data.name if isinstance(data, Source) else data if isinstance(data, str | PathLike) else None
+        where = sentences[0].origin if sentences else file
+        raise CrfkitError(
+            f"{f'{where}: ' if where else ''}the {role} data has no labelled sentences; give at least one"
+        )
+    return sentences
+
+
+def read_gold(task: Task, data: Data, known: Iterable[str], scheme: str | None, role: str) -> list[Sentence]:
+    """Sentences to score a model on, given its labels and their scheme."""
+    gold = read_labelled(task, data, role)
+    check_span_labels(gold, scheme)
+    _warn_of_foreign_labels(gold, known, scheme, role)
+    return in_scheme(gold, scheme, role)
+
+
+def _sentences(task: Task, data: Data, role: str) -> Iterator[Sentence]:
+    items = [data] if isinstance(data, str | PathLike | Source | Sentence) else data
+    for number, item in enumerate(items, 1):
+        origin = f"{role} sentence {number}"
+        if isinstance(item, str | PathLike | Source):
+            yield from task.read(item if isinstance(item, Source) else Source(Path(item)))
+        elif isinstance(item, Sentence):
+            yield item if item.origin else replace(item, origin=origin)
+        elif isinstance(item, tuple | list) and len(item) == 2:
+            yield Sentence(item[0], item[1], origin=origin)
+        else:
+            raise CrfkitError(f"{origin}: expected a path, a Sentence or (tokens, labels), but got {item!r:.60}")
+
+
+def _checked(sentence: Sentence) -> Sentence:
+    if sentence.labels is None:
+        raise sentence.error("this sentence has no labels; give one for each token")
+    if all(isinstance(label, str) for label in sentence.labels):
+        return sentence
+    return replace(sentence, labels=[as_annotation(label, sentence) for label in sentence.labels])
+
+
+def as_annotation(label: object, sentence: Sentence) -> Annotation:
+    if label is None or isinstance(label, str):
+        return label
+    if isinstance(label, frozenset | set | list | tuple) and label and all(isinstance(name, str) for name in label):
+        return next(iter(label)) if len(label) == 1 else frozenset(label)
+    raise sentence.error(f"a label is a string, a non-empty set of strings or None, but got {label!r:.60}")
+
+
+def find_scheme(sentences: Sequence[Sentence]) -> str | None:
+    """The scheme of the labels. A stray label would turn spans into plain tags, so it is pointed out."""
+    names = label_names(sentences)
+    scheme = detect_scheme(names)
+    like_spans = {name for name in names if split_label(name)[1] and detect_scheme([name])}
+    if (
+        scheme is None
+        and any(name.startswith("B-") for name in names)
+        and 2 * len(like_spans) >= len(names - {OUTSIDE})
+    ):
+        stray = min(names - like_spans - {OUTSIDE})
+        origin = next(sentence.origin for sentence in sentences if stray in label_names([sentence]))
+        message = f"{origin}: the label {stray!r} belongs to no span scheme, so all labels count as plain tags"
+        warnings.warn(f"{message}; correct it to get spans", CrfkitWarning, stacklevel=4)
+    return scheme
+
+
+def in_scheme(sentences: Sequence[Sentence], scheme: str | None, role: str) -> list[Sentence]:
+    """The sentences with their spans spelled in `scheme`. Ill-formed ones are repaired, with one warning."""
+    if scheme is None:
+        return list(sentences)
+    by_file: dict[str, list[Sentence]] = {}
+    for sentence in sentences:
+        by_file.setdefault(sentence.origin.rpartition(":")[0], []).append(sentence)
+    if repaired := [sentence for group in by_file.values() for sentence in _ill_formed(group)]:
+        count = f"{len(repaired):,} {role} sentence{'s' * (len(repaired) > 1)}"
+        message = f"repaired ill-formed spans in {count} (first at {repaired[0].origin})"
+        warnings.warn(f"{message}: a span that lacks its first or last label is kept", CrfkitWarning, stacklevel=4)
+    return [_converted(sentence, scheme) for sentence in sentences]
+
+
+def _ill_formed(sentences: Sequence[Sentence]) -> list[Sentence]:
+    """Those that break the scheme of their own file, which need not be the model's."""
+    own = own_scheme(sentences) or "BIO"
+    return [sentence for sentence in sentences if ill_formed_spans(exact_labels(sentence) or [], own)]
+
+
+def _converted(sentence: Sentence, scheme: str) -> Sentence:
+    if not (labels := exact_labels(sentence)):
+        return sentence
+    converted = convert_labels(labels, scheme)
+    return sentence if converted == labels else replace(sentence, labels=converted)
+
+
+def check_span_labels(sentences: Sequence[Sentence], scheme: str | None) -> None:
+    """Refuse plain tags where a model that tags spans needs labels of some scheme."""
+    if scheme is None:
+        return
+    if stray := [
+        name for name in label_names(sentences) - {OUTSIDE} if split_label(name)[0] not in OPENING | CONTINUING
+    ]:
+        name = min(stray)
+        holder = next(sentence for sentence in sentences if name in label_names([sentence]))
+        raise holder.error(f"the model tags spans, but {name!r} is no span label; correct it, or see --columns")
+
+
+def _warn_of_foreign_labels(gold: Sequence[Sentence], known: Iterable[str], scheme: str | None, role: str) -> None:
+    """Speak up when scores would be low only because the gold labels have other names than the model's."""
+
+    def kind(name: str) -> str:
+        return split_label(name)[1] if scheme else name
+
+    counts = Counter(label for sentence in gold for label in sentence.labels or () if isinstance(label, str))
+    del counts[OUTSIDE]
+    kinds = set(map(kind, known))
+    strange = Counter({name: count for name, count in counts.items() if kind(name) not in kinds})
+    if 2 * strange.total() > counts.total():
+        examples = ", ".join(name for name, _ in strange.most_common(3))
+        message = f"most {role} labels are unknown to the model, such as {examples}; is it the right file and column?"
+        warnings.warn(message, CrfkitWarning, stacklevel=4)

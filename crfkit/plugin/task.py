@@ -1,0 +1,140 @@
+"""The plugin contract. A task is frozen settings and pure hooks; it holds nothing learned."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crfkit import formats
+from crfkit.data import metrics
+from crfkit.data.labels import LabelSet
+from crfkit.data.scores import Scores
+from crfkit.data.sentence import Sentence
+from crfkit.data.tagged import Tagged
+from crfkit.data.tokenizer import split_text
+from crfkit.errors import CrfkitError
+from crfkit.formats.source import Source
+from crfkit.model import Batch, Model, Run, Trainer
+from crfkit.neural.settings import NeuralSettings
+from crfkit.plugin.datasets import Dataset, Splits
+from crfkit.settings import Settings
+from crfkit.sparse.settings import SparseSettings
+from crfkit.storage.state import State
+
+if TYPE_CHECKING:
+    from crfkit.neural.encoder import Encoder
+
+
+class Task(Settings):
+    """What sparse and neural tasks share. Subclass SparseTask or NeuralTask; the docstring's first line is listed."""
+
+    name: ClassVar[str]
+    version: ClassVar[int] = 1  # raise it when a change to the hooks would make older models score differently
+    spans: ClassVar[bool] = True  # False if labels that look like B-X are plain tags all the same
+    mark_span_ends: ClassVar[bool] = False  # learn BIO data with BIOES states; output stays BIO
+    token_separator: ClassVar[str] = " "  # joins the tokens of a corpus that gives no text
+    datasets: ClassVar[Mapping[str, Dataset]] = {}
+    ready_model: ClassVar[Path | None] = None  # a model folder, opened by the task's name
+
+    def read(self, source: Source) -> Iterable[Sentence]:
+        """The labelled sentences of a file or folder."""
+        return map(self.prepare, formats.read(source, split=self.split))
+
+    def prepare(self, sentence: Sentence) -> Sentence:
+        """Mend a corpus's quirks in one of its sentences, whether it was read to train on, to score or to tag."""
+        return sentence
+
+    def starter(self) -> Splits | None:
+        """A small corpus to train on when the user gives none."""
+        return None
+
+    def split(self, text: str) -> Sequence[Sentence]:
+        """Cut raw text into sentences of tokens. Each has all of `text` as its text, and offsets into it."""
+        return split_text(text)
+
+    def fold(self, token: str) -> str:
+        """The spelling that features, candidates and encoders see. Output keeps the user's own."""
+        return unicodedata.normalize("NFKC", token)
+
+    def extra_labels(self, train: Sequence[Sentence]) -> Iterable[str]:
+        """Labels that the model should have even if no training sentence does."""
+        return ()
+
+    def label_parts(self, label: str) -> Sequence[str]:
+        """The parts through which a label shares weights with others, such as ("NOUN", "Case=Gen").
+
+        A label that has parts has no weights but theirs, so list the label too if it should have its own.
+        """
+        return ()
+
+    def candidates(self, sentence: Sentence) -> Sequence[frozenset[str] | None] | None:
+        """For each token, the only labels to consider. None, or a set of which the model has none, allows any."""
+        return None
+
+    def upstream(self) -> str | None:
+        """A model that tags first. Its labels come as the column named after its task, and it is saved inside."""
+        return None
+
+    def choose(self, sentence: Sentence, probabilities: NDArray[np.floating], labels: Sequence[str]) -> Sequence[str]:
+        """Override this to pick labels from their marginals, (tokens, labels), in place of the likeliest path."""
+        raise NotImplementedError
+
+    def render(self, tagged: Tagged) -> Tagged:
+        """Add to a freshly tagged sentence what follows from its labels, such as lemmas in `columns`."""
+        return tagged
+
+    def score(self, gold: Sequence[Sentence], predicted: Sequence[Sentence], scheme: str | None) -> Scores:
+        """Compare predictions with gold. `scheme` is that of both, or None if the labels are not spans."""
+        return metrics.score(gold, predicted, scheme)
+
+    @classmethod
+    def upgrade(cls, version: int, settings: dict[str, Any]) -> dict[str, Any]:
+        """The settings under which a model saved by an older `version` scores as it did then."""
+        raise CrfkitError(
+            f"the model is from version {version} of the task {cls.name!r}, now {cls.version}; retrain it"
+        )
+
+    def _trainer(self, labels: LabelSet, train: Batch, dev: Batch | None, run: Run, start: Model | None) -> Trainer:
+        raise CrfkitError(f"{type(self).__name__} must subclass crfkit.SparseTask or crfkit.NeuralTask")
+
+    def _model(self, labels: LabelSet, state: State, device: str) -> Model:
+        raise CrfkitError(f"{type(self).__name__} must subclass crfkit.SparseTask or crfkit.NeuralTask")
+
+
+class SparseTask(Task, SparseSettings):
+    """A task whose scores are sums of feature weights."""
+
+    def features(self) -> Sequence[Any]:
+        """Features from `crfkit.features`, or plain functions of a sentence and a position."""
+        raise CrfkitError(f"{type(self).__name__} needs a features() method that returns a list of features")
+
+    def _trainer(self, labels: LabelSet, train: Batch, dev: Batch | None, run: Run, start: Model | None) -> Trainer:
+        from crfkit.sparse.trainer import SparseTrainer
+
+        return SparseTrainer(self.features(), self, labels, train, dev, run, start)
+
+    def _model(self, labels: LabelSet, state: State, device: str) -> Model:
+        from crfkit.sparse.model import SparseModel
+
+        return SparseModel.from_state(self.features(), labels, state)
+
+
+class NeuralTask(Task, NeuralSettings):
+    """A task whose scores come from a torch network."""
+
+    def encoder(self) -> "Encoder":
+        """A new encoder, as yet without vocabularies or weights."""
+        raise CrfkitError(f"{type(self).__name__} needs an encoder() method that returns a crfkit.neural.Encoder")
+
+    def _trainer(self, labels: LabelSet, train: Batch, dev: Batch | None, run: Run, start: Model | None) -> Trainer:
+        from crfkit.neural.training.trainer import NeuralTrainer
+
+        return NeuralTrainer(self.encoder, self, labels, train, dev, run, start)
+
+    def _model(self, labels: LabelSet, state: State, device: str) -> Model:
+        from crfkit.neural.model import NeuralModel
+
+        return NeuralModel.from_state(self.encoder, self, labels, state, device)

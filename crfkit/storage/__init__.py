@@ -1,0 +1,1 @@
+"""Model folders, and safe writes to disk."""

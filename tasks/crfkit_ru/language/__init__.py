@@ -1,0 +1,1 @@
+"""Russian tokens, words and dictionary analyses, shared by every Russian task."""

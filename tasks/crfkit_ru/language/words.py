@@ -1,0 +1,45 @@
+"""A summary of each word that the features of morphology, chunks and time are made from."""
+
+from dataclasses import dataclass
+
+from crfkit import Sentence
+from crfkit_ru.language.candidates import candidates, widened
+from crfkit_ru.language.profile import LIKELY, Profile, profile_of
+from crfkit_ru.language.readings import ambiguity_of, parses_of
+from crfkit_ru.language.shapes import normal_form, shape
+
+CACHED_WORDS = 100_000
+
+
+@dataclass(slots=True)
+class Word:
+    form: str
+    shape: str
+    lemma: str  # of the likeliest parse
+    has_one_lemma: bool
+    profile: Profile
+    candidates: frozenset[str]
+
+
+class _Words(dict[str, Word]):
+    """Starts afresh when full. A hit costs half of what it does in an LRU cache, and there are several a token."""
+
+    def __missing__(self, token: str) -> Word:
+        if len(self) >= CACHED_WORDS:
+            self.clear()
+        kind = shape(token)
+        form = normal_form(token, kind)
+        parses = parses_of(form, kind)
+        profile = profile_of(ambiguity_of(token, kind, parses))
+        tags = candidates(token, kind, profile) if parses else widened(profile.tags, kind, None, True, False)
+        lemma = parses[0].lemma if parses else form
+        has_one_lemma = len(parses) < 2 or all(parse.lemma == lemma or parse.score < LIKELY for parse in parses)
+        word = self[token] = Word(form, kind, lemma, has_one_lemma, profile, tags)
+        return word
+
+
+describe = _Words().__getitem__  # a folded token's Word
+
+
+def words_of(sentence: Sentence) -> list[Word]:
+    return list(map(describe, sentence.tokens))

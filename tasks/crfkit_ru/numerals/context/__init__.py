@@ -1,0 +1,1 @@
+"""The words around an expression, and the forms that they allow."""

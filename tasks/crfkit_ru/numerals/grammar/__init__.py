@@ -1,0 +1,1 @@
+"""How numerals and units are spelled and inflected."""

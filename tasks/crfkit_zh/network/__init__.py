@@ -1,0 +1,1 @@
+"""The SoftLexicon encoder and its baselines."""

@@ -1,0 +1,130 @@
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count, islice
+from math import log
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crfkit import CrfkitError, Sentence, Tagger
+from crfkit.data.schemes import convert_labels, find_chunks
+from toy import NAMES, Names, NamesBioes
+
+UNSURE = ["Zed", "Lee", "New", "to"]
+
+
+@pytest.fixture(scope="module", params=[Names, NamesBioes])
+def tagger(request):
+    return Tagger.train(request.param(c2=1.0), NAMES)
+
+
+def test_raw_text_keeps_offsets_across_sentences(tagger):
+    text = "  Anna  lives in Rio De Janeiro. Wei flew to Ｏｓｌｏ."
+    spans = tagger.tag(text).spans
+    assert [(span.label, text[span.start : span.end]) for span in spans] == [
+        ("PER", "Anna"),
+        ("LOC", "Rio De Janeiro"),
+        ("PER", "Wei"),
+        ("LOC", "Ｏｓｌｏ"),
+    ]
+
+
+@given(st.text(max_size=60))
+def test_any_text_gives_well_formed_labels(tagger, text):
+    tagged = tagger.tag(text)
+    assert convert_labels(tagged.labels, "BIO") == tagged.labels
+    assert [text[start:end] for start, end in tagged.offsets] == tagged.tokens
+
+
+def test_n_best_lists_every_labelling_once_with_its_probability(tagger):
+    options = tagger.n_best(UNSURE, 10_000)
+    probabilities = [option.probability for option in options]
+    assert len({tuple(option.labels) for option in options}) == len(options) == 153
+    assert sum(probabilities) == pytest.approx(1, abs=1e-4)
+    assert np.diff(probabilities).max() < 1e-6
+    assert options[0].labels == tagger.tag(UNSURE).labels
+
+
+def test_confidences_equal_sums_over_all_labellings(tagger):
+    options = tagger.n_best(UNSURE, 10_000)
+    for tagged in options[:20]:
+        for chunk, span in zip(find_chunks(tagged.labels), tagged.spans, strict=True):
+            total = sum(option.probability for option in options if chunk in find_chunks(option.labels))
+            assert span.confidence == pytest.approx(total, abs=1e-4)
+        for position, (label, marginals) in enumerate(zip(tagged.labels, tagger.marginals(UNSURE), strict=True)):
+            total = sum(option.probability for option in options if option.labels[position] == label)
+            assert (tagged.confidences[position], marginals[label]) == pytest.approx((total, total), abs=1e-4)
+
+
+def test_a_forced_label_gives_the_best_labelling_that_has_it(tagger):
+    best = next(option for option in tagger.n_best(UNSURE, 10_000) if option.labels[3] == "I-PER")
+    assert tagger.tag(UNSURE, forced={3: "I-PER"}).labels == best.labels
+
+
+@pytest.mark.parametrize(
+    ("forced", "message"),
+    [({0: "I-PER"}, "no well-formed BIO"), ({0: "PERSON"}, "unknown label 'PERSON'"), ({4: "O"}, "4 tokens")],
+)
+def test_impossible_forced_labels(tagger, forced, message):
+    with pytest.raises(CrfkitError, match=message):
+        tagger.tag(UNSURE, forced=forced)
+
+
+def test_explanations_add_up_to_the_odds_of_the_two_labellings(tagger):
+    options = tagger.n_best(UNSURE, 10_000)
+    explanations = tagger.explain(UNSURE)
+    assert [why.label for why in explanations] == options[0].labels
+    for why in explanations:
+        rival = next(option for option in options if option.labels[why.position] == why.runner_up)
+        assert why.margin == pytest.approx(log(options[0].probability / rival.probability), abs=1e-3)
+        assert sum(weight for _, weight in why.reasons) == pytest.approx(why.margin, abs=1e-4)
+
+
+def test_batches_and_empty_items_change_nothing(tagger):
+    items = ["Anna flew to Oslo. Wei lives in New York.", "", [], UNSURE, Sentence(["Wei"]), " "]
+    alone = [tagger.tag(item).labels for item in items]
+    assert tagger.predict(items) == tagger.predict(items, batch_tokens=1) == alone
+    assert [tagged.labels for tagged in tagger.tag_many(items)] == alone
+    assert tagger.probabilities(items).shape == (sum(map(len, alone)), len(tagger.labels))
+
+
+def test_tag_many_is_lazy(tagger):
+    endless = (["Anna", str(number)] for number in count())
+    assert [tagged.tokens[1] for tagged in islice(tagger.tag_many(endless, batch_tokens=10), 3)] == ["0", "1", "2"]
+
+
+def test_threads_share_one_tagger(tagger):
+    texts = [f"Anna{number} flew to Town{number} and New York." for number in range(200)]
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(tagger.tag, texts)) == list(map(tagger.tag, texts))
+
+
+def test_a_saved_model_scores_the_same(tagger, tmp_path):
+    tagger.save(tmp_path)
+    loaded = Tagger.load(tmp_path, task=type(tagger.task))
+    assert (loaded.task, loaded.history, loaded.tag(UNSURE)) == (tagger.task, tagger.history, tagger.tag(UNSURE))
+
+
+def test_gold_in_another_scheme_scores_the_same(tagger):
+    other = [(tokens, convert_labels(labels, "BILOU")) for tokens, labels in NAMES]
+    assert dict(tagger.evaluate(other)) == dict(tagger.evaluate(NAMES))
+    assert tagger.evaluate(NAMES)["f1"] == 1
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda tagger: tagger.predict("Anna"), "use tag"),
+        (lambda tagger: tagger.tag([["Anna"], ["Wei"]]), "tag_many"),
+        (lambda tagger: tagger.tag([1, 2]), "a token is a string"),
+        (lambda tagger: tagger.tag(b"Anna"), "expected a text"),
+        (lambda tagger: tagger.n_best("Anna", 0), "1 or more"),
+        (lambda tagger: tagger.add_words(["Anna"]), "no lexicon"),
+        (lambda tagger: tagger.explain(["a"] * 1001), "past the limit"),
+        (lambda tagger: tagger.evaluate([(["Anna"], ["NOUN"])]), "no span label"),
+    ],
+)
+def test_misuse_is_named(tagger, call, message):
+    with pytest.raises(CrfkitError, match=message):
+        call(tagger)
