@@ -1,4 +1,4 @@
-"""The one dictionary analysis that all Russian tasks share."""
+"""The dictionary analysis that all Russian tasks share. No other module reads pymorphy's internals."""
 
 from functools import cache, lru_cache
 from operator import itemgetter
@@ -8,6 +8,9 @@ CACHED_WORDS = 50_000
 # The longest dictionary words have about 40 letters, and guessing at a longer one only costs time.
 LONGEST_WORD = 48
 
+Place = tuple[int, int, str]  # a paradigm, a form in it, and the dictionary's spelling of the word
+Entry = tuple[float, str, Place]  # a reading's probability given the word, its OpenCorpora tag, and its place
+
 
 class Parse(NamedTuple):
     """One reading of a word, in OpenCorpora's terms."""
@@ -15,8 +18,16 @@ class Parse(NamedTuple):
     lemma: str  # lower case, with ё where the dictionary has it
     pos: str  # NOUN, ADJF and so on; for what is not a Russian word NUMB, ROMN, LATN, PNCT or UNKN
     grammemes: frozenset[str]  # the part of speech is among them
-    score: float  # the share of the word's uses, as far as the dictionary knows
+    score: float  # the reading's probability given the word, as far as the dictionary knows
     known: bool  # False for a guess from the word's ending or prefix
+
+
+@cache
+def analyzer() -> Any:
+    """pymorphy's analyzer, for its public methods such as `parse` and `word_is_known`."""
+    from pymorphy3 import MorphAnalyzer
+
+    return MorphAnalyzer(lang="ru")
 
 
 def analyse(word: str) -> tuple[Parse, ...]:
@@ -24,47 +35,65 @@ def analyse(word: str) -> tuple[Parse, ...]:
     return _analyse(word.lower())
 
 
-@cache
-def analyzer() -> Any:
-    """pymorphy's analyzer, for inflecting."""
-    from pymorphy3 import MorphAnalyzer
-
-    return MorphAnalyzer(lang="ru")
-
-
 @lru_cache(CACHED_WORDS)
 def _analyse(word: str) -> tuple[Parse, ...]:
-    # pymorphy's automata take UTF-8, which has no room for half of a surrogate pair, and end a key at a control code.
-    readable = len(word) <= LONGEST_WORD and word.isprintable()
-    return (readable and (_look_up(word) or _guess(word))) or (Parse(word, *_read_tag("UNKN"), 1.0, False),)
+    if entries := look_up(word):
+        return tuple([Parse(lemma_at(place), *read_tag(tag), score, True) for score, tag, place in entries])
+    guesses = analyzer().parse(word) if _is_readable(word) else ()
+    parses = tuple(Parse(guess.normal_form, *read_tag(str(guess.tag)), guess.score, False) for guess in guesses)
+    return parses or (Parse(word, *read_tag("UNKN"), 1.0, False),)
 
 
-def _look_up(word: str) -> tuple[Parse, ...]:
-    """Goes straight to the dictionary, in a third of the time that `parse` takes to build its objects."""
+def look_up(word: str) -> list[Entry]:
+    """The dictionary's readings of a folded lower-case word, the likeliest first, and none for an unknown word.
+
+    This takes a third of the time that pymorphy's `parse` needs to build its objects.
+    """
+    if not _is_readable(word):
+        return []
     morph = analyzer()
-    dictionary, count = morph.dictionary, morph.prob_estimator.p_t_given_w.get
-    entries = dictionary.words.similar_items(word, morph.char_substitutes)
-    found, total, several = [], 0, len(entries) > 1
-    for spelling, forms in entries:
-        for paradigm, form in forms:
-            tag, score = str(dictionary.build_tag_info(paradigm, form)), 0
-            if several or len(forms) > 1:
-                # Shares were counted by spelling, and a folded word stands for the one with ё too.
-                score = count(f"{word}:{tag}", 0) + (spelling != word and count(f"{spelling}:{tag}", 0))
-            found.append((score, dictionary.build_normal_form(paradigm, form, spelling), tag))
-            total += score
-    found.sort(key=itemgetter(0), reverse=True)
-    return tuple(
-        [Parse(lemma, *_read_tag(tag), score / total if total else 1 / len(found), True) for score, lemma, tag in found]
-    )
+    places = [
+        (paradigm, form, spelling)
+        for spelling, forms in morph.dictionary.words.similar_items(word, morph.char_substitutes)
+        for paradigm, form in forms
+    ]
+    if len(places) < 2:
+        return [(1.0, _tag_at(place[0], place[1]), place) for place in places]
+    count = morph.prob_estimator.p_t_given_w.get
+    entries = []
+    total = 0
+    for place in places:
+        tag = _tag_at(place[0], place[1])
+        # Uses were counted by spelling, and a folded word stands for the one with ё too.
+        uses = count(f"{word}:{tag}", 0) + (place[2] != word and count(f"{place[2]}:{tag}", 0))
+        entries.append((uses, tag, place))
+        total += uses
+    entries.sort(key=itemgetter(0), reverse=True)
+    return [(uses / total if total else 1 / len(places), tag, place) for uses, tag, place in entries]
 
 
-def _guess(word: str) -> tuple[Parse, ...]:
-    parses = analyzer().parse(word)
-    return tuple(Parse(parse.normal_form, *_read_tag(str(parse.tag)), parse.score, False) for parse in parses)
+def lemma_at(place: Place) -> str:
+    """The lemma of an entry, with ё where the dictionary has it."""
+    return analyzer().dictionary.build_normal_form(*place)
 
 
 @cache
-def _read_tag(tag: str) -> tuple[str, frozenset[str]]:
+def read_tag(tag: str) -> tuple[str, frozenset[str]]:
+    """An OpenCorpora tag's part of speech, and all its grammemes."""
     grammemes = tag.replace(" ", ",").split(",")
     return grammemes[0], frozenset(grammemes)
+
+
+def all_tags() -> list[str]:
+    """The OpenCorpora tag of every form that some word has."""
+    return list(map(str, analyzer().dictionary.gramtab))
+
+
+@cache
+def _tag_at(paradigm: int, form: int) -> str:
+    return str(analyzer().dictionary.build_tag_info(paradigm, form))
+
+
+def _is_readable(word: str) -> bool:
+    # pymorphy's automata take UTF-8, which has no room for half of a surrogate pair, and end a key at a control code.
+    return len(word) <= LONGEST_WORD and word.isprintable()

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from crfkit_ru.language.dictionary import analyzer
+from crfkit_ru.language.dictionary import all_tags, read_tag
 from crfkit_ru.language.opencorpora_to_ud import ud_tags
 from crfkit_ru.language.readings import FUNCTION_WORDS
 from crfkit_ru.language.tags import PARTS_OF_SPEECH, changed
@@ -20,10 +20,9 @@ _BY_SHAPE = ("PUNCT", "SYM", "X", "X|Foreign=Yes", "PROPN", "NUM|NumForm=Digit",
 @cache
 def regular_tags() -> frozenset[str]:
     """The usual tags of every form in the dictionary's own table of forms."""
-    tags = {*_BY_SHAPE, *(tag for own in FUNCTION_WORDS.values() for tag in own)}
-    for form in analyzer().dictionary.gramtab:
-        pos, *others = str(form).replace(" ", ",").split(",")
-        grammemes = frozenset({pos, *others} - {"Fixd", "Infr", "Erro", "Arch", "Dist", "Slng", "Qual", "Sgtm"})
+    tags = {*_BY_SHAPE, *(tag for listed in FUNCTION_WORDS.values() for tag in listed)}
+    for pos, all_grammemes in map(read_tag, all_tags()):
+        grammemes = all_grammemes - {"Fixd", "Infr", "Erro", "Arch", "Dist", "Slng", "Qual", "Sgtm"}
         for classes in _CLASSES.get(pos, [()]):
             for reflexive in {False, "intr" in grammemes and not classes}:
                 tags.update(ud_tags(pos, grammemes, classes, reflexive))
