@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from crfkit.cli.options import AsSource, output_format, read_as_task, reading_task_option, source_options
+from crfkit.data.record import NO_RECORD
 from crfkit.data.schemes import SCHEMES
 from crfkit.errors import CrfkitError
 from crfkit.formats.source import OUTPUT_FORMATS
@@ -46,7 +47,8 @@ def convert(
     if output and not format and output_format(output, OUTPUT_FORMATS) is None and not scheme:
         raise CrfkitError(f"{output}: the name does not say which format to write; give --format")
     sentences = read_as_task(task, source)
-    same = "conllu" if "conllu" in sentences[0].meta else "jsonl" if "fields" in sentences[0].meta else "conll"
+    read_as = (sentences[0].record or NO_RECORD).format
+    same = {"conllu": "conllu", "jsonl": "jsonl", "brat": "jsonl"}.get(read_as, "conll")
     columns = None if keep_columns is None else [name.strip() for name in keep_columns.split(",") if name.strip()]
     write(
         sentences,

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from crfkit.data.record import NO_RECORD
 from crfkit.data.sentence import Sentence
 from crfkit.data.tagged import Tagged
 from crfkit.formats.columns import write_columns
@@ -44,7 +45,7 @@ class Printer:
 
     def _jsonl(self, answer: Answer) -> str:
         tagged = answer.best[0]
-        record: dict[str, Any] = {**answer.item.meta.get("fields", {}), **as_record(tagged)}
+        record: dict[str, Any] = {**(answer.item.record or NO_RECORD).fields, **as_record(tagged)}
         record.setdefault("spans", [])
         record["offsets"] = tagged.offsets
         record["confidences"] = [round(confidence, DIGITS) for confidence in tagged.confidences]
@@ -70,7 +71,7 @@ class Printer:
         )
 
     def _conllu(self, answer: Answer) -> str:
-        field = answer.item.meta.get("label_field", self.field) if self.has_label_field else self.field
+        field = (self.has_label_field and (answer.item.record or NO_RECORD).label_field) or self.field
         given = None if isinstance(answer.item, Text) else answer.item.columns.get("upos")
         # A task that fills in UPOS itself has said all that its labels say.
         filled = answer.best[0].columns.get("upos", given) is not given
@@ -92,13 +93,10 @@ def _likely(marginals: Mapping[str, float]) -> dict[str, float]:
 def _sentences(answer: Answer) -> Iterator[tuple[Sentence, slice]]:
     """Each sentence of each labelling, with its place among the record's tokens."""
     for rank, tagged in enumerate(answer.best, 1):
-        meta = dict(tagged.meta)
+        record = tagged.record or NO_RECORD
         if answer.ranked:
-            meta["comments"] = [
-                *meta.get("comments", ()),
-                f"# rank = {rank}",
-                f"# probability = {_probability(tagged)}",
-            ]
+            ranking = [f"# rank = {rank}", f"# probability = {_probability(tagged)}"]
+            record = replace(record, comments=[*record.comments, *ranking])
         for start, end in pairwise([0, *tagged.meta.get("sentence_ends", [len(tagged)] if tagged.tokens else [])]):
             part = slice(start, end)
             sentence = Sentence(
@@ -108,6 +106,6 @@ def _sentences(answer: Answer) -> Iterator[tuple[Sentence, slice]]:
                 offsets=tagged.offsets[part],
                 columns={name: values[part] for name, values in tagged.columns.items()},
                 weight=tagged.weight,
-                meta=meta,
+                record=record,
             )
             yield cropped(sentence), part

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from crfkit.data.record import NO_RECORD
 from crfkit.data.schemes import OUTSIDE, convert_labels, detect_scheme, find_chunks
 from crfkit.data.sentence import Sentence, exact_labels, label_names
 from crfkit.data.tokenizer import is_unspaced
@@ -36,8 +37,8 @@ class Audit:
             for start, end in ill_formed_spans(labels, self.scheme):
                 spelled = [f"{sentence.tokens[at]}/{labels[at]}" for at in range(start, end)]
                 self.add("ill-formed spans", sentence, f"token {start + 1}: {_shortened(spelled)}")
-        for kind, span in sentence.meta.get("flaws", ()):
-            self.add(f"spans {kind}", sentence, f"{span.label} {span.start}-{span.end} {span.text!r:.60}")
+        for flaw in (sentence.record or NO_RECORD).flaws:
+            self.add(f"spans {flaw.kind}", sentence, f"{flaw.label} {flaw.start}-{flaw.end} {flaw.text!r:.60}")
         first = self.first.setdefault(_wording(sentence.tokens), sentence)
         if len(first) == len(sentence) and first.labels != sentence.labels:
             self.add("sentences repeated with other labels", sentence, f"as {first.origin}")

@@ -9,10 +9,11 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from crfkit.data.record import Flaw, Record
 from crfkit.data.sentence import Sentence, Span
 from crfkit.errors import CrfkitWarning
 from crfkit.formats.source import Source
-from crfkit.formats.standoff import DISCONTINUOUS, Flaw, Split, Text, label_text
+from crfkit.formats.standoff import DISCONTINUOUS, Split, Text, flaw_of, label_text
 
 _ENTITY = re.compile(r"T\S*\s+(\S+)\s+([0-9]{1,9}\s+[0-9]{1,9}(?:; *[0-9]{1,9}\s+[0-9]{1,9})*)(?:\s(.*))?")
 _OTHER_KINDS = re.compile(r"(?:[RENAM#][0-9]\S*|[#*])\s")  # relations, events, links, attributes, notes, equivalences
@@ -47,7 +48,7 @@ def brat_texts(source: Source, labelled: bool) -> Iterator[Text]:
         document, annotations = source.at(path), source.at(partner(path, ".ann"))
         text = "".join(line for _, line in document.lines(keep_ends=True, may_be_empty=True))
         text, spans, flaws = _spans(text, annotations) if labelled else (text, [], [])
-        yield Text(text, document.origin(1), spans, {"fields": {"document": path.stem}}, flaws=flaws)
+        yield Text(text, document.origin(1), spans, Record("brat", fields={"document": path.stem}, flaws=flaws))
 
 
 def _documents(source: Source, labelled: bool) -> list[Path]:
@@ -97,7 +98,7 @@ def _spans(saved: str, source: Source) -> tuple[str, list[Span], list[Flaw]]:
         if all(gap.isspace() and "\n" in gap for gap in gaps):  # brat cuts a span at each line break
             spans.append(span)
         else:
-            flaws.append(Flaw(DISCONTINUOUS, span))
+            flaws.append(flaw_of(DISCONTINUOUS, span))
     return text, spans, flaws
 
 

@@ -1,8 +1,8 @@
 """Column files: a token a line, and a blank line after each sentence."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
+from crfkit.data.record import NO_RECORD, Record
 from crfkit.data.sentence import Annotation, Sentence
 from crfkit.formats.cells import OPEN, Annotations, Comments, spell_annotation, spell_comments
 from crfkit.formats.column_layout import DOCUMENT_START, Layout
@@ -51,16 +51,13 @@ class _Block:
         tokens, cells = columns.pop("token"), columns.pop("label", [])
         if "" in tokens:
             raise self.source.error(self.numbers[tokens.index("")], "the token is missing; write it, or drop the line")
-        meta: dict[str, Any] = {"comments": self.comments.lines} if self.comments.lines else {}
-        if self.starts_document:
-            meta["starts_document"] = True
         return Sentence(
             tokens,
             self._labels(tokens, cells) if labelled else None,
             columns=columns,
             weight=self.comments.weight,
             origin=self.source.origin(self.numbers[0]),
-            meta=meta,
+            record=Record("conll", comments=self.comments.lines, starts_document=self.starts_document),
         )
 
     def _labels(self, tokens: list[str], cells: list[str]) -> list[Annotation]:
@@ -81,8 +78,9 @@ def write_columns(sentence: Sentence, after: Sequence[Sequence[str]] = ()) -> st
     """Token, other columns and label, then the columns `after`."""
     labels = [] if sentence.labels is None else [list(map(spell_annotation, sentence.labels))]
     columns = [sentence.tokens, *sentence.columns.values(), *labels, *after]
-    lines = spell_comments(sentence.meta.get("comments", ()), sentence.weight)
-    if sentence.meta.get("starts_document"):
+    record = sentence.record or NO_RECORD
+    lines = spell_comments(record.comments, sentence.weight)
+    if record.starts_document:
         lines = ["\t".join([DOCUMENT_START, *["O"] * (len(columns) - 1)]), "", *lines]
     return "\n".join([*lines, *tab_rows(columns), "", ""])
 

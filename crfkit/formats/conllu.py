@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
+from crfkit.data.record import NO_RECORD, Record
 from crfkit.data.schemes import OUTSIDE, detect_scheme
 from crfkit.data.sentence import Annotation, Sentence
 from crfkit.errors import unknown
@@ -38,7 +39,13 @@ def read_conllu(source: Source, lines: Lines, labelled: bool) -> Iterator[Senten
             columns=columns,
             weight=block.comments.weight,
             origin=source.origin(block.numbers[0]),
-            meta={"comments": block.comments.lines, "conllu": block.other_lines, "label_field": field},
+            record=Record(
+                "conllu",
+                label_columns=frozenset(field.partition(".")[0].split("+") if labelled else ()),
+                label_field=field,
+                comments=block.comments.lines,
+                other_lines=block.other_lines,
+            ),
         )
 
 
@@ -154,9 +161,10 @@ def _blocks(source: Source, lines: Lines) -> Iterator[_Block]:
 def write_conllu(sentence: Sentence, field: str) -> str:
     """The sentence with its labels in `field`. Columns named as CoNLL-U's fields fill those."""
     size = len(sentence)
+    record = sentence.record or NO_RECORD
     columns = {name: sentence.columns.get(name) or ["_"] * size for name in FIELDS}
-    comments = spell_comments(sentence.meta.get("comments", ()), sentence.weight)
-    if "conllu" not in sentence.meta and sentence.text is not None and sentence.offsets is not None:
+    comments = spell_comments(record.comments, sentence.weight)
+    if record.format != "conllu" and sentence.text is not None and sentence.offsets is not None:
         if not any(map(_TEXT_COMMENT.match, comments)):
             comments.append(f"# text = {' '.join(sentence.text.splitlines())}")
         if "misc" not in sentence.columns:
@@ -165,7 +173,7 @@ def write_conllu(sentence: Sentence, field: str) -> str:
     if sentence.labels is not None:
         columns |= _label_columns(sentence.labels, field, columns["misc"])
     rows = tab_rows([list(map(str, range(1, size + 1))), sentence.tokens, *columns.values()])
-    for position, line in reversed(sentence.meta.get("conllu", ())):
+    for position, line in reversed(record.other_lines):
         rows.insert(position, line)
     return "\n".join([*comments, *rows, "", ""])
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
+from crfkit.data.record import Record
 from crfkit.data.sentence import Sentence
 from crfkit.formats.cells import Annotations, parse_weight, spell_annotation
 from crfkit.formats.columns import check_length
@@ -142,7 +143,7 @@ class _Table:
             else:
                 fields = {name: cell for name, cell in zip(self.header, cells, strict=False) if name.strip()}
                 del fields[self.header[self.roles["text"]]]
-                yield Text(text, origin, meta={"fields": fields})
+                yield Text(text, origin, record=Record("csv", fields=fields))
 
     def _checked(self, rows: Iterable[Row]) -> Iterator[Row]:
         """Rows as wide as the header. Empty rows, and the header again, have no cells."""

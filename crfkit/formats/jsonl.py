@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
+from crfkit.data.record import NO_RECORD, Record
 from crfkit.data.schemes import find_chunks
 from crfkit.data.sentence import Annotation, Sentence, Span, exact_labels
 from crfkit.errors import CrfkitError
@@ -87,7 +88,9 @@ class _Record:
             partial=self.fields.get("partial") is True,
         )
         columns = self._columns() if tokens is not None else {}
-        whole = whole._replace(meta={"fields": {n: v for n, v in self.fields.items() if n not in _DERIVED}})
+        whole = whole._replace(
+            record=Record("jsonl", fields={n: v for n, v in self.fields.items() if n not in _DERIVED})
+        )
         if tokens is None:
             yield whole
             return
@@ -124,7 +127,7 @@ class _Record:
             columns=columns,
             weight=whole.weight,
             origin=whole.origin,
-            meta=whole.meta,
+            record=whole.record,
         )
 
     def _columns(self) -> dict[str, list[str]]:
@@ -201,7 +204,7 @@ def _first(fields: Mapping[str, Any], names: tuple[str, ...], default: object = 
 
 def as_record(sentence: Sentence) -> dict[str, Any]:
     """The fields that came with the sentence, then whatever is known of it."""
-    record = dict(sentence.meta.get("fields", ()))
+    record = dict((sentence.record or NO_RECORD).fields)
     if sentence.text is not None:
         record["text"] = sentence.text
     record["tokens"] = sentence.tokens

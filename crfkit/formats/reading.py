@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from os import PathLike
 
+from crfkit.data.record import NO_RECORD
 from crfkit.data.sentence import Sentence
 from crfkit.data.tokenizer import split_text
 from crfkit.errors import CrfkitWarning
@@ -29,7 +30,7 @@ def read(source: Source | str | PathLike[str], *, split: Split = split_text) -> 
     if source.span_types and not any(sentence.spans for sentence in sentences):
         types = ",".join(source.span_types)
         warnings.warn(f"{source.name}: no character span has a type among {types}", CrfkitWarning, stacklevel=2)
-    if flaws := Counter(flaw.kind for sentence in sentences for flaw in sentence.meta.get("flaws", ())):
+    if flaws := Counter(flaw.kind for sentence in sentences for flaw in (sentence.record or NO_RECORD).flaws):
         counts = ", ".join(f"{count:,} {kind}" for kind, count in flaws.most_common())
         message = f"{source.name}: {UNFIT_SPANS}: {counts}; crfkit check shows where"
         warnings.warn(message, CrfkitWarning, stacklevel=2)

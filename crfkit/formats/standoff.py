@@ -1,18 +1,19 @@
 """Between text with character spans and sentences of labelled tokens."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, chain, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from crfkit.data.record import NO_RECORD, Flaw, Record
 from crfkit.data.schemes import OUTSIDE, Chunk, detect_scheme, find_chunks, spell_chunks, split_label
 from crfkit.data.sentence import Annotation, Sentence, Span, label_names, text_and_offsets
 
 Split = Callable[[str], Sequence[Sentence]]
 Offsets = Sequence[tuple[int, int]]
 
-# What can be wrong with a span, and what is then done. A sentence lists its own in meta["flaws"].
+# What can be wrong with a span, and what is then done.
 NESTED = "inside or across another (left out)"
 DISCONTINUOUS = "discontinuous (left out)"
 SHARED_TOKEN = "sharing a token with another (left out)"
@@ -20,9 +21,8 @@ NO_TOKEN = "without a token (left out)"
 OFF_BOUNDARY = "off token boundaries (widened to whole tokens)"
 
 
-class Flaw(NamedTuple):
-    kind: str
-    span: Span
+def flaw_of(kind: str, span: Span) -> Flaw:
+    return Flaw(kind, span.start, span.end, span.label, span.text)
 
 
 class Text(NamedTuple):
@@ -31,10 +31,9 @@ class Text(NamedTuple):
     text: str
     origin: str = ""
     spans: Sequence[Span] = ()
-    meta: Mapping[str, Any] = {}
+    record: Record = NO_RECORD
     weight: float = 1.0
     partial: bool = False  # whether what lies outside the spans is unknown, and not O
-    flaws: Sequence[Flaw] = ()
 
 
 def label_text(text: Text, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
@@ -52,8 +51,8 @@ def label_text(text: Text, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
     own_flaws: list[list[Flaw]] = [[] for _ in kept]
     for chunk, span in placed.items():
         own_spans[bisect_right(starts, offsets[chunk.start][0])].append(span)
-    for flaw in (*text.flaws, *flaws):
-        own_flaws[bisect_right(starts, flaw.span.start)].append(flaw)
+    for flaw in (*text.record.flaws, *flaws):
+        own_flaws[bisect_right(starts, flaw.start)].append(flaw)
     for index, (first, end) in enumerate(pairwise(kept)):
         sentence = _joined(sentences[first:end])
         yield replace(
@@ -62,7 +61,7 @@ def label_text(text: Text, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
             spans=own_spans[index],
             weight=text.weight,
             origin=text.origin,
-            meta={**sentence.meta, **text.meta, **({"flaws": own_flaws[index]} if own_flaws[index] else {})},
+            record=replace(text.record, flaws=own_flaws[index]),
         )
 
 
@@ -86,13 +85,13 @@ def place_spans(spans: Iterable[Span], offsets: Offsets, text: str) -> tuple[dic
     for span in sorted((_trimmed(span, text) for span in spans), key=lambda span: (span.start, -span.end)):
         first, end = bisect_right(ends, span.start), bisect_left(starts, span.end)
         if first >= end or span.start == span.end:
-            flaws.append(Flaw(NO_TOKEN, span))
+            flaws.append(flaw_of(NO_TOKEN, span))
         elif first < taken:
-            flaws.append(Flaw(NESTED if span.start < reach else SHARED_TOKEN, span))
+            flaws.append(flaw_of(NESTED if span.start < reach else SHARED_TOKEN, span))
         else:
             placed[Chunk(first, end, span.label)], taken, reach = span, end, span.end
             if (starts[first], ends[end - 1]) != (span.start, span.end):
-                flaws.append(Flaw(OFF_BOUNDARY, span))
+                flaws.append(flaw_of(OFF_BOUNDARY, span))
     return placed, flaws
 
 

@@ -7,6 +7,7 @@ from itertools import groupby
 from os import PathLike
 from pathlib import Path
 
+from crfkit.data.record import NO_RECORD
 from crfkit.data.schemes import SCHEMES, convert_labels
 from crfkit.data.sentence import Sentence, exact_labels, label_names, text_and_offsets
 from crfkit.data.tokenizer import is_unspaced
@@ -50,7 +51,9 @@ def write(
 
 def _with_columns(sentence: Sentence, names: Sequence[str] | None, format: str) -> Sentence:
     if names is None:
-        return replace(sentence, columns={}) if "conllu" in sentence.meta and format != "conllu" else sentence
+        return (
+            replace(sentence, columns={}) if (sentence.record or NO_RECORD).format == "conllu" != format else sentence
+        )
     if strange := [name for name in names if name not in sentence.columns]:
         raise sentence.error(str(unknown("column", strange[0], sentence.columns)))
     return replace(sentence, columns={name: sentence.columns[name] for name in names})
@@ -86,7 +89,7 @@ def _lines(sentences: list[Sentence], format: str) -> Iterator[str]:
         return map(write_columns, sentences)
     if format == "conllu":
         field = field_for(label_names(sentences))
-        return (write_conllu(sentence, sentence.meta.get("label_field", field)) for sentence in sentences)
+        return (write_conllu(sentence, (sentence.record or NO_RECORD).label_field or field) for sentence in sentences)
     separator = _separator(sentences)
     if format == "text":
         return (" ".join(text_and_offsets(own, separator)[0].splitlines()) + "\n" for own in sentences)
@@ -113,8 +116,9 @@ def _brat_files(sentences: list[Sentence]) -> Iterator[tuple[str, str]]:
 
     def document(sentence: Sentence) -> object:
         nonlocal number
-        number += bool(sentence.meta.get("starts_document"))
-        return number, sentence.meta.get("fields", {}).get("document")
+        record = sentence.record or NO_RECORD
+        number += record.starts_document
+        return number, record.fields.get("document")
 
     for index, (_, group) in enumerate(groupby(sentences, document), 1):
         text, annotations = write_brat([with_spans(sentence, separator) for sentence in group])
