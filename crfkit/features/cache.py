@@ -14,10 +14,12 @@ class Cache(dict[Any, bytes]):
     """
 
     def __init__(self, compute: Callable[[Any], bytes], budget: int) -> None:
-        self._compute, self._budget, self._spent = compute, budget, 0
+        self.compute = compute
+        self._budget = budget
+        self._spent = 0
 
     def __missing__(self, key: Any) -> bytes:
-        value = self._compute(key)
+        value = self.compute(key)
         if self._spent > self._budget:
             self.clear()
         self._spent += ENTRY_BYTES + len(value) + (key.__sizeof__() if type(key) is str else _deep_size(key))

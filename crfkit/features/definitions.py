@@ -20,13 +20,16 @@ class Attribute:
     function: Callable[[Any], Any] | None = field(default=None, hash=False)  # a callable need not be hashable
     column: str | int | None = None  # None for the tokens themselves
     whole_sentence: bool = False
+    outputs: tuple[str, ...] = ()  # the names of all the lists that `function` returns, if it returns several
+    output: int = 0  # which of those this attribute is
 
 
 @dataclass(frozen=True)
 class Feature:
-    """The values of one or more attributes at fixed distances from a token.
+    """A feature template: the values of one or more functions at fixed offsets from a token.
 
-    `feature[-1]` looks one token back, and `first & second` fires for each pair of their values.
+    `word`, `column`, `per_sentence` and `gazetteer` make one; use the class itself only in type annotations.
+    `feature[-1]` looks one token back, and the conjunction `first & second` fires for each pair of their values.
     """
 
     _terms: tuple[tuple[Attribute, int], ...]
@@ -87,9 +90,27 @@ def column(key: str | int, function: Callable[[str], Any] | None = None, name: s
     return _feature(Attribute(name or (label if function is None else f"{_name_of(function)}({label})"), function, key))
 
 
-def per_sentence(function: Callable[[Sentence], Sequence[Any]], name: str | None = None) -> Feature:
-    """`function(sentence)`, which returns one value for each token."""
-    return _feature(Attribute(name or _name_of(function), function, whole_sentence=True))
+@overload
+def per_sentence(function: Callable[[Sentence], Sequence[Any]], name: str | None = None) -> Feature: ...
+@overload
+def per_sentence(function: Callable[[Sentence], Any], *, names: Sequence[str]) -> list[Feature]: ...
+def per_sentence(
+    function: Callable[[Sentence], Any], name: str | None = None, *, names: Sequence[str] | None = None
+) -> Feature | list[Feature]:
+    """`function(sentence)`, which returns one value for each token.
+
+    With `names`, the result is a feature for each name, and one call computes them all. The function then returns a
+    list of values for each name: as a tuple in the order of `names`, or as a dict by name.
+    """
+    if names is None:
+        return _feature(Attribute(name or _name_of(function), function, whole_sentence=True))
+    outputs = () if isinstance(names, str) else tuple(names)
+    if name or not outputs or len({*outputs}) < len(outputs) or not all(isinstance(each, str) for each in outputs):
+        raise CrfkitError(f"names lists distinct strings, one for each feature, in place of name, but got {names!r}")
+    return [
+        _feature(Attribute(output, function, whole_sentence=True, outputs=outputs, output=index))
+        for index, output in enumerate(outputs)
+    ]
 
 
 @overload
@@ -118,7 +139,7 @@ def dense(vectors: Feature | Callable[[str], Any], name: str | None = None) -> D
 def with_columns(make: Callable[[Sequence[str]], Sequence[Any]]) -> WithColumns:
     """The features `make(names)`, given the names of the columns that all the training sentences have.
 
-    Columns that a sentence lists in `meta["gold_columns"]` are left out.
+    Columns that give the labels away, the `gold_columns` of any sentence, are left out.
     """
     return WithColumns(make)
 

@@ -45,6 +45,10 @@ class FeatureIndex:
     def dense_size(self) -> int:
         return sum(vectors.size for vectors in self._vectors)
 
+    @property
+    def columns(self) -> tuple[str | int, ...]:
+        return self._plan.columns()
+
     def state_names(self, ids: ArrayLike | None = None) -> list[str]:
         return self._states.names(list(self._vocabulary), ids)
 
@@ -143,7 +147,7 @@ class FeatureIndex:
 
 def _shared_columns(sentences: Sequence[Sentence]) -> list[str]:
     layouts = list(dict.fromkeys(tuple(sentence.columns) for sentence in sentences if sentence.tokens)) or [()]
-    gold = {name for sentence in sentences for name in sentence.meta.get("gold_columns", ())}
+    gold = {name for sentence in sentences for name in sentence.gold_columns}
     return [name for name in layouts[0] if name not in gold and all(name in layout for layout in layouts)]
 
 

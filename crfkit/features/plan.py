@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
@@ -39,6 +39,11 @@ class Plan:
         self.states = self._program([feature for feature in sparse if not feature._on_edge], skip=0)
         self.edges = self._program([feature for feature in sparse if feature._on_edge], skip=1)
         self.dense = [feature for feature in flat if isinstance(feature, Dense)]
+
+    def columns(self) -> tuple[str | int, ...]:
+        """The names, or positions from 0, of the columns that `column()` features and templates read."""
+        attributes = [*self.names, *(feature.attribute for feature in self.dense)]
+        return tuple(dict.fromkeys(attribute.column for attribute in attributes if attribute.column is not None))
 
     def describe(self) -> list[str]:
         """One line for each feature: a saved model fits the tasks whose lines are its own."""
@@ -87,8 +92,12 @@ def _distinct_names(attributes: Sequence[Attribute]) -> dict[Attribute, str]:
 
 
 def _read_together(attributes: Sequence[Attribute]) -> list[list[Attribute]]:
-    """The functions of one column share a cache; a function of the sentence stands alone."""
+    """The functions of one column share a cache, and the outputs of one function of the sentence share a call."""
     groups: dict[Any, list[Attribute]] = {}
     for attribute in attributes:
-        groups.setdefault(attribute if attribute.whole_sentence else attribute.column, []).append(attribute)
+        if attribute.outputs:
+            source: Any = replace(attribute, name="", output=0)
+        else:
+            source = attribute if attribute.whole_sentence else attribute.column
+        groups.setdefault(source, []).append(attribute)
     return list(groups.values())

@@ -6,7 +6,6 @@ A word's records are cached as bytes, so a batch costs one dict look-up a token 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -40,10 +39,10 @@ class Reader:
     def __init__(self, plan: Plan, vocabulary: Vocabulary) -> None:
         self._vocabulary, self._reach, self._attributes = vocabulary, plan.reach, len(plan.names)
         self._groups = [
-            _SentenceGroup(group[0], vocabulary) if group[0].whole_sentence else _WordGroup(group, vocabulary)
+            _SentenceGroup(group, vocabulary) if group[0].whole_sentence else _WordGroup(group, vocabulary)
             for group in plan.groups
         ]
-        self._group_ends = np.array(list(accumulate(map(len, plan.groups))), np.int64)
+        self._group_ends = np.cumsum([size for group in self._groups for size in group.sizes], dtype=np.int64)
         self._padding = self._padding_records()
         self._lacks_unknown = not vocabulary.growing
 
@@ -64,7 +63,8 @@ class Reader:
         """Drop the records that were made while unknown atoms were left out."""
         self._padding = self._padding_records()
         for group in self._groups:
-            group.cache.clear()
+            for cache in group.caches:
+                cache.clear()
 
     def _padding_records(self) -> bytes:
         """Outside the sentence every attribute is _B-1, _B+1 and so on, as in CRF++."""
@@ -78,13 +78,14 @@ class _WordGroup:
     def __init__(self, attributes: Sequence[Attribute], vocabulary: Vocabulary) -> None:
         self._first, self._vocabulary = attributes[0], vocabulary
         self._plain = len(attributes) == 1 and attributes[0].function is None  # as in a template
-        self.cache = Cache(partial(_word_records, attributes, vocabulary), WORD_CACHE_BYTES)
+        self.sizes = [len(attributes)]  # the records of all attributes come together, token by token
+        self.caches = [Cache(partial(_word_records, attributes, vocabulary), WORD_CACHE_BYTES)]
 
     def read(self, sentences: Sequence[Sentence], tokens: int) -> bytes:
         words = _one_each(words_of(sentences, self._first), tokens)
         if self._plain and not self._vocabulary.growing and (records := self._vocabulary.records(words)):
             return records
-        return b"".join(map(self.cache.__getitem__, words))
+        return b"".join(map(self.caches[0].__getitem__, words))
 
 
 def _one_each(values: list[Any], tokens: int) -> list[Any]:
@@ -101,25 +102,27 @@ def _word_records(attributes: Sequence[Attribute], vocabulary: Vocabulary, word:
 
 
 class _SentenceGroup:
-    """One attribute that is a function of the sentence."""
+    """The attributes that one function of the sentence gives. Their records come attribute by attribute."""
 
-    def __init__(self, attribute: Attribute, vocabulary: Vocabulary) -> None:
-        self._attribute = attribute
-        self._record = partial(vocabulary.record, attribute.name)
-        self.cache = Cache(self._record, VALUE_CACHE_BYTES)
+    def __init__(self, attributes: Sequence[Attribute], vocabulary: Vocabulary) -> None:
+        self._attributes = attributes
+        self.sizes = [1] * len(attributes)
+        self.caches = [Cache(partial(vocabulary.record, each.name), VALUE_CACHE_BYTES) for each in attributes]
 
     def read(self, sentences: Sequence[Sentence], tokens: int) -> bytes:
-        records: list[bytes] = []
+        by_attribute: list[list[bytes]] = [[] for _ in self._attributes]
         for sentence in sentences:
-            values = sentence_values(self._attribute, sentence)
+            outputs = sentence_values(self._attributes, sentence)
             try:
-                records += self._records(values)
+                for records, cache, values in zip(by_attribute, self.caches, outputs, strict=True):
+                    records += _value_records(cache, values)
             except CrfkitError as error:
                 raise sentence.error(str(error)) from None
-        return b"".join(_one_each(records, tokens))
+        return b"".join([b"".join(_one_each(records, tokens)) for records in by_attribute])
 
-    def _records(self, values: Sequence[Any]) -> list[bytes]:
-        try:
-            return list(map(self.cache.__getitem__, values))
-        except TypeError:  # lists and dicts cannot be keys of the cache
-            return list(map(self._record, values))
+
+def _value_records(cache: Cache, values: Sequence[Any]) -> list[bytes]:
+    try:
+        return list(map(cache.__getitem__, values))
+    except TypeError:  # lists and dicts cannot be keys of the cache
+        return list(map(cache.compute, values))

@@ -50,16 +50,33 @@ def apply(attribute: Attribute, argument: Any) -> Any:
         raise
 
 
-def sentence_values(attribute: Attribute, sentence: Sentence) -> Sequence[Any]:
+def sentence_values(attributes: Sequence[Attribute], sentence: Sentence) -> list[Sequence[Any]]:
+    """For each attribute, a value for each token. The attributes share one function, which is called once."""
     if not sentence.tokens:
-        return ()
-    values = apply(attribute, sentence)
+        return [()] * len(attributes)
+    result = apply(attributes[0], sentence)
+    outputs = _in_order(result, attributes[0].outputs, sentence) if attributes[0].outputs else [result]
+    return [_one_for_each_token(outputs[attribute.output], attribute.name, sentence) for attribute in attributes]
+
+
+def _in_order(result: Any, names: Sequence[str], sentence: Sentence) -> Sequence[Any]:
+    if isinstance(result, (tuple, list)) and len(result) == len(names):
+        return result
+    if isinstance(result, Mapping) and all(name in result for name in names):
+        return [result[name] for name in names]
+    raise sentence.error(
+        f"the function of the features {', '.join(names)} must give a list of values for each of them, "
+        f"in a tuple or a dict, but gave {brief(result)}"
+    )
+
+
+def _one_for_each_token(values: Any, name: str, sentence: Sentence) -> Sequence[Any]:
     if not isinstance(values, (list, tuple, np.ndarray)):
         if isinstance(values, str | Mapping | set | frozenset) or not isinstance(values, Iterable):
-            raise sentence.error(f"the feature {attribute.name} must give a list of values, but gave {brief(values)}")
+            raise sentence.error(f"the feature {name} must give a list of values, but gave {brief(values)}")
         values = list(values)
-    if len(values) != len(sentence):
+    if len(values) != len(sentence.tokens):
         raise sentence.error(
-            f"the feature {attribute.name} gave {len(values)} values for {len(sentence)} tokens; give one for each"
+            f"the feature {name} gave {len(values)} values for {len(sentence)} tokens; give one for each"
         )
     return values

@@ -29,7 +29,7 @@ class Vectors:
     def read(self, sentences: Sequence[Sentence], lengths: Int64s) -> Floats:
         """(tokens, size), with zeros where there is no vector."""
         if self._attribute.whole_sentence:
-            rows = [self._checked(each) for one in sentences for each in sentence_values(self._attribute, one)]
+            rows = [self._checked(each) for one in sentences for each in sentence_values([self._attribute], one)[0]]
         else:
             rows = list(map(self._cache.__getitem__, words_of(sentences, self._attribute)))
         if not self.size:

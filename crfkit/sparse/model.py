@@ -27,6 +27,11 @@ class SparseModel:
         self._scorer = Scorer(labels, self.parts, weights)
         self.most_tokens = self._scorer.most_tokens(index.edge_count > 0)  # that a batch should have
 
+    @property
+    def columns(self) -> tuple[str | int, ...]:
+        """The columns that `column()` features and templates read: names, or positions from 0."""
+        return self.index.columns
+
     def lattice(self, batch: Batch) -> Lattice:
         return self._scorer.lattice(self.index.encode(batch.sentences), batch.candidates)
 

@@ -70,6 +70,9 @@ class SparseTrainer:
         if self._dev:
             yield from Scorer(problem.labels, problem.parts, weights, problem.layout).lattices(*self._dev)
 
+    def agree_on(self, score: float) -> float:
+        return score  # sparse training runs in one process
+
     def weights(self) -> State:
         return State({}, {"vector": self._learner.vector()})
 

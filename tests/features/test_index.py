@@ -111,6 +111,39 @@ def test_a_function_of_sentence_and_position_is_a_feature():
     ]
 
 
+@pytest.mark.parametrize("as_dict", [False, True])
+def test_one_call_gives_several_named_features(as_dict):
+    calls = []
+
+    def both(sentence):
+        calls.append(sentence)
+        outputs = {"upper": [token.upper() for token in sentence.tokens], "size": list(map(len, sentence.tokens))}
+        return outputs if as_dict else tuple(outputs.values())
+
+    upper, size = per_sentence(both, names=["upper", "size"])
+    together = FeatureIndex([size, word(), upper[-1] & size])
+    expected = named(together.grow(sentences("a bb", "ccc")).states, together.state_names())
+    assert len(calls) == 2
+    assert expected[1] == {"size[0]": 2, "word[0]=bb": 1, "upper[-1]=A & size[0]": 2}
+
+    upper = per_sentence(lambda sentence: [token.upper() for token in sentence.tokens], "upper")
+    size = per_sentence(lambda sentence: list(map(len, sentence.tokens)), "size")
+    apart = FeatureIndex.from_state([size, word(), upper[-1] & size], together.state())
+    assert named(apart.encode(sentences("a bb", "ccc")).states, apart.state_names()) == expected
+
+
+def test_an_index_knows_the_columns_that_it_reads():
+    built = FeatureIndex([word(), column("pos")[1], column("pos", str.upper), dense(column(0, lambda _: [1.0]))])
+    built.grow(sentences("a"))
+    assert built.columns == ("pos", 0)
+
+
+def test_with_columns_leaves_out_gold_columns():
+    built = FeatureIndex([with_columns(lambda names: [column(name) for name in names])])
+    built.grow([Sentence(["a"], columns={"tag": ["x"], "pos": ["N"]}, meta={"gold_columns": ["tag"]})])
+    assert built.state_names() == ["pos[0]=N"]
+
+
 def test_a_word_is_computed_once():
     seen = []
     built = FeatureIndex(word(lambda token: seen.append(token) or token).window(-2, 2))
@@ -165,6 +198,8 @@ def test_dense_vectors_are_shifted_within_their_sentence():
         (word(lambda _: ["x"] * 400) & word(lambda _: ["y"] * 400), "over 100,000 values"),
         (per_sentence(lambda _: ["x"]), "1 values for 2 tokens"),
         (per_sentence(lambda _: "xy"), "must give a list"),
+        (per_sentence(lambda _: [["x", "y"]], names=["a", "b"]), "features a, b must give a list of values for each"),
+        (per_sentence(lambda _: {"a": ["x", "y"], "b": ["x"]}, names=["a", "b"]), "b gave 1 values for 2 tokens"),
         (column("lemma"), "needs the column 'lemma', but the input has pos"),
         (column(1), "needs 2 column"),
         (dense(lambda token: [1.0] * len(token)), "have 1 numbers, and this has 2"),
@@ -191,6 +226,7 @@ def test_an_unusable_feature_is_named(feature, message):
         (lambda: word()[-60][-60], "past the limit"),
         (lambda: word().window(2, -2), "left to right"),
         (lambda: word("lower"), "made from a function"),
+        (lambda: per_sentence(len, names="ab"), "distinct strings"),
         (lambda: column(-1), "position from 0"),
         (lambda: dense(word() & word()[1]), "not a conjunction"),
     ],
