@@ -1,4 +1,4 @@
-"""`parallel.stream` on a Dask cluster. Workers need crfkit, but none of the user's files."""
+"""`parallel.stream` on a Dask cluster. Its scheduler and workers need crfkit, but none of the user's files."""
 
 import logging
 import pickle
@@ -9,7 +9,8 @@ from contextlib import suppress
 from typing import Any
 
 from crfkit.errors import CrfkitError, CrfkitWarning
-from crfkit.parallel.processes import Outcome, R, Start, T, Worker, batches, in_order
+from crfkit.parallel.batching import batches
+from crfkit.parallel.worker import R, Reply, Start, T, Worker, in_order, pickle_batch
 
 try:
     import distributed
@@ -17,35 +18,28 @@ except ImportError:
     raise CrfkitError("--scheduler needs Dask; install crfkit's cluster extra, or dask[distributed]") from None
 
 CONNECT_SECONDS = 10
-_LEAST_WINDOW = 32  # batches under way, which leaves work for workers that join later
-
-
-class _Holder(distributed.WorkerPlugin):
-    """The scheduler hands a plugin to every worker, also to one that replaces a dead one."""
-
-    def __init__(self, start: bytes) -> None:
-        self.start = start
-
-    def setup(self, worker: object) -> None:
-        self.worker = Worker(self.start)
+_BATCHES_PER_THREAD = 4
+_MIN_WINDOW = 32  # batches under way, which leaves work for workers that join later
 
 
 def stream(
     address: str, start: Start[T, R], items: Iterable[T], *, live: bool = False, size: Callable[[Any], int] = len
 ) -> Generator[R, None, None]:
     """Each batch's result, in order. The batches of a worker that dies are done again by the others."""
-    name = f"crfkit-{uuid.uuid4().hex}"
+    plugin_name = f"crfkit-{uuid.uuid4().hex}"
     with _connect(address) as client:
 
         def futures() -> Iterator[Any]:
-            yield client.submit(_work, name, None, pure=False)
-            yield from (client.submit(_work, name, _Whole(batch), pure=False) for batch in batches(items, size, live))
+            yield client.submit(_work, plugin_name, None, pure=False)
+            for batch in batches(items, size, live):
+                yield client.submit(_work, plugin_name, pickle_batch(batch), pure=False)
 
         try:
+            _check_scheduler(client, address)
             if not (threads := sum(client.nthreads().values())):
                 warnings.warn(f"the scheduler at {address} has no workers yet; waiting", CrfkitWarning, stacklevel=2)
-            client.register_plugin(_Holder(pickle.dumps(start)), name=name)
-            yield from in_order(futures(), max(4 * threads, _LEAST_WINDOW))
+            client.register_plugin(_WorkerPlugin(pickle.dumps(start)), name=plugin_name)
+            yield from in_order(futures(), max(_BATCHES_PER_THREAD * threads, _MIN_WINDOW))
         except distributed.KilledWorker:
             raise CrfkitError("every worker that took one batch died; give them more memory (--memory-limit)") from None
         except (distributed.CancelledError, distributed.comm.CommClosedError):
@@ -55,7 +49,21 @@ def stream(
         finally:
             if client.status == "running":
                 with suppress(OSError, ValueError):
-                    client.unregister_worker_plugin(name)
+                    client.unregister_worker_plugin(plugin_name)
+
+
+class _WorkerPlugin(distributed.WorkerPlugin):
+    """The scheduler hands a plugin to every worker, also to one that replaces a dead one."""
+
+    def __init__(self, pickled_start: bytes) -> None:
+        self.pickled_start = pickled_start
+
+    def setup(self, worker: object) -> None:
+        self.worker = Worker(self.pickled_start)
+
+
+def _work(plugin_name: str, pickled_batch: bytes | None) -> Reply:
+    return distributed.get_worker().plugins[plugin_name].worker.run(pickled_batch)
 
 
 def _connect(address: str) -> Any:
@@ -68,12 +76,14 @@ def _connect(address: str) -> Any:
         raise CrfkitError(f"no Dask scheduler answers at {address!r}; {remedy}") from None
 
 
-class _Whole:
-    """Hides a batch from Dask, which would search a list item by item for tasks."""
+def _check_scheduler(client: Any, address: str) -> None:
+    """A scheduler unpickles each task, so it must be able to import this module too."""
+    try:
+        client.run_on_scheduler(_do_nothing)
+    except (ImportError, AttributeError) as error:
+        remedy = "install the same crfkit there as here"
+        raise CrfkitError(f"the scheduler at {address} cannot import crfkit ({error}); {remedy}") from None
 
-    def __init__(self, batch: list[Any]) -> None:
-        self.batch = batch
 
-
-def _work(name: str, whole: _Whole | None) -> Outcome[Any]:
-    return distributed.get_worker().plugins[name].worker.run(whole.batch if whole else None), []
+def _do_nothing() -> None:
+    pass

@@ -3,36 +3,34 @@
 import multiprocessing
 import os
 import pickle
-import queue
 import signal
 import threading
-import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import closing
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from crfkit.errors import CrfkitError
+from crfkit.parallel.batching import batches
+from crfkit.parallel.worker import R, Reply, Start, T, Worker, in_order, pickle_batch
 
-__all__ = ["stream"]
-
-T = TypeVar("T")
-R = TypeVar("R")
-Start = Callable[[], Callable[[list[T]], R]]
-Outcome = tuple[list[R], list[Warning]]  # a batch's result, if there was a batch, and what it warned of
-
-BATCH_SIZE = 32_000  # in the units of `size`: characters, for lines of text
-_ITEM_SIZE = 16  # added to each item's size, so that empty lines fill a batch too
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+_BATCHES_PER_JOB = 4  # under way at once, so that no process waits for its next
 
 
 def stream(
     start: Start[T, R], items: Iterable[T], *, jobs: int = 1, live: bool = False, size: Callable[[Any], int] = len
 ) -> Generator[R, None, None]:
-    """The result of `work(batch)` for each batch of the items, in order, where `work = start()` once a process.
+    """Yield one result for each batch of the items, in order.
 
-    With `live`, as for a pipe, a batch is whatever has arrived, so each item is answered before the next is needed.
-    With several jobs, `start`, items and results must pickle. If `items` fails, earlier results come out first.
+    If reading `items` fails, the results of the items before the fault come out first.
+
+    Args:
+        start: Called once in each process. It returns the function that takes a batch, as a list.
+        items: What to work on. Only a few batches are read ahead.
+        jobs: The number of processes. Above 1, `start`, the items and the results must pickle.
+        live: Make a batch of whatever has arrived, so that each line from a pipe is answered before the next is needed.
+        size: An item's cost, in about the units of a character of text.
     """
     if jobs < 1:
         raise CrfkitError(f"jobs must be 1 or more, but got {jobs}")
@@ -40,155 +38,64 @@ def stream(
         yield from _in_processes(start, batches(items, size, live), jobs)
         return
     work = start()
-    with closing(batches(items, size, live)) as groups:
-        yield from map(work, groups)
+    with closing(batches(items, size, live)) as batched:
+        yield from map(work, batched)
 
 
-def batches(items: Iterable[T], size: Callable[[T], int], live: bool) -> Generator[list[T], None, None]:
-    arriving = _Ahead(items, BATCH_SIZE, lambda item: size(item) + _ITEM_SIZE) if live else None
-    batch, total = [], 0
-    try:
-        for item in arriving or items:
-            batch.append(item)
-            total += size(item) + _ITEM_SIZE
-            if total >= BATCH_SIZE or (arriving and not arriving.ready):
-                yield batch
-                batch, total = [], 0
-    except Exception:
-        if batch:
-            yield batch
-        raise
-    finally:
-        if arriving:
-            arriving.close()
-    if batch:
-        yield batch
-
-
-class _Ahead(Generic[T]):
-    """Reads items in a thread, until those that wait reach `most` in size."""
-
-    def __init__(self, items: Iterable[T], most: int, size: Callable[[T], int]) -> None:
-        self._waiting: queue.SimpleQueue[tuple[Any, int]] = queue.SimpleQueue()
-        self._room, self._most, self._closed = threading.Event(), most, False
-        self._put = self._taken = 0  # each is written by one thread
-        # A daemon, as it may be left waiting on a pipe.
-        threading.Thread(target=self._fill, args=(items, size), daemon=True).start()
-
-    @property
-    def ready(self) -> bool:
-        return not self._waiting.empty()
-
-    def close(self) -> None:
-        self._closed = True
-        self._room.set()
-
-    def __iter__(self) -> Iterator[T]:
-        while True:
-            item, size = self._waiting.get()
-            if size == 0:
-                if item is not None:
-                    raise item
-                return
-            self._taken += size
-            if not self._room.is_set() and self._put - self._taken < self._most:
-                self._room.set()
-            yield item
-
-    def _fill(self, items: Iterable[T], size: Callable[[T], int]) -> None:
-        try:
-            for item in items:
-                self._put += (own := size(item))
-                self._waiting.put((item, own))
-                while self._put - self._taken >= self._most and not self._closed:
-                    self._room.clear()
-                    if self._put - self._taken >= self._most and not self._closed:
-                        self._room.wait()
-                if self._closed:
-                    return
-            self._waiting.put((None, 0))
-        except BaseException as error:
-            self._waiting.put((error, 0))
-
-
-def in_order(futures: Iterable["Future[Outcome[R]]"], window: int) -> Generator[R, None, None]:
-    """Keep `window` futures under way, and give each result as soon as those before it are out."""
-    with closing(_Ahead(futures, window, lambda _: 1)) as submitted:
-        for future in submitted:
-            results, warned = future.result()
-            for warning in warned:
-                warnings.warn(warning, stacklevel=2)
-            yield from results
-
-
-def _in_processes(start: Start[T, R], groups: Iterable[list[T]], jobs: int) -> Iterator[R]:
+def _in_processes(start: Start[T, R], batched: Iterable[list[T]], jobs: int) -> Iterator[R]:
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    # Not fork: a child would inherit the locks of torch's threads and of ours.
+    # A forked child would inherit the locks of torch's threads and of ours.
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _enter_process, (pickle.dumps(start),))
 
-    def futures() -> Iterator["Future[Outcome[R]]"]:
+    def futures() -> Iterator["Future[Reply]"]:
         # These start all the processes at once, and show a failing `start` even if no item ever comes.
-        yield from [pool.submit(_work_in_process, None) for _ in range(jobs)][:1]
-        yield from (pool.submit(_work_in_process, batch) for batch in groups)
+        starts = [pool.submit(_work_in_process, None) for _ in range(jobs)]
+        yield starts[0]
+        yield from (pool.submit(_work_in_process, pickle_batch(batch)) for batch in batched)
 
     try:
-        yield from in_order(futures(), 4 * jobs)
+        yield from in_order(futures(), _BATCHES_PER_JOB * jobs)
     except BrokenProcessPool:
         raise CrfkitError("a worker process died, perhaps for lack of memory; try fewer --jobs") from None
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-class Worker:
-    """Calls the pickled `start` once, at first need, however many threads ask."""
-
-    def __init__(self, start: bytes) -> None:
-        self._start, self._lock = start, threading.Lock()
-        self._work: Callable[[list[Any]], Any] | None = None
-
-    def run(self, batch: list[Any] | None) -> list[Any]:
-        with self._lock:
-            if self._work is None:
-                self._work, self._start = pickle.loads(self._start)(), b""
-        return [] if batch is None else [self._work(batch)]
-
-
-class _Process:
+class _ThisProcess:
     """The state of a worker process."""
 
     worker: Worker
-    busy = interrupted = False
+    busy = False
+    interrupted = False
 
 
-def _enter_process(start: bytes) -> None:
+def _enter_process(pickled_start: bytes) -> None:
     # `start` is still pickled, because these limits are read when NumPy and torch are imported.
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
-    _Process.worker = Worker(start)
+    _ThisProcess.worker = Worker(pickled_start)
     signal.signal(signal.SIGINT, _interrupt)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
 def _interrupt(*_: object) -> None:
     """Ctrl-C stops the work, but never the sending of a result, half of which would hang the parent."""
-    _Process.interrupted = True
-    if _Process.busy:
+    _ThisProcess.interrupted = True
+    if _ThisProcess.busy:
         raise KeyboardInterrupt
 
 
-def _end_with_parent() -> None:
+def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
 
 
-def _work_in_process(batch: list[Any] | None) -> Outcome[Any]:
+def _work_in_process(pickled_batch: bytes | None) -> Reply:
     try:
-        _Process.busy = True
-        if _Process.interrupted:
+        _ThisProcess.busy = True
+        if _ThisProcess.interrupted:
             raise KeyboardInterrupt
-        with warnings.catch_warnings(record=True) as caught:
-            results = _Process.worker.run(batch)
-        return results, [own.message for own in caught if isinstance(own.message, Warning)]
+        return _ThisProcess.worker.run(pickled_batch)
     finally:
-        _Process.busy = False
+        _ThisProcess.busy = False

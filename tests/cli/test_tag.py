@@ -126,7 +126,7 @@ def test_added_words_reach_the_model(model, tmp_path, monkeypatch):
 
 
 def test_jobs_give_the_same_output_for_several_files(model, tmp_path, monkeypatch):
-    monkeypatch.setattr("crfkit.parallel.processes.BATCH_SIZE", 200)
+    monkeypatch.setattr("crfkit.parallel.batching.BATCH_SIZE", 200)
     (tmp_path / "a.txt").write_text("".join(f"{LINE} {number}\n" for number in range(50)))
     files = tmp_path / "a.txt", toy.write_columns(tmp_path / "b.tsv")
     assert len(alone := records(model, *files)) == 50 + len(toy.NAMES)

@@ -3,17 +3,18 @@
 import logging
 import os
 import socket
+import subprocess
+import sys
 
 import pytest
 
 import toy
 import workloads
-from crfkit import CrfkitError, Tagger
+from crfkit import CrfkitError, CrfkitWarning, Tagger
 
 distributed = pytest.importorskip("distributed")
 
-from crfkit.parallel import cluster  # noqa: E402
-from crfkit.parallel import processes as parallel  # noqa: E402
+from crfkit.parallel import batching, cluster  # noqa: E402
 
 
 @pytest.fixture(scope="module")
@@ -34,16 +35,23 @@ def test_a_worker_starts_once_and_nothing_is_left_behind(client):
     assert not [name for names in plugins.values() for name in names if name.startswith("crfkit")]
 
 
+def test_warnings_reach_the_caller_in_every_run(client):
+    for _ in range(3):  # more runs than workers, so that one worker warns twice
+        with pytest.warns(CrfkitWarning, match="careful"):
+            list(cluster.stream(client.scheduler.address, workloads.Shout, ["warn"]))
+
+
 def test_shards_give_the_local_output_though_a_worker_is_killed(client, tmp_path, monkeypatch):
     Tagger.train(toy.NAMES_TASK, toy.NAMES, threads=1).save(tmp_path / "model")
     shards = [tmp_path / f"{number}.txt" for number in range(3)]
     for number, shard in enumerate(shards):
         shard.write_text("".join(f"Anna {number} flew to Oslo {line}.\n" for line in range(100)))
-    monkeypatch.setattr(parallel, "BATCH_SIZE", 200)
+    monkeypatch.setattr(batching, "BATCH_SIZE", 200)
     monkeypatch.chdir(tmp_path)  # the workers stay elsewhere, so the model must travel to them
     command = "tag", "model", *shards, "--task", toy.NAMES_TASK, "--format", "jsonl"
     local = toy.run(*command).stdout
-    victim, in_order = min(client.run(os.getpid).values()), cluster.in_order
+    victim = min(client.run(os.getpid).values())
+    in_order = cluster.in_order
 
     def killing(futures, window):
         for number, result in enumerate(in_order(futures, window)):
@@ -62,3 +70,25 @@ def test_no_scheduler(monkeypatch):
     with socket.socket() as unheard, pytest.raises(CrfkitError, match="no Dask scheduler answers"):
         unheard.bind(("127.0.0.1", 0))
         list(cluster.stream(f"tcp://127.0.0.1:{unheard.getsockname()[1]}", workloads.Shout, []))
+
+
+SCHEDULER_WITHOUT_CRFKIT = """
+import asyncio, sys
+from distributed import Scheduler
+
+async def serve():
+    async with Scheduler(host="127.0.0.1", port=0, dashboard=False, dashboard_address="127.0.0.1:0") as scheduler:
+        print(scheduler.address, flush=True)
+        await asyncio.to_thread(sys.stdin.read)
+
+sys.modules["crfkit"] = None
+asyncio.run(serve())
+"""
+
+
+def test_a_scheduler_without_crfkit():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, "-c", SCHEDULER_WITHOUT_CRFKIT], **pipes, text=True) as scheduler:
+        address = scheduler.stdout.readline().strip()
+        with pytest.raises(CrfkitError, match="scheduler at .* cannot import crfkit"):
+            list(cluster.stream(address, workloads.Shout, ["word"]))
