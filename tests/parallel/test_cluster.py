@@ -90,5 +90,5 @@ def test_a_scheduler_without_crfkit():
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([sys.executable, "-c", SCHEDULER_WITHOUT_CRFKIT], **pipes, text=True) as scheduler:
         address = scheduler.stdout.readline().strip()
-        with pytest.raises(CrfkitError, match="scheduler at .* cannot import crfkit"):
+        with pytest.raises(CrfkitError, match=r"scheduler at .* cannot import crfkit"):
             list(cluster.stream(address, workloads.Shout, ["word"]))
