@@ -14,18 +14,18 @@ from crfkit.errors import CrfkitError, CrfkitWarning
 
 __all__ = ["main"]
 
-OWN_COMMANDS = ("tasks", "train", "evaluate", "tag", "inspect", "explain", "check", "convert")
+BUILT_IN_COMMANDS = ("tasks", "train", "evaluate", "tag", "inspect", "explain", "check", "convert")
 INTERRUPTED = 130
 
 
 class _Commands(click.Group):
-    """crfkit's own commands, then those of the entry-point group `crfkit.commands`."""
+    """The built-in commands, then those of the entry-point group `crfkit.commands`."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*OWN_COMMANDS, *sorted(entry_points(group="crfkit.commands").names - set(OWN_COMMANDS))]
+        return [*BUILT_IN_COMMANDS, *sorted(entry_points(group="crfkit.commands").names - set(BUILT_IN_COMMANDS))]
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
-        if name in OWN_COMMANDS:
+        if name in BUILT_IN_COMMANDS:
             return getattr(import_module(f"crfkit.cli.{name}"), name)
         for point in entry_points(group="crfkit.commands", name=name):
             try:
@@ -53,8 +53,11 @@ class _Commands(click.Group):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
+        except click.ClickException as error:
+            error.message = _printable(error.message)
+            raise
         except (CrfkitError, OSError) as error:
-            raise click.ClickException(" ".join(str(error).splitlines())) from None
+            raise click.ClickException(_printable(str(error)).replace("\n", " ")) from None
         except MemoryError:
             raise click.ClickException("out of memory; use less data at a time, or a smaller model") from None
 
@@ -63,16 +66,34 @@ def _broken_command(name: str, error: Exception) -> click.Command:
     def fail() -> None:
         raise CrfkitError(f"the command {name!r} failed to load ({error!r}); reinstall its plugin")
 
-    anything = {"ignore_unknown_options": True, "allow_extra_args": True}
-    return click.Command(name, anything, fail, help="(failed to load)")
+    accept_any_flags = {"ignore_unknown_options": True, "allow_extra_args": True}
+    return click.Command(name, accept_any_flags, fail, help="(failed to load)")
 
 
-def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
-    print(f"Warning: {message}", file=sys.stderr)
+def _show_warning(message: Warning | str, *details: Any, **named_details: Any) -> None:
+    print(f"Warning: {_printable(str(message))}", file=sys.stderr)
+
+
+def _printable(message: str) -> str:
+    """A message may quote a corpus or a model."""
+    from crfkit.report.terminal import printable
+
+    return printable(message)
+
+
+def _show_version(ctx: click.Context, _: click.Parameter, asked: bool) -> None:
+    """The same code is distributed as crfkit and as crfkit-slim."""
+    if asked and not ctx.resilient_parsing:
+        for point in entry_points(group="console_scripts", name="crfkit"):
+            if point.dist:
+                click.echo(f"{point.dist.name}, version {point.dist.version}")
+        ctx.exit()
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
-@click.version_option(package_name="crfkit", prog_name="crfkit")
+@click.option(
+    "--version", is_flag=True, is_eager=True, expose_value=False, callback=_show_version, help="Show the version."
+)
 def main() -> None:
     """Train and run linear-chain CRF taggers.
 

@@ -13,8 +13,8 @@ from crfkit.settings import Declaration, declarations
 if TYPE_CHECKING:
     from crfkit.plugin.task import Task
 
-PREFIX = "setting_"  # keeps the names of a task's flags apart from the command's own
-_FLAGS = "crfkit.task_flags"
+_PREFIX = "setting_"  # keeps the names of a task's flags apart from the command's
+_TASK_FLAGS = "crfkit.task_flags"  # their key in the context's `meta`
 
 
 class TaskCommand(click.Command):
@@ -23,64 +23,71 @@ class TaskCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         early = _read_early(args)
         config = _read_config(early["config"]) if early["config"] else {}
-        task_class, declared = None, {}
+        task_class = None
+        declared: dict[str, Declaration] = {}
         if name := early["task"] or config.get("task"):
             from crfkit.plugin.registry import find_task
 
             task_class = find_task(name)
             declared = declarations(task_class)
             self._refuse_clashes(task_class)
-        ctx.meta[_FLAGS] = list(map(_flag, declared.values()))
+        ctx.meta[_TASK_FLAGS] = list(map(_flag, declared.values()))
         try:
             ctx.default_map, settings = self._split_config(config, declared) if task_class else ({}, {})
         except CrfkitError as error:
             raise CrfkitError(f"{early['config']}: {error}") from None
         rest = super().parse_args(ctx, args)
         for key in declared:
-            value = ctx.params.pop(PREFIX + key)
-            if ctx.get_parameter_source(PREFIX + key) is click.core.ParameterSource.COMMANDLINE:
+            value = ctx.params.pop(_PREFIX + key)
+            if ctx.get_parameter_source(_PREFIX + key) is click.core.ParameterSource.COMMANDLINE:
                 settings[key] = value
         ctx.params.update(task_class=task_class, settings=settings)
         return rest
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
-        return [*super().get_params(ctx), *ctx.meta.get(_FLAGS, ())]
+        return [*super().get_params(ctx), *ctx.meta.get(_TASK_FLAGS, ())]
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        sections = {"Options": super().get_params(ctx), "Settings of the task": ctx.meta.get(_FLAGS, ())}
+        sections = {"Options": super().get_params(ctx), "Settings of the task": ctx.meta.get(_TASK_FLAGS, ())}
         for title, params in sections.items():
             if records := [record for param in params if (record := param.get_help_record(ctx))]:
                 with formatter.section(title):
                     formatter.write_dl(records)
 
-    def _own_options(self) -> dict[str, click.Parameter]:
+    def _options_by_key(self) -> dict[str, click.Parameter]:
         return {param.opts[0].removeprefix("--").replace("-", "_"): param for param in self.params}
 
     def _refuse_clashes(self, task_class: "type[Task]") -> None:
-        if clashes := declarations(task_class).keys() & {*self._own_options(), "help"}:
+        if clashes := declarations(task_class).keys() & {*self._options_by_key(), "help"}:
             raise CrfkitError(f"{task_class.name}: the setting {min(clashes)!r} has a flag's name; rename it")
 
     def _split_config(
         self, config: dict[str, Any], declared: dict[str, Declaration]
     ) -> tuple[dict[str, Any], dict[str, Any]]:
-        """The command's own options, and the task's settings."""
-        own, options, settings = self._own_options(), {}, {}
-        del own["config"]
+        """The values of the command's options, and of the task's settings."""
+        options = self._options_by_key()
+        del options["config"]
+        values: dict[str, Any] = {}
+        settings: dict[str, Any] = {}
         for key, value in config.items():
             if key in declared:
                 is_path = declared[key].from_file and isinstance(value, str)
                 settings[key] = declared[key].checked(Path(value) if is_path else value)
-            elif key in own:
-                options[str(own[key].name)] = _as_typed(value, own[key].multiple)
+            elif key in options:
+                values[str(options[key].name)] = _as_typed(key, value, options[key])
             else:
-                raise unknown("key", key, [*own, *declared])
-        return options, settings
+                raise unknown("key", key, [*options, *declared])
+        return values, settings
 
 
-def _as_typed(value: Any, repeated: bool) -> str | list[str]:
+def _as_typed(key: str, value: Any, option: click.Parameter) -> str | list[str]:
     """As on the command line, so that click checks it in the same way and does not round 1.5 to a seed of 1."""
-    items = list(map(str, value if isinstance(value, list) else [value]))
-    return items if repeated else ",".join(items)
+    items = value if isinstance(value, list) else [value]
+    if len(items) != 1 and not (option.multiple or option.metavar == "NAMES"):
+        raise CrfkitError(f"{key} takes one value, but got a list of {len(items)}")
+    if option.type is not click.BOOL and any(isinstance(item, bool) for item in items):
+        raise CrfkitError(f"{key} takes {option.metavar or 'a value'}, not true or false")
+    return list(map(str, items)) if option.multiple else ",".join(map(str, items))
 
 
 def _read_early(args: list[str]) -> dict[str, Any]:
@@ -90,21 +97,30 @@ def _read_early(args: list[str]) -> dict[str, Any]:
 
 
 def _read_config(path: str) -> dict[str, Any]:
+    text = "\n".join(line for _, line in Source(path).lines())
     try:
-        config = tomllib.loads("\n".join(line for _, line in Source(path).lines()))
-    except tomllib.TOMLDecodeError as error:
+        written = tomllib.loads(text)
+    except RecursionError:
+        raise CrfkitError(f"{path}: a value is nested too deeply; each key takes a value or a flat list") from None
+    except ValueError as error:
         raise CrfkitError(f"{path}: this is not TOML: {error}") from None
-    return {key.replace("-", "_"): value for key, value in config.items()}
+    config = {}
+    for written_key, value in written.items():
+        key = written_key.replace("-", "_")
+        if any(isinstance(item, list | dict) for item in (value if isinstance(value, list) else [value])):
+            remedy = "put every key at the top level, with a value or a flat list"
+            raise CrfkitError(f"{path}: {written_key} is a table or a nested list; {remedy}")
+        if key in config:
+            raise CrfkitError(f"{path}: {key} is given twice, with - and with _; keep one")
+        config[key] = value
+    return config
 
 
 def _flag(setting: Declaration) -> click.Option:
     name = setting.name.replace("_", "-")
-    default = setting.default
-    shown = " ".join(map(str, default)) if setting.repeated else default
-    shown = ("on" if default else "off") if isinstance(default, bool) else shown
-    notes = ["repeatable"] * setting.repeated + [f"default: {shown}"] * (
-        shown not in (None, "") and not setting.from_file
-    )
+    notes = ["repeatable"] if setting.repeated else []
+    if default := _shown_default(setting):
+        notes.append(f"default: {default}")
     kind: Any = setting.type
     if setting.choices:
         kind = click.Choice(setting.choices)
@@ -112,4 +128,14 @@ def _flag(setting: Declaration) -> click.Option:
         kind = click.Path(path_type=Path, dir_okay=False)
     flags = f"--{name}/--no-{name}" if setting.type is bool else f"--{name}"
     text = f"{setting.help}  [{'; '.join(notes)}]" if notes else setting.help
-    return click.Option([flags, PREFIX + setting.name], type=kind, multiple=setting.repeated, help=text)
+    return click.Option([flags, _PREFIX + setting.name], type=kind, multiple=setting.repeated, help=text)
+
+
+def _shown_default(setting: Declaration) -> str:
+    if setting.default is None or setting.from_file:
+        return ""
+    if setting.repeated:
+        return " ".join(map(str, setting.default))
+    if setting.type is bool:
+        return "on" if setting.default else "off"
+    return str(setting.default)

@@ -1,4 +1,4 @@
-"""Tagged text and evaluations, for the eye."""
+"""Tagged text and evaluations, as terminal text and as HTML."""
 
 from crfkit.report.text import render_html
 

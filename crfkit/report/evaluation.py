@@ -20,9 +20,12 @@ from crfkit.report.pieces import Piece
 from crfkit.report.style import PAGE_END, page_start
 from crfkit.report.text import piece_html
 
-MOST_MISTAKES, MOST_CONFUSIONS = 50, 20
-_MATRIX_LABELS, _MATRIX_LABEL_LENGTH = 20, 16  # past either, confusions are a list
-_ROWS_IN_SIGHT = 20
+MAX_MISTAKES = 50
+MAX_CONFUSIONS = 20
+# With more labels or longer ones, the confusions are a list and not a matrix.
+_MATRIX_LABELS = 20
+_MATRIX_LABEL_LENGTH = 16
+_ROWS_WITHOUT_SCROLLING = 20
 _CONTEXT = 40  # characters on each side of a mistake
 
 
@@ -46,7 +49,7 @@ def write_report(
         page_start(title),
         f"<p>{len(gold):,} sentences, {sum(map(len, gold)):,} tokens</p>",
         _figures(scores),
-        *map(_titled, scores.tables),
+        *map(_table_section, scores.tables),
         _confusions(comparison.pairs, scheme is not None),
         _learning_curve(history, scores.main),
         _mistakes(comparison.mistakes, types),
@@ -68,8 +71,8 @@ def _figures(scores: Scores) -> str:
     return f'<div class="figures">{"".join(cards)}</div>'
 
 
-def _titled(table: Table) -> str:
-    note = f"<p>{len(table.rows):,} rows; the table scrolls.</p>" * (len(table.rows) > _ROWS_IN_SIGHT)
+def _table_section(table: Table) -> str:
+    note = f"<p>{len(table.rows):,} rows; the table scrolls.</p>" * (len(table.rows) > _ROWS_WITHOUT_SCROLLING)
     return f"<h2>{escape(table.title)}</h2>{note}{_table(table)}"
 
 
@@ -88,7 +91,7 @@ def _grid(kind: str, head: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
 
 def _cell(value: str | int | float) -> str:
     if isinstance(value, float):
-        return f'<td class="share">{value:.2%}<i style="--share:{value:.0%}"></i></td>'
+        return f'<td class="rate">{value:.2%}<i style="--rate:{value:.0%}"></i></td>'
     if isinstance(value, str):
         return f'<td class="name">{escape(value).replace("|", "|<wbr>")}</td>'
     return f"<td>{value:,}</td>"
@@ -106,17 +109,17 @@ def _confusions(pairs: Counter[tuple[str, str]], has_spans: bool) -> str:
     if len(names) <= _MATRIX_LABELS and max(map(len, names)) <= _MATRIX_LABEL_LENGTH:
         matrix = _matrix(names, pairs, max(wrong.values()))
         return f"<h2>Confusions</h2><p>Rows are gold, and columns predicted.{bounds}</p>{matrix}"
-    rows = [(*pair, count) for pair, count in wrong.most_common(MOST_CONFUSIONS)]
+    rows = [(*pair, count) for pair, count in wrong.most_common(MAX_CONFUSIONS)]
     table = _table(Table("", ("gold", "predicted", "times"), rows))
     return f"<h2>Confusions</h2><p>The {len(rows)} commonest of {len(wrong):,} pairs.{bounds}</p>{table}"
 
 
-def _matrix(names: list[str], pairs: Counter[tuple[str, str]], most: int) -> str:
+def _matrix(names: list[str], pairs: Counter[tuple[str, str]], max_count: int) -> str:
     def cell(expected: str, found: str) -> str:
         if not (count := pairs[expected, found]):
             return "<td></td>"
-        look = 'class="right"' if expected == found else f'style="--heat:{0.1 + 0.55 * sqrt(count / most):.2f}"'
-        return f'<td {look} title="{escape(expected)} as {escape(found)}">{count:,}</td>'
+        style = 'class="right"' if expected == found else f'style="--heat:{0.1 + 0.55 * sqrt(count / max_count):.2f}"'
+        return f'<td {style} title="{escape(expected)} as {escape(found)}">{count:,}</td>'
 
     rows = ([f'<th class="name">{escape(row)}</th>', *(cell(row, column) for column in names)] for row in names)
     return _grid("matrix", (f"<th>{escape(name)}</th>" for name in ["", *names]), rows)
@@ -124,7 +127,7 @@ def _matrix(names: list[str], pairs: Counter[tuple[str, str]], most: int) -> str
 
 def _learning_curve(history: Sequence[Mapping[str, Any]], main: str) -> str:
     def series(key: str) -> list[tuple[int, float]]:
-        return [(own["epoch"], own[key]) for own in history if own.get(key) is not None and isfinite(own[key])]
+        return [(row["epoch"], row[key]) for row in history if row.get(key) is not None and isfinite(row[key])]
 
     charts = []
     if losses := series("loss"):
@@ -137,16 +140,19 @@ def _learning_curve(history: Sequence[Mapping[str, Any]], main: str) -> str:
 
 
 def _short_number(value: float) -> str:
-    scale, sign = next((own for own in ((1e6, "M"), (1e3, "k")) if abs(value) >= own[0]), (1, ""))
-    return f"{value / scale:.4g}{sign}"
+    for scale, suffix in ((1e6, "M"), (1e3, "k")):
+        if abs(value) >= scale:
+            return f"{value / scale:.4g}{suffix}"
+    return f"{value:.4g}"
 
 
 def _mistakes(mistakes: list[Mistake], types: Sequence[str]) -> str:
     if not mistakes:
         return "<h2>Most confident mistakes</h2><p>None.</p>"
-    shown = heapq.nlargest(MOST_MISTAKES, mistakes, key=lambda mistake: mistake.confidence)
+    shown = heapq.nlargest(MAX_MISTAKES, mistakes, key=lambda mistake: mistake.confidence)
     note = f"{len(shown)} of {len(mistakes):,}. Where the model is sure, the gold label is often the one to check."
-    return f"<h2>Most confident mistakes</h2><p>{note}</p>{''.join(_mistake(own, types) for own in shown)}"
+    listing = "".join(_mistake(mistake, types) for mistake in shown)
+    return f"<h2>Most confident mistakes</h2><p>{note}</p>{listing}"
 
 
 def _mistake(mistake: Mistake, types: Sequence[str]) -> str:
@@ -158,16 +164,16 @@ def _mistake(mistake: Mistake, types: Sequence[str]) -> str:
     first, end = min(chunk.start for chunk in chunks), max(chunk.end for chunk in chunks)
     sides = [
         f'<span>{name}</span><div class="crfkit crfkit-spans" dir="auto">'
-        f"{''.join(piece_html(piece, types) for piece in _in_context(sentence, own, first, end))}</div>"
-        for name, own in (("gold", mistake.gold), ("predicted", mistake.predicted))
+        f"{''.join(piece_html(piece, types) for piece in _in_context(sentence, side, first, end))}</div>"
+        for name, side in (("gold", mistake.gold), ("predicted", mistake.predicted))
     ]
     return f'<div class="mistake">{header}{"".join(sides)}</div>\n'
 
 
 def _in_context(sentence: Tagged, chunks: Sequence[Chunk], first: int, end: int) -> Iterator[Piece]:
-    """The chunks, within the text round the tokens from `first` to `end`."""
+    """The chunks, within the text around the tokens from `first` to `end`."""
     text, offsets = sentence.text, sentence.offsets
-    # The text may be a whole document, of which other lines are no context.
+    # The text may be a whole document, whose other lines are not context.
     left, right = offsets[first][0], offsets[end - 1][1]
     before = text[max(left - _CONTEXT, 0) : left].rpartition("\n")[2]
     after = text[right : right + _CONTEXT].partition("\n")[0]

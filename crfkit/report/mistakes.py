@@ -1,4 +1,4 @@
-"""Where predictions and gold part."""
+"""Where predictions differ from gold."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,8 @@ from crfkit.data.sentence import Sentence, exact_labels
 from crfkit.data.tagged import Tagged
 from crfkit.formats.cells import spell_annotation
 
-NO_SPAN, OTHER_BOUNDS = "(no span)", "(other bounds)"
+NO_SPAN = "(no span)"
+OTHER_BOUNDS = "(other bounds)"
 
 
 class Mistake(NamedTuple):
@@ -26,30 +27,33 @@ class Comparison:
     def __init__(self, gold: Sequence[Sentence], predicted: Sequence[Tagged], has_spans: bool) -> None:
         self.pairs = Counter[tuple[str, str]]()
         self.mistakes: list[Mistake] = []
-        for truth, guess in zip(gold, predicted, strict=True):
-            self.mistakes += self._of_spans(truth, guess) if has_spans else self._of_tags(truth, guess)
+        compare = self._compare_spans if has_spans else self._compare_tags
+        for sentence, tagged in zip(gold, predicted, strict=True):
+            self.mistakes += compare(sentence, tagged)
 
-    def _of_tags(self, truth: Sentence, guess: Tagged) -> Iterator[Mistake]:
-        for position, (known, label) in enumerate(zip(truth.labels or (), guess.labels, strict=False)):
-            if known is None:
+    def _compare_tags(self, gold: Sentence, tagged: Tagged) -> Iterator[Mistake]:
+        for position, (annotation, label) in enumerate(zip(gold.labels or (), tagged.labels, strict=False)):
+            if annotation is None:
                 continue
-            right = label == known or (isinstance(known, frozenset) and label in known)
-            wanted, given = (label, label) if right else _differences(spell_annotation(known), label)
-            self.pairs[wanted, given] += 1
+            right = label == annotation or (isinstance(annotation, frozenset) and label in annotation)
+            expected, found = (label, label) if right else _differences(spell_annotation(annotation), label)
+            self.pairs[expected, found] += 1
             if not right:
-                sides = [Chunk(position, position + 1, wanted)], [Chunk(position, position + 1, given)]
-                yield Mistake(_confidence(guess, sides[1][0]), "wrong label", *sides, guess)
+                token = Chunk(position, position + 1, found)
+                yield Mistake(
+                    _confidence(tagged, token), "wrong label", [token._replace(type=expected)], [token], tagged
+                )
 
-    def _of_spans(self, truth: Sentence, guess: Tagged) -> Iterator[Mistake]:
-        if not (labels := exact_labels(truth)):
+    def _compare_spans(self, gold: Sentence, tagged: Tagged) -> Iterator[Mistake]:
+        if not (labels := exact_labels(gold)):
             return
-        chunks = find_chunks(guess.labels)
-        sure = {chunk: span.confidence for chunk, span in zip(chunks, guess.spans or (), strict=False)}
+        chunks = find_chunks(tagged.labels)
+        confidences = {chunk: span.confidence for chunk, span in zip(chunks, tagged.spans or (), strict=False)}
         for expected, found in _overlapping(find_chunks(labels), chunks):
             kind = self._count(expected, found)
             if kind:
-                sureness = max(sure.get(chunk) or _confidence(guess, chunk) for chunk in found or expected)
-                yield Mistake(sureness, kind, expected, found, guess)
+                confidence = max(confidences.get(chunk) or _confidence(tagged, chunk) for chunk in found or expected)
+                yield Mistake(confidence, kind, expected, found, tagged)
 
     def _count(self, expected: list[Chunk], found: list[Chunk]) -> str | None:
         """Count a group of overlapping spans, and name what is wrong with it."""
@@ -65,32 +69,36 @@ class Comparison:
 
 
 def _differences(expected: str, found: str) -> tuple[str, str]:
-    """Of two full tags, the parts of speech or, if those agree, that with the features that differ."""
-    (head, *parts), (other_head, *other_parts) = expected.split("|"), found.split("|")
-    if not all("=" in part for part in (*parts, *other_parts)) or (head == other_head and {*parts} == {*other_parts}):
+    """What tells two full tags apart: their parts of speech or, if those agree, the features that differ."""
+    expected_pos, *expected_features = expected.split("|")
+    found_pos, *found_features = found.split("|")
+    if not all("=" in feature for feature in (*expected_features, *found_features)):
         return expected, found
-    if head != other_head:
-        return head, other_head
+    if expected_pos != found_pos:
+        return expected_pos, found_pos
+    if set(expected_features) == set(found_features):
+        return expected, found
 
-    def spelled(own: list[str], others: list[str]) -> str:
-        return f"{head} {' '.join(part for part in own if part not in others) or '(no such feature)'}"
+    def only_in(features: list[str], others: list[str]) -> str:
+        differing = " ".join(feature for feature in features if feature not in others)
+        return f"{expected_pos} {differing or '(no such feature)'}"
 
-    return spelled(parts, other_parts), spelled(other_parts, parts)
+    return only_in(expected_features, found_features), only_in(found_features, expected_features)
 
 
 def _overlapping(expected: list[Chunk], found: list[Chunk]) -> Iterator[tuple[list[Chunk], list[Chunk]]]:
     """The spans of both sides, in groups that overlap."""
     group: tuple[list[Chunk], list[Chunk]] = [], []
-    reach = 0
-    for chunk, side in sorted([*((own, 0) for own in expected), *((own, 1) for own in found)]):
-        if chunk.start >= reach and any(group):
+    group_end = 0
+    for chunk, side in sorted([*((chunk, 0) for chunk in expected), *((chunk, 1) for chunk in found)]):
+        if chunk.start >= group_end and any(group):
             yield group
             group = [], []
         group[side].append(chunk)
-        reach = max(reach, chunk.end)
+        group_end = max(group_end, chunk.end)
     if any(group):
         yield group
 
 
-def _confidence(guess: Tagged, chunk: Chunk) -> float:
-    return min(guess.confidences[chunk.start : chunk.end], default=0.0)
+def _confidence(tagged: Tagged, chunk: Chunk) -> float:
+    return min(tagged.confidences[chunk.start : chunk.end], default=0.0)

@@ -20,7 +20,8 @@ def pieces(sentence: Sentence) -> Iterator[Piece]:
     text, offsets = text_and_offsets(sentence)
     if sentence.spans is not None:
         marks = [
-            (own.start, own.end, Piece(text[own.start : own.end], own.label, own.confidence)) for own in sentence.spans
+            (span.start, span.end, Piece(text[span.start : span.end], span.label, span.confidence))
+            for span in sentence.spans
         ]
     else:
         confidences = getattr(sentence, "confidences", None) or [None] * len(sentence)
@@ -37,5 +38,7 @@ def pieces(sentence: Sentence) -> Iterator[Piece]:
 
 
 def colour_number(label: str, known: Sequence[str] = ()) -> int:
-    """The same for a label in every run. Known labels get different numbers, and full tags that of their first part."""
-    return known.index(label) if label in known else zlib.crc32(re.split(r"[|\s-]", label)[0].encode(errors="replace"))
+    """A number that is the same in every run. Known labels all differ, and a full tag goes by its first part."""
+    if label in known:
+        return known.index(label)
+    return zlib.crc32(re.split(r"[|\s-]", label)[0].encode(errors="replace"))

@@ -1,4 +1,4 @@
-"""The look of every page."""
+"""The style sheets, and the start and end of every page."""
 
 from html import escape
 
@@ -41,9 +41,9 @@ thead th{color:var(--soft);font-weight:500;position:sticky;top:0;background:var(
 .name{text-align:left;overflow-wrap:break-word}
 tbody th{font-weight:500}
 .wide{width:100%}
-td.share{white-space:nowrap}
-.share i{display:inline-block;width:5rem;height:.4rem;margin-left:.6rem;border-radius:.2rem;vertical-align:.12em;
-background:linear-gradient(90deg,var(--accent) var(--share),var(--line) 0)}
+td.rate{white-space:nowrap}
+.rate i{display:inline-block;width:5rem;height:.4rem;margin-left:.6rem;border-radius:.2rem;vertical-align:.12em;
+background:linear-gradient(90deg,var(--accent) var(--rate),var(--line) 0)}
 .matrix td,.matrix thead th{text-align:center;min-width:2.4rem;padding:.35rem .5rem}
 .matrix td{border:1px solid var(--line);background:hsl(18 90% 55%/var(--heat,0))}
 .matrix td.right{background:hsl(215 80% 55%/.18)}
@@ -59,7 +59,7 @@ border-top:1px solid var(--line)}
 .mistake header{grid-column:1/-1;display:flex;flex-wrap:wrap;gap:0 .6rem;font-size:.85rem;color:var(--soft)}
 .mistake header b{color:var(--warm)}
 .mistake header span{margin-left:auto;overflow-wrap:anywhere}
-@media(max-width:44rem){.share i{display:none}th,td{padding:.3rem .4rem}}
+@media(max-width:44rem){.rate i{display:none}th,td{padding:.3rem .4rem}}
 """
 
 PAGE_END = "</body>\n</html>\n"

@@ -14,7 +14,7 @@ _FEATURE = re.compile(r"\|([^|=]+=)([^|]+)")
 
 
 def render_html(tagged: Sentence | Iterable[Sentence]) -> str:
-    """A fragment, its style included, that shows one tagged text or several."""
+    """An HTML fragment, its style included, that shows one tagged text or several. Text and labels are escaped."""
     texts = [tagged] if isinstance(tagged, Sentence) else tagged
     return f"<style>{TEXT_STYLE}</style>{''.join(map(text_html, texts))}"
 
@@ -30,14 +30,16 @@ def piece_html(piece: Piece, types: Sequence[str] = ()) -> str:
     if piece.label is None:
         return escape(piece.text)
     hue = (205 + _GOLDEN_ANGLE * colour_number(piece.label, types)) % 360
-    label, attributes = escape(_FEATURE.sub(_brief, piece.label)), f'style="--hue:{hue}"'
+    label = escape(_FEATURE.sub(_short_feature, piece.label))
+    attributes = f'style="--hue:{hue}"'
     if piece.confidence is not None:
         attributes += f' title="{escape(piece.label)} {piece.confidence:.1%}"'
         if piece.confidence < DOUBTFUL:
-            label, attributes = f"{label} {piece.confidence:.0%}", f'{attributes} class="doubtful"'
+            label += f" {piece.confidence:.0%}"
+            attributes += ' class="doubtful"'
     return f"<mark {attributes}><span>{escape(piece.text)}</span><small>{label}</small></mark>"
 
 
-def _brief(feature: re.Match[str]) -> str:
-    """`Case=Nom` is plain as `Nom`, but `Foreign=Yes` needs its name."""
+def _short_feature(feature: re.Match[str]) -> str:
+    """`Case=Nom` is clear as `Nom`, but `Foreign=Yes` needs its name."""
     return f" {feature[1] * (feature[2] == 'Yes')}{feature[2]}"

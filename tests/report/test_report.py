@@ -16,7 +16,8 @@ MARKUP = '"><img/src=x>&amp;'
 class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()
-        self.tags, self.text = [], ""
+        self.tags = []
+        self.text = ""
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):
@@ -31,9 +32,9 @@ def tagged(labels, tokens=None, confidences=None, spans=True):
     sentence = Sentence(tokens or [f"w{number}" for number in range(len(labels))], labels)
     text, offsets = text_and_offsets(sentence)
     found = with_spans(sentence).spans if spans else None
-    sure = confidences or [0.9] * len(labels)
+    confidences = confidences or [0.9] * len(labels)
     return Tagged(
-        sentence.tokens, labels=labels, text=text, offsets=offsets, spans=found, confidences=sure, origin=MARKUP
+        sentence.tokens, labels=labels, text=text, offsets=offsets, spans=found, confidences=confidences, origin=MARKUP
     )
 
 
@@ -75,13 +76,13 @@ def test_full_tags_are_compared_by_what_differs():
 @pytest.mark.parametrize("scheme", ["BIO", None])
 @pytest.mark.parametrize("label", ["B-<img>", f"B-{MARKUP}"], ids=["matrix", "list"])
 def test_the_report_has_its_parts_and_escapes_all_that_users_wrote(tmp_path, scheme, label):
-    tokens = [["unsure", MARKUP], ["certain", MARKUP]]
+    confidences = {"unsure": 0.6, "certain": 0.97}
     write_report(
         tmp_path / "report.html",
         title=MARKUP,
         scores=Scores({MARKUP: 0.5}, MARKUP, [Table(MARKUP, [MARKUP, "F1", "n"], [[MARKUP, 0.25, 1200]])]),
-        gold=[Sentence(own, [label, "O"]) for own in tokens],
-        predicted=[tagged("O O", own, [sure, 1], bool(scheme)) for own, sure in zip(tokens, [0.6, 0.97], strict=True)],
+        gold=[Sentence([word, MARKUP], [label, "O"]) for word in confidences],
+        predicted=[tagged("O O", [word, MARKUP], [value, 1], bool(scheme)) for word, value in confidences.items()],
         scheme=scheme,
         history=[{"epoch": 1, "loss": 9.0, "dev": 0.5}, {"epoch": 2, "loss": float("inf"), "dev": 0.25}],
     )
@@ -92,6 +93,6 @@ def test_the_report_has_its_parts_and_escapes_all_that_users_wrote(tmp_path, sch
 
 
 @pytest.mark.parametrize(("low", "high"), [(0, 0), (1, 1), (0.913, 0.956), (12, 250_000), (-3, 2)])
-def test_ticks_take_in_the_range(low, high):
+def test_ticks_cover_the_range(low, high):
     ticks = _ticks(low, high)
     assert 2 <= len(ticks) <= 7 and ticks[0] <= low <= high <= ticks[-1]
