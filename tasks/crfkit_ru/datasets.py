@@ -105,7 +105,7 @@ def nerel_folder() -> Iterator[Path]:
 
 
 def content_digest(files: dict[str, bytes]) -> str:
-    """The sha256 of a listing that gives each file's own, as `sha256sum` prints it."""
+    """The sha256 of a listing that gives the sha256 of each file, as `sha256sum` prints it."""
     listing = "".join(f"{hashlib.sha256(files[name]).hexdigest()}  {name}\n" for name in sorted(files))
     return hashlib.sha256(listing.encode()).hexdigest()
 

@@ -12,7 +12,8 @@ def test_trees_give_the_published_chunk_files(corpora):
     splits = load(RuChunks(), "treebanks")
     for name in ("train", "dev", "test"):
         published = formats.read(Source(corpora / "np-chunks" / f"{name}.tsv"))
-        assert [list(own.labels) for own in getattr(splits, name)] == [list(own.labels) for own in published]
+        derived = getattr(splits, name)
+        assert [list(sentence.labels) for sentence in derived] == [list(sentence.labels) for sentence in published]
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,7 @@ def test_compact_tags():
 )
 def test_a_treebank_is_read_in_the_tasks_tag_set(treebank, task, label):
     path = treebank("стали NOUN Animacy=Inan|Case=Gen|Gender=Fem|NameType=Oth|Number=Sing 0 root")
-    assert [own.labels for own in task.read(Source(path))] == [[label]]
+    assert [sentence.labels for sentence in task.read(Source(path))] == [[label]]
 
 
 def test_other_treebanks_are_brought_to_taigas_conventions():

@@ -41,24 +41,25 @@ def test_tokens(text, tokens):
 
 
 def test_sentences_end_at_stops_and_line_breaks():
-    assert [own.tokens[0] for own in split("Он ушёл в 1999 г. домой. Она нет\r\nи всё")] == ["Он", "Она", "и"]
+    text = "Он ушёл в 1999 г. домой. Она нет\r\nи всё"
+    assert [sentence.tokens[0] for sentence in split(text)] == ["Он", "Она", "и"]
 
 
 @given(st.text("аЁй.-) \n\u00a0\u0301\u00ad1½aё😀…", max_size=30))
 def test_tokens_are_the_texts_own_characters_in_order(text):
-    pairs = [pair for own in split(text) for pair in zip(own.tokens, own.offsets, strict=True)]
+    pairs = [pair for sentence in split(text) for pair in zip(sentence.tokens, sentence.offsets, strict=True)]
     assert all(token and token == text[start:end] for token, (start, end) in pairs)
     edges = [edge for _, offsets in pairs for edge in offsets]
     assert edges == sorted(edges)
-    assert [own for token, _ in pairs for own in token if own.isalnum()] == list(filter(str.isalnum, text))
+    assert [sign for token, _ in pairs for sign in token if sign.isalnum()] == list(filter(str.isalnum, text))
 
 
 @pytest.mark.parametrize("word", ["стали", "ежика", "наилучшему", "людьми", "бокренка", "по-новому"])
 def test_the_analysis_has_pymorphys_parses(word):
-    theirs = {(own.normal_form, frozenset(own.tag.grammemes)) for own in analyzer().parse(word)}
-    assert {(own.lemma, own.grammemes) for own in analyse(word)} == theirs
+    theirs = {(parse.normal_form, frozenset(parse.tag.grammemes)) for parse in analyzer().parse(word)}
+    assert {(parse.lemma, parse.grammemes) for parse in analyse(word)} == theirs
 
 
 @pytest.mark.parametrize("word", ["а" * 500, "а\0б", "\ud800"], ids=["long", "null", "surrogate"])
 def test_what_the_dictionary_cannot_read_is_unknown(word):
-    assert [own.pos for own in analyse(word)] == ["UNKN"]
+    assert [parse.pos for parse in analyse(word)] == ["UNKN"]

@@ -7,15 +7,16 @@ from crfkit import Sentence
 from crfkit.features import bias, column, edge, per_sentence
 from crfkit_ru.language import tags
 from crfkit_ru.language.attributes import all_pos, cases, form, lemma, role, shape, suffix
+from crfkit_ru.language.words import words_of
 from crfkit_ru.morph import context
-from crfkit_ru.morph.survey import surveyed
 
 TAGS = "ru_morph"
 
 
 def pos(tag: str) -> str:
-    own, kind = tags.split_tag(tag)[0], tags.role(tag)
-    return own if kind in (own, "noun") else f"{own} {kind}"
+    upos = tags.split_tag(tag)[0]
+    kind = tags.role(tag)
+    return upos if kind in (upos, "noun") else f"{upos} {kind}"
 
 
 def case(tag: str) -> str:
@@ -38,18 +39,20 @@ def _agreement(first: str, second: str) -> str:
 
 
 def agrees(sentence: Sentence) -> list[str]:
-    own = sentence.columns[TAGS]
-    return ["none", *map(_agreement, own, own[1:])]
+    labels = sentence.columns[TAGS]
+    return ["none", *map(_agreement, labels, labels[1:])]
 
 
 def noun_ahead(sentence: Sentence) -> list[str]:
     """Whether the next noun agrees with the word, and what lies between them."""
-    found, noun, between = [], "", ""
+    found = []
+    noun = between = ""
     for tag in reversed(sentence.columns[TAGS]):
         found.append(f"{_agreement(tag, noun)} {between}" if noun else "no noun")
         kind = tags.role(tag)
         if kind == "noun":
-            noun, between = tag, ""
+            noun = tag
+            between = ""
         elif kind in ("finite", "infinitive", "ADP", "SCONJ"):
             noun = ""
         elif kind != "modifier":
@@ -59,9 +62,10 @@ def noun_ahead(sentence: Sentence) -> list[str]:
 
 def modifier_behind(sentence: Sentence) -> list[str]:
     """Whether a modifier is still waiting for its noun, and the next noun agrees with it."""
-    own = sentence.columns[TAGS]
-    found, waiting = [], ""
-    for tag, ahead in zip(own, noun_ahead(sentence), strict=True):
+    labels = sentence.columns[TAGS]
+    found = []
+    waiting = ""
+    for tag, ahead in zip(labels, noun_ahead(sentence), strict=True):
         found.append(waiting or "none")
         kind = tags.role(tag)
         if kind in ("modifier", "NUM"):
@@ -76,19 +80,29 @@ def title_behind(sentence: Sentence) -> list[str | None]:
     found: list[str | None] = []
     title = None
     for tag in sentence.columns[TAGS]:
-        own, person = tags.split_tag(tag)[0], "Animacy=Anim" in tag
-        is_name = own == "PROPN" and (person or "Abbr" in tag)
+        upos = tags.split_tag(tag)[0]
+        person = "Animacy=Anim" in tag
+        is_name = upos == "PROPN" and (person or "Abbr" in tag)
         found.append(None if not is_name else "none" if not title else str(case(tag) in (title, "none")))
-        if own == "NOUN" and person and not (title and case(tag) == "Gen"):
+        if upos == "NOUN" and person and not (title and case(tag) == "Gen"):
             title = case(tag)
-        elif case(tag) != "Gen" and own not in ("PROPN", "X"):
+        elif case(tag) != "Gen" and upos not in ("PROPN", "X"):
             title = None
     return found
 
 
+def preposition(sentence: Sentence) -> list[Any]:
+    return context.preposition(words_of(sentence))
+
+
 def chunk_features() -> list[Any]:
-    p, pc, an = (column(TAGS, f) for f in (pos, pos_and_case, animate))
-    agree, may, ahead, behind = map(per_sentence, (agrees, context.may_agree, noun_ahead, modifier_behind))
+    upos = column(TAGS, pos)
+    cased = column(TAGS, pos_and_case)
+    animacy = column(TAGS, animate)
+    agree = per_sentence(agrees)
+    may_agree = per_sentence(context.may_agree)
+    ahead = per_sentence(noun_ahead)
+    behind = per_sentence(modifier_behind)
     title = per_sentence(title_behind)
     return [
         bias,
@@ -99,14 +113,14 @@ def chunk_features() -> list[Any]:
         [*shape.window(-1, 1), shape[-1] & shape, shape & shape[1]],
         [*all_pos.window(-1, 1), all_pos[-1] & all_pos, all_pos & all_pos[1]],
         [role[-1] & role & cases, role & role[1] & cases[1], cases[-1] & cases, cases & cases[1]],
-        [role[-1] & role & may, role & role[1] & may[1]],
-        surveyed("preposition") & role & cases,
-        [*p.window(-2, 2), *(p[-1] & p).window(-1, 2)],
-        (p[-1] & p & p[1]).window(-1, 1),
-        [*pc.window(-1, 1), *(pc[-1] & pc).window(0, 1), p[-1] & pc, p & pc[1]],
-        [*(p[-1] & p & agree).window(0, 1), *(an[-1] & an & agree).window(0, 1)],
-        [form & p[1], p[-1] & form, form[-1] & p, p & form[1], lemma[-1] & pc, lemma & pc[1]],
-        [p & ahead, (p & ahead)[1], p & behind, form & behind, p & behind & p[1]],
-        [*title.window(0, 1), *(title & pc[-1]).window(0, 1)],
-        edge([p, p[-1]]),
+        [role[-1] & role & may_agree, role & role[1] & may_agree[1]],
+        per_sentence(preposition) & role & cases,
+        [*upos.window(-2, 2), *(upos[-1] & upos).window(-1, 2)],
+        (upos[-1] & upos & upos[1]).window(-1, 1),
+        [*cased.window(-1, 1), *(cased[-1] & cased).window(0, 1), upos[-1] & cased, upos & cased[1]],
+        [*(upos[-1] & upos & agree).window(0, 1), *(animacy[-1] & animacy & agree).window(0, 1)],
+        [form & upos[1], upos[-1] & form, form[-1] & upos, upos & form[1], lemma[-1] & cased, lemma & cased[1]],
+        [upos & ahead, (upos & ahead)[1], upos & behind, form & behind, upos & behind & upos[1]],
+        [*title.window(0, 1), *(title & cased[-1]).window(0, 1)],
+        edge([upos, upos[-1]]),
     ]

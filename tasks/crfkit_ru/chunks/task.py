@@ -28,7 +28,8 @@ class RuChunks(RussianTask):
     all_possible_states = True
 
     def read(self, source: Source) -> Iterable[Sentence]:
-        return [_from_tree(own) if _wants_tree(own, source) else own for own in super().read(source)]
+        sentences = super().read(source)
+        return [_from_tree(sentence) if _wants_tree(sentence, source) else sentence for sentence in sentences]
 
     def starter(self) -> Splits:
         return starter.split(starter.span_sentences("[]", "NP"))
@@ -42,7 +43,8 @@ class RuChunks(RussianTask):
 
 def _wants_tree(sentence: Sentence, source: Source) -> bool:
     """CoNLL-U gives its trees, unless it holds chunk labels of its own or the user names a field."""
-    if "conllu" not in sentence.meta or source.columns or sentence.meta["label_field"].startswith("misc."):
+    is_conllu = sentence.record is not None and sentence.record.format == "conllu"
+    if not is_conllu or source.columns or "misc" in sentence.gold_columns:
         return False
     if not has_tree(sentence):
         raise sentence.error("chunks come from dependency trees, but HEAD is empty; give a treebank, or a BIO file")
@@ -50,4 +52,4 @@ def _wants_tree(sentence: Sentence, source: Source) -> bool:
 
 
 def _from_tree(sentence: Sentence) -> Sentence:
-    return replace(sentence, labels=chunk_labels(sentence))
+    return replace(sentence, labels=chunk_labels(sentence), meta={"gold_columns": ["head", "deprel", "deps"]})

@@ -22,19 +22,24 @@ def has_tree(sentence: Sentence) -> bool:
 
 def chunk_labels(sentence: Sentence) -> list[str]:
     """BIO labels for a sentence with the columns of CoNLL-U."""
-    tree, labels = _Tree(sentence), ["O"] * len(sentence)
+    tree = _Tree(sentence)
+    labels = ["O"] * len(sentence)
     for head in tree.heads():
         if labels[head] == "O":
             free = set(tree.phrase(head, labels))
-            first, last = tree.reach(head, free, labels, -1), tree.reach(head, free, labels, 1)
+            first = tree.reach(head, free, labels, -1)
+            last = tree.reach(head, free, labels, 1)
             labels[first : last + 1] = ["B-NP"] + ["I-NP"] * (last - first)
     return labels
 
 
 class _Tree:
     def __init__(self, sentence: Sentence) -> None:
-        self.sentence, self.size = sentence, len(sentence)
-        self.pos, self.features, self.full_relations = (sentence.columns[name] for name in ("upos", "feats", "deprel"))
+        self.sentence = sentence
+        self.size = len(sentence)
+        self.pos = sentence.columns["upos"]
+        self.features = sentence.columns["feats"]
+        self.full_relations = sentence.columns["deprel"]
         self.relations = [relation.partition(":")[0] for relation in self.full_relations]
         self.parents = [self._parent(index, cell) for index, cell in enumerate(sentence.columns["head"])]
         self.children: dict[int, list[int]] = {index: [] for index in range(ROOT, self.size)}
@@ -50,7 +55,8 @@ class _Tree:
 
     def heads(self) -> list[int]:
         """By depth, and then from left to right."""
-        order, level = [], self.children[ROOT]
+        order = []
+        level = self.children[ROOT]
         while level:
             order += level
             level = sorted(child for index in level for child in self.children[index])
@@ -76,9 +82,9 @@ class _Tree:
             return self._inside_premodifier(child)
         if relation not in ("appos", "nmod"):
             return relation in _ALWAYS_ABSORBED
-        if any(self.relations[own] == "case" for own in self.children[child]):
+        if any(self.relations[below] == "case" for below in self.children[child]):
             return False
-        counted = any(self.full_relations[own] == "nummod:gov" for own in self.children[child])
+        counted = any(self.full_relations[below] == "nummod:gov" for below in self.children[child])
         return (
             relation == "appos" or "Case=Gen" in self.features[child] or "Case=" not in self.features[child] or counted
         )
@@ -91,13 +97,17 @@ class _Tree:
 
     def reach(self, head: int, phrase: set[int], labels: list[str], step: int) -> int:
         """The phrase's farthest token on one side that an unbroken run joins to the head."""
-        edge, index = head, head + step
+        edge = head
+        index = head + step
         while 0 <= index < self.size and labels[index] == "O" and (index in phrase or self._crossable(index, head)):
-            edge, index = index if index in phrase else edge, index + step
+            if index in phrase:
+                edge = index
+            index += step
         return edge
 
     def _crossable(self, index: int, head: int) -> bool:
-        token, offsets = self.sentence.tokens[index], self.sentence.offsets
+        token = self.sentence.tokens[index]
+        offsets = self.sentence.offsets
         if token == "-" and offsets and 0 < index < self.size - 1:
             return offsets[index - 1][1] == offsets[index][0] and offsets[index][1] == offsets[index + 1][0]
         return token == "," and index < head

@@ -11,8 +11,9 @@ CACHED_SETS = 10_000
 
 
 def candidates(token: str, shape: str, profile: Profile) -> frozenset[str]:
-    """For a folded Russian word."""
-    known, ending = profile.known, None
+    """The tags to consider for a folded Russian word."""
+    known = profile.known
+    ending = None
     if (not known or shape == "title") and (lower := token.lower()) not in FUNCTION_WORDS:
         ending = guesses.ending_of(lower)
     # A short word may be an abbreviation without showing it.
@@ -32,10 +33,10 @@ def widened(readings: frozenset[str], shape: str, ending: str | None, known: boo
         tags |= guesses.abbreviation_tags(shape in ("initial", "upper"))
     if abbreviated:
         tags.add("X")
-    return _shared(frozenset(tags))
+    return _interned(frozenset(tags))
 
 
 @lru_cache(CACHED_SETS)
-def _shared(tags: frozenset[str]) -> frozenset[str]:
+def _interned(tags: frozenset[str]) -> frozenset[str]:
     """One object for equal sets, which saves memory and lets caches compare them by identity."""
     return tags

@@ -21,7 +21,8 @@ def _nouns(pos: str, cases: str, genders: str, animacies: str, number: str) -> l
     ]
 
 
-_ANY_CASE, _ANY_ANIMACY = " ".join(CASES), " ".join(ANIMACIES)
+_ANY_CASE = " ".join(CASES)
+_ANY_ANIMACY = " ".join(ANIMACIES)
 # The forms that a noun's last letters allow, as cases, genders and number.
 _ENDINGS = {
     ("ами", "ями"): [("Ins", "Masc Fem", "Plur")],

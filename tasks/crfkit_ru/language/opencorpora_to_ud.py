@@ -60,7 +60,8 @@ def _features(grammemes: Grammemes, *names: str) -> dict[str, str]:
 
 
 def _nouns(grammemes: Grammemes) -> Iterator[str]:
-    pos, features = "PROPN" if grammemes & NAME_KINDS else "NOUN", _features(grammemes, *_DECLENSION)
+    pos = "PROPN" if grammemes & NAME_KINDS else "NOUN"
+    features = _features(grammemes, *_DECLENSION)
     genders = [features["Gender"]] if "Gender" in features else GENDERS[:2] if "ms-f" in grammemes else GENDERS
     animacies = [features["Animacy"]] if "Animacy" in features else ANIMACIES
     for gender, animacy in product(genders, animacies):

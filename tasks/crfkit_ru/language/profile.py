@@ -30,6 +30,8 @@ class Evidence(dict[str, float]):
 
 @dataclass(slots=True, eq=False)
 class Profile:
+    """A summary of a word's readings, from which the features are made."""
+
     tags: frozenset[str]  # all that the dictionary and the word lists give
     tag: str  # the likeliest
     pos: str  # of the likeliest
@@ -48,13 +50,15 @@ class Profile:
 
 @lru_cache(CACHED_PROFILES)
 def profile_of(ambiguity: Ambiguity) -> Profile:
-    weights, known = readings(ambiguity), ambiguity.known
-    best, tags = next(iter(weights)), list(map(_read, weights))
-    shares: dict[str, float] = {}
+    weights = readings(ambiguity)
+    known = ambiguity.known
+    best = next(iter(weights))
+    tags = list(map(_read, weights))
+    probabilities: dict[str, float] = {}
     for tag, weight in zip(tags, weights.values(), strict=True):
         for part in tag.parts if known else tag.guessed_parts:
-            shares[part] = shares.get(part, 0.0) + weight
-    evidence = Evidence({part: _strength(share) for part, share in shares.items()})
+            probabilities[part] = probabilities.get(part, 0.0) + weight
+    evidence = Evidence({part: _strength(probability) for part, probability in probabilities.items()})
     evidence.update(dict.fromkeys(sorted(ambiguity.marks), True))
     evidence["known" if known else "guessed"] = EVIDENCE_SCALE
     likely = [tag for tag, weight in zip(tags, weights.values(), strict=True) if weight >= LIKELY]
@@ -63,7 +67,7 @@ def profile_of(ambiguity: Ambiguity) -> Profile:
     declined = frozenset([(tag.form, tag.subject_forms) for tag in tags if tag.role in roles])
     forms, cases, subject_forms = _declension(declined)
     return Profile(
-        frozenset([tag for own, _ in ambiguity.options for tag in own]),
+        frozenset([tag for option, _ in ambiguity.options for tag in option]),
         best,
         tags[0].pos,
         tags[0].role,
@@ -71,7 +75,7 @@ def profile_of(ambiguity: Ambiguity) -> Profile:
         cases,
         forms,
         subject_forms,
-        intern(f"{tags[0].role} {known} {bisect_left(_BANDS, shares.get('PROPN' if known else 'PROPN?', 0))}"),
+        intern(f"{tags[0].role} {known} {bisect_left(_BANDS, probabilities.get('PROPN' if known else 'PROPN?', 0))}"),
         _verb_kind(best, "tran" in ambiguity.marks),
         _verb_form(best),
         known,
@@ -81,9 +85,9 @@ def profile_of(ambiguity: Ambiguity) -> Profile:
 
 
 @lru_cache(CACHED_PROFILES)
-def _strength(share: float) -> float:
-    """Grows with the share's logarithm, from a quarter of the scale for the rarest."""
-    return EVIDENCE_SCALE * (1 + log2(max(share, RAREST)) / 8)
+def _strength(probability: float) -> float:
+    """Grows with the probability's logarithm, from a quarter of the scale for the rarest."""
+    return EVIDENCE_SCALE * (1 + log2(max(probability, RAREST)) / 8)
 
 
 class _Tag(NamedTuple):
@@ -98,7 +102,8 @@ class _Tag(NamedTuple):
 @cache
 def _read(tag: str) -> _Tag:
     form = (_case(tag), agreement(tag)) if "Case=" in tag else None
-    parts, subject_forms = tag_parts(tag), _verb_forms(tag) if "Case=Nom" in tag else ()
+    parts = tag_parts(tag)
+    subject_forms = _verb_forms(tag) if "Case=Nom" in tag else ()
     return _Tag(split_tag(tag)[0], role(tag), parts, tuple(intern(f"{part}?") for part in parts), form, subject_forms)
 
 
@@ -108,7 +113,7 @@ def _declension(
 ) -> tuple[frozenset[tuple[str, str]], str, frozenset[str]]:
     forms = frozenset(form for form, _ in declined if form)
     cases = intern("/".join(sorted({case for case, _ in forms})))
-    return forms, cases, frozenset(own for _, more in declined for own in more)
+    return forms, cases, frozenset(form for _, verb_forms in declined for form in verb_forms)
 
 
 def _case(tag: str) -> str:

@@ -36,8 +36,8 @@ _RESPELLINGS = [
         ("(?<=..)цц?а$", "тся"),  # нравицца
     )
 ]
-# Shares are rounded to powers of 2, and those under 2 ** -7 count alike.
-_SHARE_BOUNDS = [2 ** (power + 0.5) for power in range(-7, 0)]
+# Probabilities are rounded to powers of 2, and those under 2 ** -7 count alike.
+_WEIGHT_BOUNDS = [2 ** (power + 0.5) for power in range(-7, 0)]
 _OVERRULED = -1  # in place of a weight: the tags are candidates, but no readings
 SECOND_CHOICE = 0.25  # the weight of a parse's other tags, beside its usual one
 
@@ -96,14 +96,15 @@ def ambiguity_of(token: str, kind: str, parses: tuple[Parse, ...]) -> Ambiguity:
     listed = FUNCTION_WORDS.get(lower, ())
     if kind == "dotted":
         listed = tuple(f"{pos}|Abbr=Yes" for pos in _ABBREVIATIONS.get(lower[:-1], ()) if pos.isupper())
-    options, marks = [(listed, len(_SHARE_BOUNDS))] if listed else [], frozenset[str]()
+    options = [(listed, len(_WEIGHT_BOUNDS))] if listed else []
+    marks = frozenset[str]()
     for parse in parses:
-        tags, own = _in_ud(parse)
-        marks = marks | own if marks else own
+        tags, parse_marks = _in_ud(parse)
+        marks = marks | parse_marks if marks else parse_marks
         if tags:
             # The word lists overrule the dictionary, whose function words are divided otherwise than UD's.
             overruled = listed and parse.pos in _FUNCTION_POS
-            options.append((tags, _OVERRULED if overruled else bisect(_SHARE_BOUNDS, parse.score)))
+            options.append((tags, _OVERRULED if overruled else bisect(_WEIGHT_BOUNDS, parse.score)))
     if not options:
         options.append((guesses.shape_tags(kind)[:1] or ("X",), 0))
     return Ambiguity(tuple(options), marks, bool(parses) and parses[0].known)

@@ -12,7 +12,7 @@ CASES = ("Nom", "Gen", "Dat", "Acc", "Ins", "Loc")
 GENDERS = ("Masc", "Fem", "Neut")
 NUMBERS = ("Sing", "Plur")
 ANIMACIES = ("Inan", "Anim")
-MOST_TAGS = 20_000
+CACHED_TAGS = 20_000
 
 
 def make_tag(pos: str, **features: str | None) -> str:
@@ -20,7 +20,7 @@ def make_tag(pos: str, **features: str | None) -> str:
     return intern("|".join([pos, *named]))
 
 
-@lru_cache(MOST_TAGS)
+@lru_cache(CACHED_TAGS)
 def split_tag(tag: str) -> tuple[str, Mapping[str, str]]:
     pos, *features = tag.split("|")
     return intern(pos), {name: value for name, _, value in (feature.partition("=") for feature in features) if value}
@@ -28,11 +28,11 @@ def split_tag(tag: str) -> tuple[str, Mapping[str, str]]:
 
 def changed(tag: str, pos: str | None = None, **changes: str | None) -> str:
     """The tag with another part of speech or other features. None removes a feature."""
-    own, features = split_tag(tag)
-    return make_tag(pos or own, **{**features, **changes})
+    old_pos, features = split_tag(tag)
+    return make_tag(pos or old_pos, **{**features, **changes})
 
 
-@lru_cache(MOST_TAGS)
+@lru_cache(CACHED_TAGS)
 def role(tag: str) -> str:
     """How a word takes part in agreement and government, which parts of speech show only in part."""
     pos, features = split_tag(tag)
@@ -45,7 +45,7 @@ def role(tag: str) -> str:
     return {"ADJ": "modifier", "DET": "modifier", "NOUN": "noun", "PROPN": "noun"}.get(pos, pos)
 
 
-@lru_cache(MOST_TAGS)
+@lru_cache(CACHED_TAGS)
 def agreement(tag: str) -> str:
     """Gender in the singular, where alone it shows, and otherwise number."""
     features = split_tag(tag)[1]
@@ -53,12 +53,14 @@ def agreement(tag: str) -> str:
     return features.get("Gender", number) if number == "Sing" else number
 
 
-@lru_cache(MOST_TAGS)
+@lru_cache(CACHED_TAGS)
 def tag_parts(tag: str) -> tuple[str, ...]:
-    """What a tag shares weights through. Agreement is learned between the parts of neighbours."""
+    """The parts through which a tag shares weights. Agreement is learned between the parts of neighbours."""
     pos, features = split_tag(tag)
     parts = [pos, *(f"{name}={value}" for name, value in features.items())]
-    kind, case, form = role(tag), features.get("Case"), agreement(tag)
+    kind = role(tag)
+    case = features.get("Case")
+    form = agreement(tag)
     if case and kind in ("noun", "modifier", "PRON", "NUM") and case in CASES:
         parts.append(f"{kind}:{case}")
     if form and kind in ("noun", "modifier", "finite", "short", "PRON"):

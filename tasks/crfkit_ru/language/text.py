@@ -37,7 +37,8 @@ def fold_text(text: str) -> tuple[str, Sequence[int]]:
     """The plain spelling of a text, and where each of its characters, then its end, lies in the original."""
     if not _UNUSUAL.search(text):
         return text, range(len(text) + 1)
-    pieces, places = [], []
+    pieces = []
+    places = []
     for cluster in _CLUSTER.finditer(text):
         piece = _plain(cluster[0]) if _UNUSUAL.search(cluster[0]) else cluster[0]
         # One character stays one, so that no token boundary can fall inside a sign such as ½.

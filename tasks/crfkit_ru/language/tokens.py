@@ -13,7 +13,9 @@ def _any_of(words: Iterable[str]) -> str:
 
 _ABBREVIATIONS = word_classes("abbreviations")
 _CERTAIN = (word for kind, words in _ABBREVIATIONS.items() if kind.isupper() for word in words)
-_LETTER, _ALNUM, _STOP = r"[^\W\d_]", r"[^\W_]", r"\.(?!\.)"
+_LETTER = r"[^\W\d_]"
+_ALNUM = r"[^\W_]"
+_STOP = r"\.(?!\.)"
 _EMOJI = "[\u2600-\u27bf\U0001f000-\U0001faff]"
 _TOKEN = re.compile(
     "|".join(
@@ -47,14 +49,16 @@ def token_offsets(plain: str, start: int, end: int) -> Iterator[tuple[int, int]]
     """The tokens of a stretch of folded text. Every character but white space is in one."""
     open_brackets = 0
     for match in _TOKEN.finditer(plain, start, end):
-        token, (first, last) = match[0], match.span()
+        token = match[0]
+        first, last = match.span()
         if token == "(":
             open_brackets += 1
         elif token[0] == ")":
             # Brackets that close nothing are a smile, which is one token.
             while open_brackets and first < last:
                 yield first, first + 1
-                open_brackets, first = open_brackets - 1, first + 1
+                open_brackets -= 1
+                first += 1
         if match.lastgroup and token.count("-") == 1 and _is_two_words(token):
             hyphen = first + token.index("-")
             yield from ((first, hyphen), (hyphen, hyphen + 1), (hyphen + 1, last))

@@ -21,7 +21,8 @@ def near_tags(tag: str, capitalised: bool) -> frozenset[str]:
 
 def _other_readings(tag: str) -> Iterator[str]:
     pos, features = split_tag(tag)
-    kind, case = role(tag), features.get("Case")
+    kind = role(tag)
+    case = features.get("Case")
     if pos == "PROPN" and case == "Gen" and features.get("Gender") == "Fem" and features.get("Number") == "Plur":
         yield changed(tag, Case="Voc", Number="Sing")  # Маш, Кать
     if case == "Par":

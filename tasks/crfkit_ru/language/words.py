@@ -13,6 +13,8 @@ CACHED_WORDS = 100_000
 
 @dataclass(slots=True)
 class Word:
+    """What is known of a folded token, whatever its context."""
+
     form: str
     shape: str
     lemma: str  # of the likeliest parse
@@ -21,7 +23,7 @@ class Word:
     candidates: frozenset[str]
 
 
-class _Words(dict[str, Word]):
+class _WordCache(dict[str, Word]):
     """Starts afresh when full. A hit costs half of what it does in an LRU cache, and there are several a token."""
 
     def __missing__(self, token: str) -> Word:
@@ -38,7 +40,7 @@ class _Words(dict[str, Word]):
         return word
 
 
-describe = _Words().__getitem__  # a folded token's Word
+describe = _WordCache().__getitem__  # a folded token's Word
 
 
 def words_of(sentence: Sentence) -> list[Word]:

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from crfkit_ru.language.tags import MOST_TAGS, split_tag
+from crfkit_ru.language.tags import CACHED_TAGS, split_tag
 
 PARTS_OF_SPEECH = {
     **{"NOUN": "СУЩ", "PROPN": "СУЩ", "ADJ": "ПРИЛ", "VERB": "ГЛ", "AUX": "ГЛ", "NUM": "НУМ"},
@@ -29,7 +29,7 @@ _FEATURES = {
 }
 
 
-@lru_cache(MOST_TAGS)
+@lru_cache(CACHED_TAGS)
 def compact_tag(tag: str) -> str:
     """The compact name of a UD tag such as `NOUN|Case=Nom|Number=Sing`. Several UD tags may share one."""
     pos, features = split_tag(tag)

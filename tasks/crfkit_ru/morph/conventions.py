@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from crfkit_ru.language.readings import FUNCTION_WORDS, readings_of
 from crfkit_ru.language.shapes import shape
-from crfkit_ru.language.tags import MOST_TAGS, changed, make_tag, role, split_tag
+from crfkit_ru.language.tags import CACHED_TAGS, changed, make_tag, role, split_tag
 from crfkit_ru.language.words import describe
 
 _FEATURES = frozenset(
@@ -27,7 +27,7 @@ _OPENCORPORA_POS = {
 _COMPARED = ("Case", "Number", "Gender", "Animacy", "Person", "Mood", "Aspect", "VerbForm", "Variant")
 
 
-@lru_cache(MOST_TAGS)
+@lru_cache(CACHED_TAGS)
 def common_features(tag: str) -> str:
     """The tag without the features that came after Taiga 2.7 and GSD, such as PronType and NameType."""
     pos, features = split_tag(tag)
@@ -43,7 +43,8 @@ def common_features(tag: str) -> str:
 
 def as_in_taiga(token: str, tag: str) -> str:
     """A tag of GSD or of a later treebank, as Taiga 2.7 would write the same reading of the folded token."""
-    tag, kind = changed(common_features(tag), NumType=None, Reflex=None, Typo=None), shape(token)
+    tag = changed(common_features(tag), NumType=None, Reflex=None, Typo=None)
+    kind = shape(token)
     pos, features = split_tag(tag)
     if pos == "ADP" and token.lower() == "как":
         return "SCONJ"
@@ -88,25 +89,25 @@ def from_opencorpora(token: str, tag: str) -> frozenset[str] | None:
         return None
     if shape(token) in _DIGITS:
         return frozenset({"NUM|NumForm=Digit", "ADJ|NumForm=Digit", "X"})
-    listed, wider = readings_of(token), describe(token).candidates
+    listed = readings_of(token)
+    wider = describe(token).candidates
     # Whether a modifier is given animacy, or a capitalised noun is a name, is left for the treebanks to teach.
-    near = {
-        *listed,
-        *(changed(own, Animacy=value) for own in listed for value in (None, "Inan") if role(own) != "noun"),
-    }
-    near |= {changed(own, "PROPN") for own in listed if own.startswith("NOUN")}
+    modifiers = [reading for reading in listed if role(reading) != "noun"]
+    near = {*listed, *(changed(reading, Animacy=value) for reading in modifiers for value in (None, "Inan"))}
+    near |= {changed(reading, "PROPN") for reading in listed if reading.startswith("NOUN")}
     for tags in (near & wider, wider):
-        if fitting := frozenset(own for own in tags if _fits(own, pos, tag)):
+        if fitting := frozenset(reading for reading in tags if _fits(reading, pos, tag)):
             return fitting
     return None
 
 
 def _fits(candidate: str, pos: str, tag: str) -> bool:
-    (own_pos, own), theirs = split_tag(candidate), split_tag(tag)[1]
-    if not {own_pos, role(candidate)} & _OPENCORPORA_POS[pos] or ("Case" in own and pos == "VERB"):
+    candidate_pos, ours = split_tag(candidate)
+    theirs = split_tag(tag)[1]
+    if not {candidate_pos, role(candidate)} & _OPENCORPORA_POS[pos] or ("Case" in ours and pos == "VERB"):
         return False
-    if ("Variant" in own) != ("Variant" in theirs):
+    if ("Variant" in ours) != ("Variant" in theirs):
         return False
-    if "Case" in theirs and "Case" not in own and not {"Variant", "Abbr"} & own.keys():
+    if "Case" in theirs and "Case" not in ours and not {"Variant", "Abbr"} & ours.keys():
         return False
-    return all(own[name] == theirs[name] for name in _COMPARED if name in own and theirs.get(name, "Ptan") != "Ptan")
+    return all(ours[name] == theirs[name] for name in _COMPARED if name in ours and theirs.get(name, "Ptan") != "Ptan")

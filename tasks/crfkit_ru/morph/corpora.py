@@ -32,7 +32,7 @@ def _treebanks(read: Reader) -> Splits:
 
 def _opencorpora(read: Reader) -> Splits:
     distinct = {tuple(sentence.tokens): sentence for sentence in read(OpenCorpora(files.opencorpora_file()))}
-    return Splits([Sentence(own.tokens, own.labels, weight=OPENCORPORA_WEIGHT) for own in distinct.values()])
+    return Splits([Sentence(each.tokens, each.labels, weight=OPENCORPORA_WEIGHT) for each in distinct.values()])
 
 
 DATASETS = {

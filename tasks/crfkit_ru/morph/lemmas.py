@@ -6,7 +6,7 @@ from os.path import commonprefix
 
 from crfkit_ru.language.dictionary import Parse
 from crfkit_ru.language.readings import parses_of, tags_of
-from crfkit_ru.language.tags import MOST_TAGS, split_tag
+from crfkit_ru.language.tags import CACHED_TAGS, split_tag
 from crfkit_ru.language.words import describe
 
 _UNCHANGING = frozenset(
@@ -49,7 +49,7 @@ def _agreeing(parses: list[Parse], word: str, tag: str) -> Parse:
     return max(parses, key=merit)
 
 
-@lru_cache(MOST_TAGS)
+@lru_cache(CACHED_TAGS)
 def _likeness(tags: tuple[str, ...], tag: str) -> float:
     pos, features = split_tag(tag)
     return max(

@@ -15,8 +15,8 @@ from crfkit_ru.language.profile import CACHED_PROFILES
 from crfkit_ru.language.readings import readings_of
 from crfkit_ru.language.tags import PARTS_OF_SPEECH, split_tag, tag_parts
 from crfkit_ru.language.text import fold
-from crfkit_ru.language.words import describe
-from crfkit_ru.morph import compact, survey
+from crfkit_ru.language.words import describe, words_of
+from crfkit_ru.morph import compact
 from crfkit_ru.morph.conventions import common_features
 from crfkit_ru.morph.corpora import DATASETS
 from crfkit_ru.morph.features import morphology_features
@@ -62,7 +62,7 @@ class RuMorph(RussianTask):
         naming = self._namings[self.tagset]
         pairs = zip(sentence.tokens, sentence.labels or (), strict=True)
         tags = (convert(fold(token), tag) if isinstance(tag, str) else tag for token, tag in pairs)
-        return replace(sentence, labels=[_label(naming, own) if own else None for own in tags])
+        return replace(sentence, labels=[_label(naming, tag) if tag else None for tag in tags])
 
     def extra_labels(self, train: Sequence[Sentence]) -> Iterable[str]:
         """Every regular form, so that one missing from a small corpus can still be given."""
@@ -85,8 +85,8 @@ class RuMorph(RussianTask):
         if not self.dictionary_candidates:
             return None
         naming = self._namings[self.tagset]
-        tags = survey.candidates(sentence)
-        return tags if naming is str else [_named(naming, own) for own in tags]
+        tags = [word.candidates for word in words_of(sentence)]
+        return tags if naming is str else [_named(naming, word_tags) for word_tags in tags]
 
     def features(self) -> Sequence[Any]:
         return morphology_features()
@@ -116,9 +116,9 @@ class RuMorph(RussianTask):
         if tokens:
             figures["pos_accuracy"] = sum(_pos(truth) == _pos(guess) for truth, guess in pairs.elements()) / len(tokens)
         lemmas = [
-            fold(own.columns["lemma"][at]).lower() == self._lemma(own.tokens[at], guess).lower()
-            for own, at, _, guess in tokens
-            if "lemma" in own.columns and own.columns["lemma"][at] != "_"
+            fold(sentence.columns["lemma"][at]).lower() == self._lemma(sentence.tokens[at], guess).lower()
+            for sentence, at, _, guess in tokens
+            if "lemma" in sentence.columns and sentence.columns["lemma"][at] != "_"
         ]
         if lemmas:
             figures["lemma_accuracy"] = sum(lemmas) / len(lemmas)
@@ -129,8 +129,8 @@ class RuMorph(RussianTask):
     def _recall(self, gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> float:
         naming = self._namings[self.tagset]
         found = [
-            truth in _named(naming, describe(fold(own.tokens[at])).candidates)
-            for own, at, truth, _ in exact_pairs(gold, predicted)
+            truth in _named(naming, describe(fold(sentence.tokens[at])).candidates)
+            for sentence, at, truth, _ in exact_pairs(gold, predicted)
         ]
         return sum(found) / len(found) if found else 1.0
 

@@ -14,9 +14,8 @@ DEV_EVERY = 8
 
 
 def split(sentences: Sequence[Sentence]) -> Splits:
-    return Splits(
-        [own for index, own in enumerate(sentences, 1) if index % DEV_EVERY], sentences[DEV_EVERY - 1 :: DEV_EVERY]
-    )
+    train = [sentence for index, sentence in enumerate(sentences, 1) if index % DEV_EVERY]
+    return Splits(train, sentences[DEV_EVERY - 1 :: DEV_EVERY])
 
 
 @cache
@@ -37,7 +36,8 @@ def span_sentences(brackets: str, label: str) -> list[Sentence]:
 
 
 def with_spans(line: str, brackets: str, label: str) -> Sentence:
-    labels, inside = [], False
+    labels = []
+    inside = False
     for piece in line.split():
         opens = brackets[0] in piece
         labels.append(f"B-{label}" if opens else f"I-{label}" if inside else "O")
@@ -72,6 +72,7 @@ def _values(tag: str) -> set[str]:
 
 
 def _agree(modifier: str, noun: str) -> bool:
-    own, theirs = split_tag(modifier)[1], split_tag(noun)[1]
-    same_animacy = own.get("Animacy", theirs["Animacy"]) == theirs["Animacy"]
-    return own["Case"] == theirs["Case"] and agreement(modifier) == agreement(noun) and same_animacy
+    ours = split_tag(modifier)[1]
+    theirs = split_tag(noun)[1]
+    same_animacy = ours.get("Animacy", theirs["Animacy"]) == theirs["Animacy"]
+    return ours["Case"] == theirs["Case"] and agreement(modifier) == agreement(noun) and same_animacy

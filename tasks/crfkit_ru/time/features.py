@@ -27,20 +27,20 @@ REACH = 6
 @lru_cache(CACHED_WORDS)
 def time_class(token: str) -> str:
     """The word's place in time expressions or, if it has none, its part of speech."""
-    own = describe(token)
-    if own.shape in _NUMBERS:
-        return f"<{own.shape}>"
-    parses = parses_of(own.form, own.shape)
-    for name in (own.form, *(parse.lemma.replace("ё", "е") for parse in parses if parse.score > 0.05)):
+    described = describe(token)
+    if described.shape in _NUMBERS:
+        return f"<{described.shape}>"
+    parses = parses_of(described.form, described.shape)
+    for name in (described.form, *(parse.lemma.replace("ё", "е") for parse in parses if parse.score > 0.05)):
         if name in _CLASSES:
             return _CLASSES[name][0]
-    if lasting := _LASTING.fullmatch(own.lemma):
+    if lasting := _LASTING.fullmatch(described.lemma):
         return "years long" if lasting[1] == "летний" else "long"
     if any("Anum" in parse.grammemes for parse in parses[:1]):
         return "ordinal"
-    if own.profile.pos == "PUNCT" or own.form == "и":
-        return own.form
-    return "numeral" if own.profile.pos == "NUM" else own.profile.pos
+    if described.profile.pos == "PUNCT" or described.form == "и":
+        return described.form
+    return "numeral" if described.profile.pos == "NUM" else described.profile.pos
 
 
 def small_word(token: str) -> str:
@@ -50,11 +50,14 @@ def small_word(token: str) -> str:
 
 
 def _nearest_anchor(classes: list[str]) -> list[str]:
-    found, anchor, distance = [], "", 0
+    found = []
+    anchor = ""
+    distance = 0
     for kind in classes:
         found.append(f"{anchor} {min(distance, 3)}" if anchor else "none")
         if kind in _ANCHORS:
-            anchor, distance = kind, 1
+            anchor = kind
+            distance = 1
         elif distance < REACH and (kind in _INSIDE or kind in _LINKS or kind.startswith("<")):
             distance += 1
         else:
@@ -73,7 +76,8 @@ def anchor_after(sentence: Sentence) -> list[str]:
 
 def content_before(sentence: Sentence) -> list[str]:
     """The last word outside the run of time words, which tells an age (в возрасте 40 лет) from a duration."""
-    found, last = [], "start"
+    found = []
+    last = "start"
     for token in sentence.tokens:
         found.append(last)
         kind = time_class(token)
@@ -83,7 +87,8 @@ def content_before(sentence: Sentence) -> list[str]:
 
 
 def time_features() -> list[Any]:
-    kind, small = word(time_class), word(small_word)
+    kind = word(time_class)
+    small = word(small_word)
     before, after, content = map(per_sentence, (anchor_before, anchor_after, content_before))
     return [
         bias,
