@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from crfkit.neural.inputs import Indices, bounds_of, ranges
+from crfkit.neural.ragged import Indices, bounds_of, ranges
 
 
 def shuffled_batches(lengths: Indices, size: int, bucket: int, random: np.random.Generator) -> list[Indices]:
     """An epoch's batches. Sorting a few batches at a time saves padding, and still mixes them anew each epoch."""
-    order, batches = random.permutation(len(lengths)), []
+    order = random.permutation(len(lengths))
+    batches = []
     for start in range(0, len(order), size * bucket):
         pool = order[start : start + size * bucket]
         pool = pool[np.argsort(-lengths[pool], kind="stable")]
@@ -21,7 +22,8 @@ def shuffled_batches(lengths: Indices, size: int, bucket: int, random: np.random
 def under_budget(sentences: Indices, lengths: Indices, budget: int, most_padding: float = np.inf) -> list[Indices]:
     """Groups of like length that hold at most `budget` tokens when padded. A longer sentence goes alone."""
     order = sentences[np.argsort(-lengths[sentences], kind="stable")]
-    groups, start = [], 0
+    groups = []
+    start = 0
     while start < len(order):
         longest = int(lengths[order[start]])
         padding = np.cumsum(longest - lengths[order[start : start + max(1, budget // longest)]])
@@ -49,7 +51,8 @@ class Windows:
         """Windows of at most `size` items, in which each item has `margin` others on either side if it can."""
         stride = size - 2 * margin
         counts = 1 + -(-np.maximum(lengths - size, 0) // stride)
-        number, whole = ranges(np.zeros_like(counts), counts), np.repeat(lengths, counts)
+        number = ranges(np.zeros_like(counts), counts)  # of each window within its sequence
+        whole = np.repeat(lengths, counts)  # the length of that sequence
         sizes = np.minimum(whole, size)
         starts = np.minimum(number * stride, whole - sizes)  # the last window is moved back, so as to be full
         keep_from = np.where(number == 0, 0, number * stride + margin)

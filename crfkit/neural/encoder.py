@@ -1,30 +1,64 @@
-"""What a neural task supplies: the way from sentences to one vector a token."""
+"""What a neural task supplies: an encoder that gives each token a vector, and the arrays that it works from."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
+import numpy as np
+import torch
 from torch import Tensor, nn
 
 from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError
-from crfkit.neural.inputs import Inputs
+from crfkit.neural.layers.linear import Projection
+from crfkit.neural.ragged import Indices, bounds_of, ranges, take_ragged
+from crfkit.neural.runtime import to_device
 from crfkit.storage.state import State
+
+Inputs: TypeAlias = Mapping[str, Any]
+"""What `Encoder.prepare` returns and `Encoder.forward` takes: values by name.
+
+Each value is an array with a row for each token, `Bags`, a list with an item for each sentence, or nested `Inputs`.
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Bags:
+    """The same number of id lists for each token, token after token. Bag i is `ids[bounds[i] : bounds[i + 1]]`.
+
+    The fields suit `embedding_bag(ids, table, bounds, per_sample_weights=weights, include_last_offset=True)`.
+    They are NumPy arrays in `prepare`, and tensors in `forward`.
+    """
+
+    bounds: Any
+    """(tokens * bags a token + 1,) integers that start at 0."""
+    ids: Any
+    """(items, ...)"""
+    weights: Any = None
+    """(items,), or `None` if all items count the same."""
 
 
 class Encoder(nn.Module):
-    """Made empty from the task's settings, then filled once: by `fit` to train, or by `load` to open a model.
+    """Gives each token a vector. It is made empty, then filled once: by `fit` to train, or by `load` to open a model.
 
     crfkit saves and restores the module's `state_dict()`; `state` and `load` carry the rest. A parameter whose
     gradient is sparse is updated only in the rows that a batch used, so a large table costs no more than a small one.
-    One that needs no gradient is left out of checkpoints.
+    A parameter that needs no gradient is left out of checkpoints.
     """
 
-    size: int  # the width of a token's vector; `fit` and `load` set it
-    # How many indicator features there are. If any, `prepare` gives a bag of them for each token, as "indicators",
-    # and crfkit learns a weight for each feature and label that is added straight to the token's scores.
+    size: int
+    """The width of a token's vector. `fit` and `load` set it."""
     indicators: int = 0
+    """The number of indicator features.
+
+    If there are any, `prepare` gives a bag of them for each token, named "indicators". crfkit learns a weight for
+    each feature and label, and adds it straight to the token's emissions.
+    """
+    columns: tuple[str, ...] = ()
+    """The names of the `Sentence.columns` that `prepare` reads."""
 
     def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence]) -> None:
-        """Build the vocabularies and the layers. Only here may files that the settings name be read."""
+        """Build the vocabularies and the layers. Only this method may read files that the settings name."""
         raise self._missing("fit(train, dev)")
 
     def state(self) -> State:
@@ -43,11 +77,19 @@ class Encoder(nn.Module):
         """(tokens, size) for some of the prepared sentences, end to end with no padding. The arrays come as tensors."""
         raise self._missing("forward(inputs, lengths)")
 
+    def project(self, inputs: Inputs, lengths: Sequence[int], projection: Projection) -> Tensor:
+        """The token vectors times the BiLSTM's input matrix: a new tensor, (tokens, projection.size).
+
+        Tagging on crfkit's CPU kernels calls this in place of `forward`. Override it if part of the product can be
+        looked up, such as that of each character's vector.
+        """
+        return projection(checked_vectors(self, inputs, lengths))
+
     def extend(self, train: Sequence[Sentence], dev: Sequence[Sentence]) -> None:
-        """Before a trained model trains again: add the new data's words, keeping the ids of the old ones."""
+        """Before a warm start, add the new data's words. The old words keep their ids."""
 
     def add_words(self, words: Iterable[str]) -> None:
-        """Add to a trained model's lexicon."""
+        """Add to a trained model's lexicon. The entries come as the user gave them, not folded."""
         raise CrfkitError(f"this model's encoder, {type(self).__name__}, has no lexicon to add words to")
 
     def indicator_names(self) -> Sequence[str]:
@@ -55,8 +97,109 @@ class Encoder(nn.Module):
         return ()
 
     def learning_rate(self) -> float | None:
-        """A rate for this encoder's parameters, nested encoders' aside, if not the task's."""
+        """The learning rate of this encoder's parameters, or `None` for the task's. Nested encoders set their own."""
         return None
 
     def _missing(self, method: str) -> CrfkitError:
         return CrfkitError(f"{type(self).__name__} needs a {method} method; see crfkit.neural.Encoder")
+
+
+def checked_vectors(encoder: Encoder, inputs: Inputs, lengths: Sequence[int]) -> Tensor:
+    """The encoder's output, in float32."""
+    vectors = encoder(inputs, lengths)
+    expected = (sum(lengths), encoder.size)
+    if vectors.shape != expected:
+        raise CrfkitError(
+            f"{type(encoder).__name__}.forward must give (tokens, size), here {expected}, "
+            f"but gave {tuple(vectors.shape)}"
+        )
+    return vectors.float()
+
+
+class PreparedInputs:
+    """An encoder's arrays for many sentences, from which batches are cut."""
+
+    def __init__(self, inputs: Inputs, lengths: Indices) -> None:
+        self.inputs = inputs
+        self.lengths = lengths
+        self.bounds = bounds_of(lengths)
+        self.tokens = int(self.bounds[-1])
+        self._check(inputs, ())
+
+    @classmethod
+    def of(cls, encoder: Encoder, sentences: Sequence[Sentence]) -> "PreparedInputs":
+        return cls(encoder.prepare(sentences), np.fromiter(map(len, sentences), np.int64, len(sentences)))
+
+    def token_rows(self, sentences: Indices) -> Indices:
+        return ranges(self.bounds[sentences], self.lengths[sentences])
+
+    def tensors(self, device: torch.device, sentences: Indices | None = None) -> Inputs:
+        """The inputs of these sentences, or of all, as `Encoder.forward` takes them."""
+        if sentences is None:
+            return _as_tensors(self.inputs, device)
+        return _as_tensors(self._take(self.inputs, sentences, self.token_rows(sentences)), device)
+
+    def subset(self, sentences: Indices) -> "PreparedInputs":
+        return PreparedInputs(self._take(self.inputs, sentences, self.token_rows(sentences)), self.lengths[sentences])
+
+    def window(self, rows: Indices) -> "PreparedInputs":
+        """These tokens as one sentence. It needs `is_per_token`."""
+        return PreparedInputs(self._take(self.inputs, rows[:0], rows), np.array([len(rows)]))
+
+    @property
+    def is_per_token(self) -> bool:
+        """Whether every value belongs to a token, and none to a whole sentence."""
+        return not _has_list(self.inputs)
+
+    def _take(self, value: Any, sentences: Indices, rows: Indices) -> Any:
+        if isinstance(value, np.ndarray):
+            return value[rows]
+        if isinstance(value, list):
+            return [value[index] for index in sentences]
+        if isinstance(value, Bags):
+            per_token = (len(value.bounds) - 1) // self.tokens
+            bounds, items = take_ragged(value.bounds, (rows[:, None] * per_token + np.arange(per_token)).ravel())
+            return Bags(bounds, value.ids[items], None if value.weights is None else value.weights[items])
+        return {name: self._take(part, sentences, rows) for name, part in value.items()}
+
+    def _check(self, value: Any, keys: tuple[str, ...]) -> None:
+        if isinstance(value, np.ndarray):
+            if len(value) != self.tokens:
+                raise _bad_input(keys, f"has {len(value)} rows, but needs one for each of {self.tokens} tokens")
+        elif isinstance(value, list):
+            if len(value) != len(self.lengths):
+                raise _bad_input(
+                    keys, f"has {len(value)} items, but needs one for each of {len(self.lengths)} sentences"
+                )
+        elif isinstance(value, Bags):
+            if (len(value.bounds) - 1) % self.tokens or value.bounds[0] or value.bounds[-1] != len(value.ids):
+                raise _bad_input(
+                    keys,
+                    f"needs the same number of bags for each of {self.tokens} tokens and bounds from 0 to "
+                    f"{len(value.ids)}, but has {len(value.bounds) - 1} bags, {value.bounds[0]} to {value.bounds[-1]}",
+                )
+        elif isinstance(value, Mapping):
+            for key, part in value.items():
+                self._check(part, (*keys, key))
+        else:
+            raise _bad_input(keys, f"must be a NumPy array, Bags, a list or a dict, but is a {type(value).__name__}")
+
+
+def _bad_input(keys: tuple[str, ...], problem: str) -> CrfkitError:
+    return CrfkitError(f"prepare(){''.join(f'[{key!r}]' for key in keys)} {problem}")
+
+
+def _has_list(value: Any) -> bool:
+    return any(map(_has_list, value.values())) if isinstance(value, Mapping) else isinstance(value, list)
+
+
+def _as_tensors(value: Any, device: torch.device) -> Any:
+    """Integers become int64, which all of torch's lookups take, and float64 becomes the layers' float32."""
+    if isinstance(value, np.ndarray):
+        dtype = np.int64 if value.dtype.kind in "iu" else np.float32 if value.dtype.char == "d" else value.dtype
+        return to_device(value.astype(dtype, "C", copy=not value.flags.writeable), device)
+    if isinstance(value, Bags):
+        return Bags(*(_as_tensors(part, device) for part in (value.bounds, value.ids, value.weights)))
+    if isinstance(value, Mapping):
+        return {name: _as_tensors(part, device) for name, part in value.items()}
+    return value

@@ -10,39 +10,43 @@ from torch.nn import functional
 from crfkit.data.labels import LabelSet
 from crfkit.errors import CrfkitError
 from crfkit.neural.crf import CRF
-from crfkit.neural.encoder import Encoder
-from crfkit.neural.inputs import Bags, Indices, Inputs
+from crfkit.neural.encoder import Bags, Encoder, Inputs, checked_vectors
 from crfkit.neural.layers.dropout import dropout
-from crfkit.neural.layers.linear import Linear, times_transpose
-from crfkit.neural.layers.sequence import SEQUENCE_LAYERS, Shape
-from crfkit.neural.runtime import keep_freed_memory, precision
+from crfkit.neural.layers.linear import Linear, is_float32_matrix, times_transpose
+from crfkit.neural.layers.sequence import SEQUENCE_LAYERS, Architecture, Recurrent
+from crfkit.neural.ragged import Indices
+from crfkit.neural.runtime import can_use_layer_kernels, keep_freed_memory, precision
 from crfkit.neural.settings import NeuralSettings
 from crfkit.neural.weights import fill
 
 MOST_PAIRED_LABELS = 128  # label pairs cost labels^2 scores a token
 
 
-class Scored(NamedTuple):
+class NetworkScores(NamedTuple):
     emissions: Tensor  # (tokens, labels)
     edges: Tensor | None  # (tokens, labels, labels)
 
 
 class Network(nn.Module):
-    """The names of its weights are part of the model format."""
+    """Encoder, sequence layer, output layer and CRF. The names of its weights are part of the model format."""
 
-    def __init__(self, encoder: Encoder, labels: LabelSet, shape: Shape, settings: NeuralSettings) -> None:
+    def __init__(
+        self, encoder: Encoder, labels: LabelSet, architecture: Architecture, settings: NeuralSettings
+    ) -> None:
         super().__init__()
         if not hasattr(encoder, "size"):
             raise CrfkitError(f"{type(encoder).__name__} must set self.size, the width of its vectors, in fit and load")
         keep_freed_memory()
-        self.labels, self.shape, self.settings = labels, shape, settings
+        self.labels = labels
+        self.architecture = architecture
+        self.settings = settings
         self.encoder = encoder
-        self.layer = SEQUENCE_LAYERS[shape.sequence_layer](encoder.size, shape, settings.layer_dropout)
+        self.layer = SEQUENCE_LAYERS[architecture.sequence_layer](encoder.size, architecture, settings.layer_dropout)
         self.membership: Tensor | None
         self.register_buffer("membership", _membership(labels), persistent=False)
         parts = len(labels) if self.membership is None else len(self.membership)
         self.output = Linear(self.layer.size, parts)
-        self.pairs = _pair_weights(len(labels), self.layer.size) if shape.label_pairs else None
+        self.pairs = _pair_weights(len(labels), self.layer.size) if architecture.label_pairs else None
         self.indicators = nn.Parameter(torch.zeros(encoder.indicators, parts)) if encoder.indicators else None
         self.crf = CRF(len(labels), labels=labels)
 
@@ -50,32 +54,41 @@ class Network(nn.Module):
     def device(self) -> torch.device:
         return self.output.weight.device
 
-    def forward(self, inputs: Inputs, lengths: Indices) -> Scored:
+    def forward(self, inputs: Inputs, lengths: Indices) -> NetworkScores:
         hidden = self.hidden(inputs, lengths)
         scores = self.output(hidden)
         if self.indicators is not None:
             scores = scores + self._indicator_scores(self.indicators, inputs, len(hidden))
         if self.pairs is None:
-            return Scored(self.by_label(scores), None)
+            return NetworkScores(self.by_label(scores), None)
         with precision(self.device, self.settings.bfloat16):
             edges = times_transpose(hidden, self.pairs.flatten(0, 1)).float().unflatten(1, self.pairs.shape[:2])
-        return Scored(self.by_label(scores), edges)
+        return NetworkScores(self.by_label(scores), edges)
 
     def hidden(self, inputs: Inputs, lengths: Indices) -> Tensor:
         """(tokens, the sequence layer's size), in float32."""
         with precision(self.device, self.settings.bfloat16):
-            vectors = self.encoder(inputs, lengths.tolist())
-            if vectors.shape != (expected := (int(lengths.sum()), self.encoder.size)):
-                raise CrfkitError(
-                    f"{type(self.encoder).__name__}.forward must give (tokens, size), here {expected}, "
-                    f"but gave {tuple(vectors.shape)}"
-                )
-            vectors = dropout(vectors.float(), self.settings.dropout, self.training)
-            if self.shape.sequence_layer == "none":
+            is_tagging = not (self.training or torch.is_grad_enabled())
+            if is_tagging and isinstance(self.layer, Recurrent) and can_use_layer_kernels(self.output.weight):
+                return self.layer.forward_projected(self._projected(self.layer, inputs, lengths.tolist()), lengths)
+            vectors = checked_vectors(self.encoder, inputs, lengths.tolist())
+            vectors = dropout(vectors, self.settings.dropout, self.training)
+            if self.architecture.sequence_layer == "none":
                 return vectors
             return dropout(self.layer(vectors, lengths).float(), self.settings.output_dropout, self.training)
 
+    def _projected(self, layer: Recurrent, inputs: Inputs, lengths: list[int]) -> Tensor:
+        projection = layer.projection()
+        gates = self.encoder.project(inputs, lengths, projection)
+        if not is_float32_matrix(gates, sum(lengths), projection.size):
+            raise CrfkitError(
+                f"{type(self.encoder).__name__}.project must give a contiguous float32 tensor of the shape "
+                f"{(sum(lengths), projection.size)}, but gave {gates.dtype} of the shape {tuple(gates.shape)}"
+            )
+        return gates
+
     def by_label(self, by_part: Tensor) -> Tensor:
+        """Add up the scores of each label's parts."""
         return by_part if self.membership is None else by_part @ self.membership
 
     def _indicator_scores(self, weights: Tensor, inputs: Inputs, tokens: int) -> Tensor:
@@ -92,29 +105,31 @@ class Network(nn.Module):
             include_last_offset=True,
         )
 
-    def rates(self) -> dict[str, float]:
+    def learning_rates(self) -> dict[str, float]:
         """The highest learning rate of each weight that learns."""
-        own = {id(parameter): self.settings.learning_rate for parameter in self.parameters()}
+        rates = {id(parameter): self.settings.learning_rate for parameter in self.parameters()}
         for module in self.encoder.modules():  # outer ones first, so that a nested encoder has the last word
             if isinstance(module, Encoder):
                 rate = module.learning_rate()
-                own |= dict.fromkeys(
+                rates |= dict.fromkeys(
                     map(id, module.parameters()), self.settings.learning_rate if rate is None else rate
                 )
         if self.settings.indicator_rate is not None:
-            own[id(self.indicators)] = self.settings.indicator_rate
-        return {name: own[id(parameter)] for name, parameter in self.named_parameters() if parameter.requires_grad}
+            rates[id(self.indicators)] = self.settings.indicator_rate
+        return {name: rates[id(parameter)] for name, parameter in self.named_parameters() if parameter.requires_grad}
 
-    def changing(self) -> dict[str, Tensor]:
+    def trainable_state(self) -> dict[str, Tensor]:
         """The weights that training changes: all but the frozen parameters."""
         tensors = self.state_dict(keep_vars=True).items()
-        return {name: own for name, own in tensors if own.requires_grad or not isinstance(own, nn.Parameter)}
+        return {
+            name: tensor for name, tensor in tensors if tensor.requires_grad or not isinstance(tensor, nn.Parameter)
+        }
 
     def inherit(self, older: "Network") -> None:
         """Take an older network's weights, its encoder's aside. New labels and indicators come after the old ones."""
-        own = self.state_dict()
+        current = self.state_dict()
         given = {name: tensor for name, tensor in older.state_dict().items() if not name.startswith("encoder.")}
-        fill({name: own[name][tuple(map(slice, given[name].shape))] for name in given if name in own}, given)
+        fill({name: current[name][tuple(map(slice, given[name].shape))] for name in given if name in current}, given)
 
 
 def _membership(labels: LabelSet) -> Tensor | None:

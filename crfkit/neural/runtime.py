@@ -1,21 +1,25 @@
-"""Devices, precision, and torch's process-wide switches, which crfkit always sets back."""
+"""Devices, precision, the choice of kernels, and torch's process-wide switches."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
+from torch import Tensor
 
 from crfkit.errors import CrfkitError
-from crfkit.kernels.neural.instructions import HAS_BFLOAT16
+from crfkit.kernels.neural.instructions import HAS_BFLOAT16, IS_AMD_ZEN
 
-in_bfloat16 = ContextVar("in_bfloat16", default=False)  # this thread's CPU products
+in_bfloat16 = ContextVar("in_bfloat16", default=False)  # whether this thread's CPU kernels multiply in bfloat16
+_is_forked = False
 
 
 def find_device(name: str) -> torch.device:
-    """The device so named. Under torchrun, plain "cuda" is the GPU of this process."""
+    """The device of that name. Under torchrun, plain "cuda" is the GPU of this process."""
     try:
         device = torch.device(name)
     except RuntimeError:
@@ -33,11 +37,35 @@ def find_device(name: str) -> torch.device:
     return torch.device(device.type, index)
 
 
+def to_device(array: NDArray[Any], device: torch.device) -> Tensor:
+    """The array as a tensor. CUDA stages pageable memory before it returns, so the copy need not wait for the GPU."""
+    tensor = torch.from_numpy(array)
+    return tensor if device.type == "cpu" else tensor.to(device, non_blocking=device.type == "cuda")
+
+
+def read_switch(variable: str, default: bool) -> bool:
+    """An environment variable that is 0, 1 or unset."""
+    value = os.environ.get(variable, "")
+    if value not in ("", "0", "1"):
+        raise CrfkitError(f"{variable} must be 0 or 1, but is {value!r}")
+    return value == "1" if value else default
+
+
+def is_recording() -> bool:
+    """Whether torch is recording operations into a graph, where a kernel's output would become a constant."""
+    return torch.compiler.is_compiling() or torch.jit.is_tracing()
+
+
+def can_use_layer_kernels(tensor: Tensor) -> bool:
+    """Whether crfkit's LSTM and matrix kernels take this input. They have been shown to beat torch's on AMD only."""
+    return tensor.is_cpu and not is_recording() and read_switch("CRFKIT_LAYER_KERNELS", IS_AMD_ZEN)
+
+
 @contextmanager
 def precision(device: torch.device, bfloat16: bool) -> Iterator[None]:
     """Multiply in bfloat16 if asked to and the hardware can; emulating it is slower than float32.
 
-    On a CPU that concerns our own layers alone. Autocast would have oneDNN compile for each new batch shape.
+    On a CPU that concerns crfkit's kernels alone. Autocast would have oneDNN compile for each new batch shape.
     """
     if device.type == "cuda" and bfloat16 and torch.cuda.is_bf16_supported(including_emulation=False):
         with torch.autocast("cuda", torch.bfloat16):
@@ -51,15 +79,17 @@ def precision(device: torch.device, bfloat16: bool) -> Iterator[None]:
 
 
 def keep_freed_memory() -> None:
-    """glibc gives the system back each freed block over a threshold, and a step then spends a third of its time on
-    page faults. The threshold follows the largest block freed so far, up to 32 MiB, so free one of nearly that size.
+    """Stop glibc from returning large freed blocks to the system, which costs a third of a step in page faults.
+
+    Its threshold follows the largest block freed so far, up to 32 MiB, so this frees one of nearly that size.
     """
     np.empty(31 << 20, np.uint8)
 
 
 @contextmanager
-def computing(threads: int) -> Iterator[None]:
-    """Run on so many threads, with denormals flushed: fading gradients are full of them, and they are slow."""
+def torch_threads(threads: int) -> Iterator[None]:
+    """Run torch on this many threads, with denormals flushed: fading gradients are full of them, and they are slow."""
+    threads = 1 if _is_forked else threads
     threads_before = torch.get_num_threads()
     flushed_before = (torch.tensor(1e-30) * 1e-10).item() == 0
     torch.set_num_threads(threads)
@@ -80,3 +110,14 @@ def seeded(device: torch.device, *key: int) -> Iterator[None]:
     with torch.random.fork_rng([device] if accelerated else [], device_type=device.type if accelerated else "cuda"):
         (torch.manual_seed if accelerated else torch.default_generator.manual_seed)(seed)
         yield
+
+
+def _use_one_thread() -> None:
+    """A forked child has none of its parent's OpenMP threads, and torch would wait for them for ever."""
+    global _is_forked
+    _is_forked = True
+    torch.set_num_threads(1)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_use_one_thread)

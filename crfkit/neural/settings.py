@@ -5,6 +5,8 @@ from crfkit.settings import Settings, setting
 
 
 class NeuralSettings(Settings):
+    """The network's architecture, and how it is trained."""
+
     epochs: int = setting(20, "The most passes over the training data.", minimum=1)
     patience: int = setting(10, "Stop after this many epochs without a gain on dev.", minimum=1)
     batch_size: int = setting(16, "Sentences in each update, over all processes.", minimum=1)
@@ -21,7 +23,7 @@ class NeuralSettings(Settings):
         choices=("linear", "exponential", "constant"),
     )
     rate_decay: float = setting(0.95, "The exponential schedule's factor.", minimum=0, maximum=1)
-    warmup: float = setting(0.0, "The share of all updates over which the rate rises from 0.", minimum=0, maximum=1)
+    warmup: float = setting(0.0, "The fraction of all updates over which the rate rises from 0.", minimum=0, maximum=1)
     weight_decay: float = setting(0.0, "Decoupled weight decay of the layers' matrices.", minimum=0)
     clip: float = setting(5.0, "The largest norm of a sentence-averaged gradient; 0 for no limit.", minimum=0)
     average: float = setting(
@@ -37,7 +39,9 @@ class NeuralSettings(Settings):
     heads: int = setting(4, "The Transformer's attention heads.", minimum=1)
     layer_dropout: float = setting(0.1, "Dropout inside the sequence layer.", minimum=0, maximum=0.95)
     label_pairs: bool = setting(False, "Let each token's vector score pairs of labels, not single labels only.")
-    ensemble: int = setting(1, "Train so many networks apart, and average their scores.", minimum=1, maximum=32)
+    ensemble: int = setting(
+        1, "Train this many networks independently, and average their scores.", minimum=1, maximum=32
+    )
     span_lists: tuple[str, ...] = setting((), "A span type, such as PER, to train on made-up unbroken lists of too.")
     bfloat16: bool = setting(False, "Multiply in bfloat16, where the processor has instructions for it.")
 

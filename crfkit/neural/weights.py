@@ -1,4 +1,4 @@
-"""Tensors to a saved state and back."""
+"""Converts tensors to a saved state and back."""
 
 from collections.abc import Mapping
 
@@ -10,7 +10,7 @@ from crfkit.storage.state import State
 
 
 def tensors_to_state(tensors: Mapping[str, Tensor]) -> State:
-    """A copy. NumPy has no bfloat16, so such a tensor is kept as its bits, and its name is listed."""
+    """Copy the tensors. NumPy has no bfloat16, so such a tensor is kept as its bits, and its name is listed."""
     narrow = [name for name, tensor in tensors.items() if tensor.dtype == torch.bfloat16]
     plain = {name: tensor.detach() for name, tensor in tensors.items()}
     plain |= {name: plain[name].view(torch.int16) for name in narrow}
@@ -25,7 +25,7 @@ def tensors_of(state: State) -> dict[str, Tensor]:
 
 @torch.no_grad()
 def fill(targets: Mapping[str, Tensor], sources: Mapping[str, Tensor]) -> None:
-    """Copy each source into the target of its name. Every one must have its match."""
+    """Copy each source into the target of its name. The names and shapes must match."""
     for name in sorted(targets.keys() | sources.keys()):
         wanted, saved = (tuple(side[name].shape) if name in side else "absent" for side in (targets, sources))
         if wanted != saved:

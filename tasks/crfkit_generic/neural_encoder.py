@@ -15,8 +15,9 @@ from crfkit import CrfkitError, Sentence
 from crfkit.neural import Bags, Encoder, HuggingFaceEncoder, Inputs, Linear, Lookup, State
 from crfkit_generic.neural_settings import GenericSettings
 
-LETTER_SIZE, COLUMN_SIZE = 32, 32
-EDGE_LETTERS = 12  # of a longer word, only so many at each end are read
+LETTER_SIZE = 32
+COLUMN_SIZE = 32
+EDGE_LETTERS = 12  # of a longer word, only this many at each end are read
 FIXED = ("word_size", "char_size", "use_column", "pretrained")  # the settings that shape the weights
 
 
@@ -24,6 +25,7 @@ class GenericEncoder(Encoder):
     def __init__(self, settings: GenericSettings) -> None:
         super().__init__()
         self.settings = settings
+        self.columns = tuple(settings.use_column)
         self.lookups: Any = nn.ModuleDict()
         self.sizes = {f"column{number}": COLUMN_SIZE for number in range(len(settings.use_column))}
         self.pretrained = None
@@ -48,7 +50,7 @@ class GenericEncoder(Encoder):
         self.extend(train, dev)
         if self.pretrained:
             self.pretrained.fit(train, dev)
-        self._measure()
+        self._set_size()
 
     def extend(self, train: Sequence[Sentence], dev: Sequence[Sentence]) -> None:
         """What was seen once stays unknown, which teaches the network what the unknown is like."""
@@ -70,12 +72,14 @@ class GenericEncoder(Encoder):
         self.lookups.update({name: Lookup.from_state(state.part(name)) for name in self.sizes})
         if self.pretrained:
             self.pretrained.load(state.part("pretrained"))
-        self._measure()
+        self._set_size()
 
     def prepare(self, sentences: Sequence[Sentence]) -> Inputs:
         inputs = {name: lookup.ids(self._keys(name, sentences)) for name, lookup in self.lookups.items()}
         if "letters" in inputs:
-            inputs["letters"] = _trigrams(inputs["letters"], [len(_marked(token)) for token in _tokens(sentences)])
+            inputs["letters"] = _trigrams(
+                inputs["letters"], [len(_with_boundaries(token)) for token in _tokens(sentences)]
+            )
         if self.pretrained:
             inputs["pretrained"] = self.pretrained.prepare(sentences)
         return inputs
@@ -90,20 +94,20 @@ class GenericEncoder(Encoder):
         return torch.cat(parts, 1)
 
     def _spell(self, trigrams: Bags) -> Tensor:
-        """A convolution over a word's letters, and each filter's highest answer."""
-        answers = self.spelling(self.lookups["letters"](trigrams.ids).flatten(1)).float()
-        rows = torch.arange(len(answers), device=answers.device)
-        return functional.embedding_bag(rows, answers, trigrams.bounds, mode="max", include_last_offset=True)
+        """A convolution over a word's letters, and max pooling over the word."""
+        activations = self.spelling(self.lookups["letters"](trigrams.ids).flatten(1)).float()
+        rows = torch.arange(len(activations), device=activations.device)
+        return functional.embedding_bag(rows, activations, trigrams.bounds, mode="max", include_last_offset=True)
 
     def _keys(self, name: str, sentences: Sequence[Sentence]) -> Iterable[str]:
         if name == "words":
             return (re.sub(r"\d", "0", token.lower()) for token in _tokens(sentences))
         if name == "letters":
-            return "".join(map(_marked, _tokens(sentences)))
+            return "".join(map(_with_boundaries, _tokens(sentences)))
         column = self.settings.use_column[int(name.removeprefix("column"))]
         return chain.from_iterable(_column(sentence, column) for sentence in sentences)
 
-    def _measure(self) -> None:
+    def _set_size(self) -> None:
         self.size = sum(self.settings.char_size if name == "letters" else size for name, size in self.sizes.items())
         self.size += self.pretrained.size if self.pretrained else 0
 
@@ -115,8 +119,8 @@ def _tokens(sentences: Sequence[Sentence]) -> Iterator[str]:
     return chain.from_iterable(sentence.tokens for sentence in sentences)
 
 
-def _marked(token: str) -> str:
-    """Between a start and an end mark, so that filters can tell prefixes and suffixes."""
+def _with_boundaries(token: str) -> str:
+    """The token between a start and an end mark, so that filters can tell prefixes and suffixes."""
     letters = token if len(token) <= 2 * EDGE_LETTERS else token[:EDGE_LETTERS] + token[-EDGE_LETTERS:]
     return f"\x02{letters or ' '}\x03"
 

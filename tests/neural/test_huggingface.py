@@ -8,8 +8,8 @@ import torch
 
 from crfkit import CrfkitError, CrfkitWarning, Sentence, Tagger
 from crfkit.neural import HuggingFaceEncoder
+from crfkit.neural.encoder import PreparedInputs
 from crfkit.neural.huggingface import loading
-from crfkit.neural.inputs import Prepared
 from crfkit_generic.neural import GenericNeural
 from toy import NAMES
 from toy_neural import tiny_bert, weights_of
@@ -36,8 +36,8 @@ def fitted(folder, **options):
 
 
 def vectors_of(encoder, *sentences):
-    prepared = Prepared.of(encoder, list(map(Sentence, sentences)))
-    return encoder(prepared.take(None, torch.device("cpu")), prepared.lengths.tolist()).detach()
+    prepared = PreparedInputs.of(encoder, list(map(Sentence, sentences)))
+    return encoder(prepared.tensors(torch.device("cpu")), prepared.lengths.tolist()).detach()
 
 
 def states_of(folder, text, layers=1):

@@ -7,7 +7,7 @@ from torch.nn import functional
 
 from crfkit.neural.settings import NeuralSettings
 from crfkit.neural.training import optimizer
-from crfkit.neural.training.average import Average
+from crfkit.neural.training.average import MovingAverage
 from crfkit.neural.training.optimizer import Optimizer, rate_factor
 
 PEERS = {
@@ -19,7 +19,7 @@ PEERS = {
 @pytest.fixture(params=["kernels", "any device"])
 def either_path(request, monkeypatch):
     if request.param == "any device":
-        monkeypatch.setattr(optimizer, "_suits_kernels", lambda _: False)
+        monkeypatch.setattr(optimizer, "_can_use_kernels", lambda _: False)
 
 
 def optimizer_of(weights, **settings):
@@ -30,34 +30,34 @@ def optimizer_of(weights, **settings):
 def test_dense_steps_equal_torch(either_path, rule, decay):
     ours = nn.Parameter(torch.randn(3, 7))
     theirs = nn.Parameter(ours.detach().clone())
-    own, peer = optimizer_of(ours, optimizer=rule, weight_decay=decay, clip=2.0), PEERS[rule]([theirs])
+    stepper, peer = optimizer_of(ours, optimizer=rule, weight_decay=decay, clip=2.0), PEERS[rule]([theirs])
     for scale in (0.01, 3, 0.2, 1):
         ours.grad = torch.randn(3, 7) * scale
         theirs.grad = ours.grad.clone()
         nn.utils.clip_grad_norm_(theirs, 2.0)
-        own.step(1.0), peer.step()
+        stepper.step(1.0), peer.step()
     torch.testing.assert_close(ours, theirs, atol=1e-5, rtol=1e-4)
 
 
 def test_sgd_under_a_steady_gradient_moves_by_the_rate(either_path):
     weights = nn.Parameter(torch.zeros(2))
-    own = optimizer_of(weights, optimizer="sgd")
+    stepper = optimizer_of(weights, optimizer="sgd")
     for _ in range(3):
         weights.grad = torch.tensor([1.0, -2.0])
-        own.step(0.5)
+        stepper.step(0.5)
     assert weights.tolist() == pytest.approx([-0.15, 0.3])
 
 
 def test_sparse_steps_equal_torch_and_leave_other_rows_alone(either_path):
     start = torch.randn(6, 19)
     ours, theirs = nn.Parameter(start.clone()), nn.Parameter(start.clone())
-    own, peer = optimizer_of(ours, clip=0.0, weight_decay=0.5), torch.optim.SparseAdam([theirs], 0.1)
+    stepper, peer = optimizer_of(ours, clip=0.0, weight_decay=0.5), torch.optim.SparseAdam([theirs], 0.1)
     for ids in ([1, 4, 1], [4], [0, 1, 1, 1]):
         direction = torch.rand(len(ids), 19) + 0.1
         for table in ours, theirs:
             table.grad = None
             functional.embedding(torch.tensor(ids), table, sparse=True).backward(direction)
-        own.step(1.0), peer.step()
+        stepper.step(1.0), peer.step()
     torch.testing.assert_close(ours, theirs, atol=1e-5, rtol=1e-4)
     assert torch.equal(ours[[2, 3, 5]], start[[2, 3, 5]])
 
@@ -93,7 +93,7 @@ def test_schedules(settings, expected):
 
 def test_the_average_fades_older_weights_and_forgets_the_start():
     weights = nn.Parameter(torch.tensor([100.0]))
-    average = Average({"w": weights}, horizon=2)
+    average = MovingAverage({"w": weights}, horizon=2)
     for value in (1.0, 2.0):
         weights.data.fill_(value)
         average.count_update()

@@ -29,10 +29,10 @@ def sentences_trained_on(corpus):
     return seen
 
 
-def test_lists_teach_a_model_to_part_names_that_never_met():
+def test_lists_teach_a_model_to_separate_names_that_never_met():
     names = [PEOPLE[index] for index in (1, 3, 3, 0, 2, 1, 0, 3, 2, 2, 1)]
     tokens, labels = ["see", *chain(*names), "now"], ["O", *chain(*map(spelled, names)), "O"]
-    with_lists, without = (Tagger.train(Small(span_lists=own), CORPUS, threads=1) for own in ("PER", ()))
+    with_lists, without = (Tagger.train(Small(span_lists=types), CORPUS, threads=1) for types in ("PER", ()))
     assert with_lists.predict([tokens]) == [labels]
     assert without.predict([tokens]) != [labels]
 
@@ -41,7 +41,9 @@ def test_lists_take_nothing_from_weightless_or_partly_labelled_sentences():
     unused = [Sentence(["Zed"], ["B-PER"], weight=0), Sentence(["Yan", "now", "x"], ["B-PER", "O", None])] * 20
     lists = sentences_trained_on(CORPUS + unused)[len(CORPUS + unused) :]
     assert len(lists) == 4
-    assert {token for own in lists for token in own.tokens} == {token for own in CORPUS for token in own.tokens}
+    assert {token for sentence in lists for token in sentence.tokens} == {
+        token for sentence in CORPUS for token in sentence.tokens
+    }
 
 
 @pytest.mark.parametrize(("corpus", "message"), [(CORPUS, "PER"), ([(["a"], ["NOUN"])], "span labels")])

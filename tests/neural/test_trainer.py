@@ -7,6 +7,7 @@ import pytest
 import torch
 
 from crfkit import CrfkitError, Sentence, Tagger
+from crfkit.kernels.neural import matmul
 from crfkit.neural import model
 from toy import NAMES
 from toy_neural import Small, Words, weights_of
@@ -55,7 +56,7 @@ def test_the_seed_alone_decides_the_model_and_torch_is_left_as_it_was():
     before = torch.get_rng_state(), torch.get_num_threads()
     assert_same_weights(Tagger.train(Small(), NAMES, threads=2), trained())
     assert torch.equal(before[0], torch.get_rng_state()) and before[1] == torch.get_num_threads()
-    assert not np.array_equal(*(weights_of(own)["output.bias"] for own in (trained(), train(Small(), seed=1))))
+    assert not np.array_equal(*(weights_of(each)["output.bias"] for each in (trained(), train(Small(), seed=1))))
     assert np.float32(1e-40) * np.float32(2) > 0
 
 
@@ -73,7 +74,7 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path):
     assert resumed.history == unbroken.history
 
 
-def test_an_ensemble_gives_the_mean_scores_of_members_that_learned_apart():
+def test_an_ensemble_gives_the_mean_scores_of_members_that_learned_independently():
     def log_odds(tagger):
         odds = tagger.marginals(["Oslo"])[0]
         return np.log(odds["B-LOC"] / odds["O"])
@@ -92,7 +93,7 @@ def test_an_ensemble_gives_the_mean_scores_of_members_that_learned_apart():
 def test_dev_scores_are_those_of_the_averaged_model_that_is_returned():
     tagger = train(Small(average=3.0, epochs=2), dev=NAMES)
     assert 0 < tagger.evaluate(NAMES)["f1"] == max(epoch["dev"] for epoch in tagger.history)
-    assert not np.array_equal(*(weights_of(own)["output.bias"] for own in (tagger, trained(epochs=2))))
+    assert not np.array_equal(*(weights_of(each)["output.bias"] for each in (tagger, trained(epochs=2))))
 
 
 def test_the_loss_is_the_mean_negative_log_probability_of_the_labels():
@@ -182,8 +183,8 @@ def test_results_do_not_depend_on_the_batch_or_the_thread(settings):
 def test_a_very_long_sentence_is_read_in_windows(monkeypatch):
     tagger, sentences = trained(sequence_layer="cnn", layers=2), [TOKENS[0], TOKENS[7] * 30, TOKENS[1]]
     whole = tagger.probabilities(sentences)
-    monkeypatch.setattr(model, "LONGEST_READ", 32)
-    monkeypatch.setattr(model, "READ_MARGIN", 1)  # as far as this network sees
+    monkeypatch.setattr(model, "WINDOW_TOKENS", 32)
+    monkeypatch.setattr(model, "WINDOW_MARGIN", 1)  # as far as this network sees
     np.testing.assert_allclose(tagger.probabilities(sentences), whole, atol=1e-6)
 
 
@@ -224,3 +225,37 @@ def test_a_model_trained_on_a_gpu_tags_the_same_on_a_cpu(layer, tmp_path):
     tagger = train(Small(sequence_layer=layer, layers=1, indicators=True, average=0.5), dev=NAMES, device="cuda")
     tagger.save(tmp_path)
     assert tagger.predict(TOKENS) == Tagger.load(tmp_path, task=Small).predict(TOKENS) == LABELS
+
+
+def test_with_the_layer_kernels_off_torch_trains_and_tags_alike(monkeypatch):
+    task = Small(**STEADY, label_pairs=True, layers=2)
+    monkeypatch.setenv("CRFKIT_LAYER_KERNELS", "1")
+    with_kernels = train(task)
+    expected = with_kernels.probabilities(TOKENS)
+    monkeypatch.setenv("CRFKIT_LAYER_KERNELS", "0")
+    monkeypatch.setattr(matmul, "multiply", None)
+    assert_same_weights(train(task), with_kernels, 1e-4)
+    np.testing.assert_allclose(with_kernels.probabilities(TOKENS), expected, atol=1e-5)
+    monkeypatch.setenv("CRFKIT_LAYER_KERNELS", "off")
+    with pytest.raises(CrfkitError, match="0 or 1"):
+        with_kernels.tag(TOKENS[0])
+
+
+def test_an_encoder_may_look_its_projections_up(monkeypatch):
+    def project(encoder, inputs, lengths, projection):
+        if "words" not in projection.cache:
+            projection.cache["words"] = projection(encoder.words.weight)
+        return projection.cache["words"][inputs["words"]]
+
+    monkeypatch.setenv("CRFKIT_LAYER_KERNELS", "1")
+    plain = train(Small(epochs=2), dev=NAMES)
+    expected = plain.probabilities(TOKENS)
+    monkeypatch.setattr(Words, "project", project)
+    cached = train(Small(epochs=2), dev=NAMES)
+    assert cached.history == plain.history
+    cached.add_words(["Bergen"])
+    assert np.array_equal(cached.probabilities(TOKENS), expected)
+    assert cached.marginals(["Bergen"]) == cached.marginals(["Oslo"])
+    monkeypatch.setattr(Words, "project", lambda *_: torch.zeros(1, 3))
+    with pytest.raises(CrfkitError, match=r"Words\.project must give"):
+        cached.tag(["Oslo"])

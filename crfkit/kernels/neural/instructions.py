@@ -1,12 +1,12 @@
 """The vector instructions of a matrix product.
 
-They work on 32-bit words, held in float32 memory. A word is one float32 or, if `paired`, two bfloat16 numbers that
-are neighbours along the summed axis. So one layout and one set of kernels serve both precisions.
+They work on 32-bit words, held in float32 memory. A word is one float32 or two bfloat16 numbers that are neighbours
+along the summed axis. So one layout and one set of kernels serve both precisions.
 """
 
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import config, types
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
@@ -15,13 +15,17 @@ from numba.extending import intrinsic
 from crfkit.kernels.jit.pointers import call
 from crfkit.kernels.jit.vector import FLOATS, LANES, emit_address, emit_fma, emit_splat, vector
 
+IS_AMD_ZEN = binding.get_host_cpu_name().startswith("znver")
 HAS_BFLOAT16 = LANES == 16 and "+avx512bf16" in (config.CPU_FEATURES or get_host_cpu_features())
 # A tile's sums stay in registers: 24 of AVX-512's 32, or 12 of AVX2's 16.
-TILE_ROWS, TILE_VECTORS = (6 if LANES == 16 else 3), 4
+TILE_ROWS = 6 if LANES == 16 else 3
+TILE_VECTORS = 4
 PANEL = TILE_VECTORS * LANES
 
-_INT32, _INT64 = ir.IntType(32), ir.IntType(64)
-_WORDS, _HALVES = ir.VectorType(_INT32, LANES), ir.VectorType(ir.IntType(16), 2 * LANES)
+_INT32 = ir.IntType(32)
+_INT64 = ir.IntType(64)
+_WORDS = ir.VectorType(_INT32, LANES)
+_HALVES = ir.VectorType(ir.IntType(16), 2 * LANES)
 _FLOAT_POINTER = types.CPointer(types.float32)
 
 
@@ -45,13 +49,13 @@ def _rounding(order: list[int]) -> Any:
 
 @intrinsic
 def pair_along(_: Any, first: Any, second: Any) -> Any:
-    """Words of neighbouring lanes: those of `first`, then those of `second`."""
+    """Round to bfloat16, and pair neighbouring lanes: those of `first`, then those of `second`."""
     return _rounding(list(range(2 * LANES)))
 
 
 @intrinsic
 def pair_across(_: Any, first: Any, second: Any) -> Any:
-    """Words of the same lane of both."""
+    """Round to bfloat16, and pair each lane of `first` with the same lane of `second`."""
     return _rounding(_alternating(0, 2 * LANES))
 
 
@@ -61,7 +65,8 @@ def transpose_square(_: Any, words: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         addresses = [emit_address(builder, args[0], _INT64(row * PANEL)) for row in range(LANES)]
-        rows, half = [builder.load(address, align=4) for address in addresses], LANES // 2
+        rows = [builder.load(address, align=4) for address in addresses]
+        half = LANES // 2
         for _ in range(LANES.bit_length() - 1):  # each perfect shuffle moves one bit from the row to the column
             pairs = zip(rows[:half], rows[half:], strict=True)
             rows = [_shuffle(builder, *pair, _alternating(start, LANES)) for pair in pairs for start in (0, half)]
@@ -73,19 +78,22 @@ def transpose_square(_: Any, words: Any) -> Any:
 
 @intrinsic
 def multiply_tile(
-    _: Any, rows: Any, left: Any, row_step: Any, word_step: Any, panel: Any, depth: Any, paired: Any, out: Any
+    _: Any, rows: Any, left: Any, row_step: Any, word_step: Any, panel: Any, depth: Any, bfloat16: Any, out: Any
 ) -> Any:
     """out[r, :PANEL] = sum over k < depth of left[r * row_step + k * word_step] * panel[k], for r < rows."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        rows, *operands, paired, out = args
+        rows, *operands, bfloat16, out = args
         for count in range(1, TILE_ROWS + 1):
             for narrow in (False, True) if HAS_BFLOAT16 else (False,):
                 chosen = builder.icmp_signed("==", rows, _INT64(count))
-                with builder.if_then(builder.and_(chosen, builder.icmp_unsigned("==", paired, paired.type(narrow)))):
-                    _emit_tile(builder, count, _emit_paired_fma if narrow else emit_fma, out, *operands)
+                with builder.if_then(
+                    builder.and_(chosen, builder.icmp_unsigned("==", bfloat16, bfloat16.type(narrow)))
+                ):
+                    _emit_tile(builder, count, _emit_bfloat16_fma if narrow else emit_fma, out, *operands)
 
-    number, pointer = types.intp, _FLOAT_POINTER
+    number = types.intp
+    pointer = _FLOAT_POINTER
     return types.void(number, pointer, number, number, pointer, number, types.boolean, pointer), emit
 
 
@@ -105,7 +113,7 @@ def _emit_tile(
         builder.store(builder.load(total), emit_address(builder, out, _INT64(place * LANES)), align=4)
 
 
-def _emit_paired_fma(builder: Any, a: Any, b: Any, total: Any) -> Any:
+def _emit_bfloat16_fma(builder: Any, a: Any, b: Any, total: Any) -> Any:
     # The signature of LLVM 15, which later versions still read.
-    words = [builder.bitcast(own, _WORDS) for own in (a, b)]
+    words = [builder.bitcast(operand, _WORDS) for operand in (a, b)]
     return call(builder, "llvm.x86.avx512bf16.dpbf16ps.512", FLOATS, [total, *words])

@@ -15,11 +15,11 @@ from torch.nn import functional
 from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError
 from crfkit.neural.batches import Windows, padding_mask, under_budget
-from crfkit.neural.encoder import Encoder
+from crfkit.neural.encoder import Encoder, Inputs
 from crfkit.neural.huggingface import cache, loading
 from crfkit.neural.huggingface.backbone import Backbone
 from crfkit.neural.huggingface.pieces import Pieces, Splitter
-from crfkit.neural.inputs import Indices, Inputs, bounds_of, ranges
+from crfkit.neural.ragged import Indices, bounds_of, ranges
 from crfkit.neural.runtime import precision
 from crfkit.storage.state import State
 

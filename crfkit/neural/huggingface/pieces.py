@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from crfkit.neural.inputs import Indices, bounds_of
+from crfkit.neural.ragged import Indices, bounds_of
 from crfkit.storage.state import State, pack_strings, unpack_strings
 
 

@@ -1,4 +1,4 @@
-"""A linear layer on our own matrix product. oneDNN compiles for each new batch shape, and MKL is slow on AMD."""
+"""A linear layer on crfkit's matrix kernels. oneDNN compiles for each new batch shape, and MKL is slow on AMD."""
 
 from typing import Any
 
@@ -9,12 +9,13 @@ from torch.nn import functional
 
 from crfkit.errors import CrfkitError
 from crfkit.kernels.neural.matmul import Matrix, Panels, as_words, product, transposed_product
-from crfkit.neural.runtime import in_bfloat16
+from crfkit.neural.runtime import can_use_layer_kernels, in_bfloat16
 
 THREAD_PRODUCTS = 40_000_000  # fewer multiplications than this are over before another thread has woken
 
 
 def array_of(tensor: Tensor) -> Matrix:
+    """The tensor's values as the kernels take them: contiguous float32, and not a copy if they are that already."""
     return np.ascontiguousarray((tensor if tensor.dtype == torch.float32 else tensor.float()).numpy(force=True))
 
 
@@ -23,58 +24,123 @@ def threads_for(multiplications: int) -> int:
 
 
 class Linear(nn.Linear):
-    """`torch.nn.Linear`, quicker on a CPU, where it also follows the task's `bfloat16` setting.
+    """`torch.nn.Linear` on crfkit's CPU kernels, where it also follows the task's `bfloat16` setting.
 
     Its weights are laid out for tagging once, so call `eval()` again after changing them by hand.
     """
 
     def __init__(self, in_features: int, out_features: int, bias: bool = True, device: str | None = None) -> None:
         super().__init__(in_features, out_features, bias, device)
-        self._packed: dict[bool, Panels] = {}
+        self._panels: dict[bool, Panels] = {}  # by whether they hold bfloat16
+        self._widened: Tensor | None = None
 
     def train(self, mode: bool = True) -> "Linear":
-        self._packed = {}
+        self._panels = {}
+        self._widened = None
         return super().train(mode)
 
     def forward(self, input: Tensor) -> Tensor:
-        weight, bias, paired = self.weight, self.bias, in_bfloat16.get()
-        if not (input.is_cpu and input.numel() and weight.numel()):
-            return functional.linear(input, weight.to(input.dtype), bias)
+        weight = self.weight
+        if not (can_use_layer_kernels(input) and input.numel() and weight.numel()):
+            return functional.linear(input, self._weight_for(input), self.bias)
         if input.ndim != 2:
             return self.forward(input.reshape(-1, input.shape[-1])).view(*input.shape[:-1], -1)
         if input.shape[1] != self.in_features:
             raise CrfkitError(f"this layer takes vectors of {self.in_features} numbers, but got {input.shape[1]}")
+        bfloat16 = in_bfloat16.get()
         if self.training or (torch.is_grad_enabled() and (input.requires_grad or weight.requires_grad)):
-            return _Product.apply(input, weight, bias, paired)
-        if paired not in self._packed:
-            self._packed[paired] = Panels.of(array_of(weight), paired, transposed=True)
-        return _times(input, self._packed[paired], bias)
+            return _Product.apply(input, weight, self.bias, bfloat16)
+        if bfloat16 not in self._panels:
+            self._panels[bfloat16] = Panels.of(array_of(weight), bfloat16, transposed=True)
+        return _times(input, self._panels[bfloat16], self.bias)
+
+    def _weight_for(self, input: Tensor) -> Tensor:
+        """A frozen matrix may be stored in bfloat16. On a CPU, widening it costs more than a short product."""
+        if self.weight.dtype == input.dtype or self.weight.requires_grad or not input.is_cpu:
+            return self.weight.to(input.dtype)
+        if self._widened is None or self._widened.dtype != input.dtype:
+            with torch.inference_mode(False):
+                self._widened = self.weight.to(input.dtype)
+        return self._widened
+
+
+class Projection:
+    """The matrix by which a BiLSTM multiplies token vectors, as `Encoder.project` gets it.
+
+    crfkit makes a new one whenever the weights change.
+    """
+
+    size: int
+    """The width of a product: four gates for each of two directions."""
+    cache: dict[Any, Any]
+    """For products that the encoder keeps. They are dropped with this object, so they never go stale."""
+
+    def __init__(self, weight: Matrix, bfloat16: bool) -> None:
+        self.size = len(weight)
+        self.cache = {}
+        self._weight = weight
+        self._bfloat16 = bfloat16
+        self._panels: dict[tuple[int, int], Panels] = {}
+
+    def __call__(self, vectors: Tensor, start: int = 0, add_to: Tensor | None = None) -> Tensor:
+        """Multiply `vectors`, (rows, width), which stand for the columns of a token's vector from `start` on.
+
+        The product is (rows, size). Given `add_to`, it is added to that tensor in place, which is returned.
+        """
+        rows, width = vectors.shape
+        if not 0 <= start <= self._weight.shape[1] - width:
+            raise CrfkitError(f"a token's vector has {self._weight.shape[1]} columns, not {start} to {start + width}")
+        if add_to is not None and not is_float32_matrix(add_to, rows, self.size):
+            raise CrfkitError(f"add_to must be a contiguous float32 tensor of the shape {(rows, self.size)}")
+        if not rows or not width:
+            return torch.zeros(rows, self.size) if add_to is None else add_to
+        if (start, width) not in self._panels:
+            columns = np.ascontiguousarray(self._weight[:, start : start + width])
+            self._panels[start, width] = Panels.of(columns, self._bfloat16, transposed=True)
+        words = as_words(array_of(vectors), self._bfloat16)
+        threads = threads_for(rows * width * self.size)
+        if add_to is None:
+            return torch.from_numpy(product(words, self._panels[start, width], threads))
+        product(words, self._panels[start, width], threads, add_to=add_to.numpy())
+        return add_to
+
+
+def is_float32_matrix(tensor: Tensor, rows: int, columns: int) -> bool:
+    """Whether a kernel, which checks no bounds, may write to the tensor."""
+    return tensor.shape == (rows, columns) and tensor.dtype == torch.float32 and tensor.is_contiguous()
 
 
 def times_transpose(vectors: Tensor, weight: Tensor) -> Tensor:
     """vectors @ weight.T, for weights that are not a layer's."""
-    return _Product.apply(vectors, weight, None, in_bfloat16.get()) if vectors.is_cpu else vectors @ weight.T
+    if can_use_layer_kernels(vectors):
+        return _Product.apply(vectors, weight, None, in_bfloat16.get())
+    return vectors @ weight.T
 
 
 def _times(left: Tensor, right: Panels, bias: Tensor | None = None) -> Tensor:
     rows = array_of(left)
-    out = torch.from_numpy(product(as_words(rows, right.paired), right, threads_for(rows.size * right.columns)))
-    return out if bias is None else out.add_(bias)
+    out = product(as_words(rows, right.bfloat16), right, threads_for(rows.size * right.columns))
+    if bias is not None:
+        out += array_of(bias)
+    return torch.from_numpy(out)
 
 
 class _Product(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, vectors: Tensor, weight: Tensor, bias: Tensor | None, paired: bool) -> Tensor:
+    def forward(context: Any, vectors: Tensor, weight: Tensor, bias: Tensor | None, bfloat16: bool) -> Tensor:
         context.save_for_backward(vectors, weight)
-        context.paired = paired
-        return _times(vectors, Panels.of(array_of(weight), paired, transposed=True), bias)
+        context.bfloat16 = bfloat16
+        return _times(vectors, Panels.of(array_of(weight), bfloat16, transposed=True), bias)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        (vectors, weight), paired, needed = context.saved_tensors, context.paired, context.needs_input_grad
-        of_vectors = _times(gradient, Panels.of(array_of(weight), paired)) if needed[0] else None
-        of_weight = None
-        if needed[1]:
-            left, right = Panels.of(array_of(gradient), paired), Panels.of(array_of(vectors), paired)
-            of_weight = torch.from_numpy(transposed_product(left, right, threads_for(len(vectors) * weight.numel())))
-        return of_vectors, of_weight, gradient.sum(0) if needed[2] else None, None
+        vectors, weight = context.saved_tensors
+        wants_vectors, wants_weight, wants_bias, _ = context.needs_input_grad
+        vector_gradient = _times(gradient, Panels.of(array_of(weight), context.bfloat16)) if wants_vectors else None
+        weight_gradient = None
+        if wants_weight:
+            left = Panels.of(array_of(gradient), context.bfloat16)
+            right = Panels.of(array_of(vectors), context.bfloat16)
+            threads = threads_for(len(vectors) * weight.numel())
+            weight_gradient = torch.from_numpy(transposed_product(left, right, threads))
+        return vector_gradient, weight_gradient, gradient.sum(0) if wants_bias else None, None

@@ -15,18 +15,26 @@ from crfkit.storage.state import State, pack_strings, unpack_strings
 
 
 class Lookup(nn.Module):
-    """Key i has row i + 1, and row 0 stands for every unknown key.
+    """A vocabulary with a learned vector for each key. Key i has row i + 1, and row 0 stands for unknown keys.
 
     `vectors`, (keys, size), are where the rows start; without them they start at random. In training, each id is
-    taken for unknown with probability `forget`, which is how row 0 learns.
+    taken for unknown with probability `forget`, which is how row 0 learns. Its gradients are sparse.
     """
+
+    rows: dict[str, int]
+    """The row of each key, in the order of the rows."""
+    size: int
+    """The width of a vector."""
+    weight: nn.Parameter
+    """(keys + 1, size)"""
 
     def __init__(
         self, keys: Iterable[str], size: int, *, vectors: NDArray[Any] | None = None, forget: float = 0.0
     ) -> None:
         super().__init__()
-        self.rows: dict[str, int] = {}
-        self.size, self.forget = size, forget
+        self.rows = {}
+        self.size = size
+        self.forget = forget
         self.weight = nn.Parameter(torch.zeros(1, size))
         self.extend(keys, vectors)
 
@@ -44,9 +52,11 @@ class Lookup(nn.Module):
         self.weight = nn.Parameter(torch.cat([self.weight.data, rows.to(self.weight)]), self.weight.requires_grad)
 
     def ids(self, keys: Iterable[str]) -> NDArray[np.int32]:
+        """The row of each key, for `Encoder.prepare`."""
         return np.fromiter(map(self.rows.get, keys, repeat(0)), np.int32)
 
     def forward(self, ids: Tensor) -> Tensor:
+        """The vector of each id."""
         if self.training and self.forget:
             ids = ids * (torch.rand(ids.shape, device=ids.device) >= self.forget)
         return functional.embedding(ids, self.weight, sparse=True)
@@ -57,5 +67,7 @@ class Lookup(nn.Module):
 
     @classmethod
     def from_state(cls, state: State) -> "Lookup":
-        keys, size = unpack_strings(state.arrays["keys"]), state.values["size"]
+        """A lookup with the same keys. Its vectors are zeros until crfkit fills in the weights."""
+        keys = unpack_strings(state.arrays["keys"])
+        size = state.values["size"]
         return cls(keys, size, vectors=np.zeros((len(keys), size), np.float32), forget=state.values["forget"])

@@ -1,6 +1,7 @@
 """The sequence layers. Each takes (tokens, width) and the sentences' lengths, and gives (tokens, size)."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -8,18 +9,20 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from crfkit.neural.batches import Windows, padding_mask
-from crfkit.neural.inputs import Indices, bounds_of, ranges
 from crfkit.neural.layers.dropout import dropout
-from crfkit.neural.layers.linear import Linear
+from crfkit.neural.layers.linear import Linear, Projection
 from crfkit.neural.layers.lstm import BiLSTM
+from crfkit.neural.ragged import Indices, bounds_of
+from crfkit.neural.runtime import to_device
 from crfkit.neural.settings import NeuralSettings
 
-ATTENTION_WINDOW, ATTENTION_MARGIN = 512, 64
+ATTENTION_WINDOW = 512
+ATTENTION_MARGIN = 64
 FARTHEST_OFFSET = 8  # tokens farther apart than this share one attention bias
 
 
 @dataclass(frozen=True)
-class Shape:
+class Architecture:
     """The settings that decide which weights a network has. A saved model keeps its own."""
 
     sequence_layer: str
@@ -29,7 +32,7 @@ class Shape:
     label_pairs: bool
 
     @classmethod
-    def of(cls, settings: NeuralSettings) -> "Shape":
+    def of(cls, settings: NeuralSettings) -> "Architecture":
         layers = settings.layers or (1 if settings.sequence_layer == "bilstm" else 4)
         return cls(settings.sequence_layer, settings.hidden_size, layers, settings.heads, settings.label_pairs)
 
@@ -37,9 +40,10 @@ class Shape:
 class SequenceLayer(nn.Module):
     """Leaves the vectors as they are."""
 
-    def __init__(self, width: int, shape: Shape, rate: float) -> None:
+    def __init__(self, width: int, architecture: Architecture, rate: float) -> None:
         super().__init__()
-        self.size, self.rate = width, rate
+        self.size = width
+        self.rate = rate  # of dropout
 
     def forward(self, vectors: Tensor, lengths: Indices) -> Tensor:
         return vectors
@@ -53,15 +57,26 @@ class SequenceLayer(nn.Module):
 
 
 class Recurrent(SequenceLayer):
-    def __init__(self, width: int, shape: Shape, rate: float) -> None:
-        super().__init__(2 * shape.hidden_size, shape, rate)
-        self.stack = nn.ModuleList(
-            BiLSTM(self.size if depth else width, shape.hidden_size) for depth in range(shape.layers)
+    def __init__(self, width: int, architecture: Architecture, rate: float) -> None:
+        super().__init__(2 * architecture.hidden_size, architecture, rate)
+        self.stack: Any = nn.ModuleList(
+            BiLSTM(self.size if depth else width, architecture.hidden_size) for depth in range(architecture.layers)
         )
 
     def forward(self, vectors: Tensor, lengths: Indices) -> Tensor:
         for depth, lstm in enumerate(self.stack):
             vectors = lstm(self.drop(vectors) if depth else vectors, lengths)
+        return vectors
+
+    def projection(self) -> Projection:
+        return self.stack[0].projection()
+
+    def forward_projected(self, gates: Tensor, lengths: Indices) -> Tensor:
+        """As `forward` in tagging, from vectors that went through `projection()`."""
+        first, *others = self.stack
+        vectors = first.forward_projected(gates, lengths)
+        for lstm in others:
+            vectors = lstm(vectors, lengths)
         return vectors
 
     def terms(self) -> dict[str, slice]:
@@ -71,15 +86,15 @@ class Recurrent(SequenceLayer):
 class Convolutional(SequenceLayer):
     """A convolution of width 1, then residual ones of width 3."""
 
-    def __init__(self, width: int, shape: Shape, rate: float) -> None:
-        super().__init__(shape.hidden_size, shape, rate)
+    def __init__(self, width: int, architecture: Architecture, rate: float) -> None:
+        super().__init__(architecture.hidden_size, architecture, rate)
         self.entry = Linear(width, self.size)
-        self.stack = nn.ModuleList(Linear(3 * self.size, self.size) for _ in range(shape.layers - 1))
+        self.stack = nn.ModuleList(Linear(3 * self.size, self.size) for _ in range(architecture.layers - 1))
 
     def forward(self, vectors: Tensor, lengths: Indices) -> Tensor:
         hidden = torch.relu(self.entry(vectors))
         has_previous = hidden.new_ones(len(hidden), 1)
-        has_previous[torch.from_numpy(bounds_of(lengths)[:-1])] = 0
+        has_previous.index_fill_(0, to_device(bounds_of(lengths)[:-1], hidden.device), 0)
         for convolution in self.stack:
             here = self.drop(hidden)
             around = torch.cat([here.roll(1, 0) * has_previous, here, (here * has_previous).roll(-1, 0)], 1)
@@ -90,18 +105,19 @@ class Convolutional(SequenceLayer):
 class Transformer(SequenceLayer):
     """Pre-norm blocks over sinusoidal positions. Attention is quadratic, so long sentences go in windows."""
 
-    def __init__(self, width: int, shape: Shape, rate: float) -> None:
-        super().__init__(shape.hidden_size, shape, rate)
-        self.entry, self.norm = Linear(width, self.size), nn.LayerNorm(self.size)
-        self.stack = nn.ModuleList(_Block(self.size, shape.heads, rate) for _ in range(shape.layers))
+    def __init__(self, width: int, architecture: Architecture, rate: float) -> None:
+        super().__init__(architecture.hidden_size, architecture, rate)
+        self.entry = Linear(width, self.size)
+        self.norm = nn.LayerNorm(self.size)
+        self.stack = nn.ModuleList(_Block(self.size, architecture.heads, rate) for _ in range(architecture.layers))
         self.positions: Tensor
         self.register_buffer("positions", _sinusoids(ATTENTION_WINDOW, self.size), persistent=False)
 
     def forward(self, vectors: Tensor, lengths: Indices) -> Tensor:
         windows = Windows.cut(lengths, ATTENTION_WINDOW, ATTENTION_MARGIN)
-        arrays = windows.rows, windows.kept, ranges(0 * windows.lengths, windows.lengths), padding_mask(windows.lengths)
-        rows, kept, positions, mask = (torch.from_numpy(array).to(vectors.device) for array in arrays)
-        places = mask.flatten().nonzero()[:, 0]
+        present = padding_mask(windows.lengths)
+        arrays = windows.rows, windows.kept, present.nonzero()[1].copy(), present, np.flatnonzero(present)
+        rows, kept, positions, mask, places = (to_device(array, vectors.device) for array in arrays)
         hidden = self.entry(vectors).index_select(0, rows) + self.positions[positions]
         for block in self.stack:
             hidden = block(hidden, mask, places)
@@ -111,7 +127,8 @@ class Transformer(SequenceLayer):
 class _Block(nn.Module):
     def __init__(self, size: int, heads: int, rate: float) -> None:
         super().__init__()
-        self.heads, self.rate = heads, rate
+        self.heads = heads
+        self.rate = rate
         self.project = nn.Sequential(nn.LayerNorm(size), Linear(size, 3 * size))
         self.merge = Linear(size, size)
         self.feed = nn.Sequential(nn.LayerNorm(size), Linear(size, 2 * size), nn.ReLU(), Linear(2 * size, size))

@@ -11,9 +11,9 @@ from crfkit.data.schemes import find_chunks, split_label
 from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError, unknown
 from crfkit.model import Batch
-from crfkit.neural.inputs import Indices, bounds_of, take_candidates
+from crfkit.neural.ragged import Indices, bounds_of, take_candidates
 
-SPANS_A_LIST = 25  # one list is made for so many spans of its type in the corpus
+SPANS_PER_LIST = 25  # one list is made for this many spans of its type in the corpus
 LONGEST_LIST = 40
 
 
@@ -31,17 +31,20 @@ def with_span_lists(train: Batch, labels: LabelSet, types: Sequence[str], seed: 
     known = {split_label(name)[1] for name in labels.names} - {""}
     bounds = bounds_of(np.array([len(sentence) for sentence in train.sentences]))
     tokens = [(sentence, place) for sentence in train.sentences for place in range(len(sentence))]
-    sentences, rows, random = list(train.sentences), [np.arange(bounds[-1])], np.random.default_rng(seed)
+    sentences = list(train.sentences)
+    rows = [np.arange(bounds[-1])]
+    random = np.random.default_rng(seed)
     for span_type in types:
         if span_type not in known:
             raise unknown("span_lists type", span_type, known)
         mentions = list(_mentions(train, labels, bounds, span_type))
         # Each spelling once, or the lists would hold little but the best-known names.
-        distinct = list({_copy(tokens, own.rows).tokens: own.rows for own in mentions}.values())
-        for index in random.permutation(len(mentions))[::SPANS_A_LIST]:
-            sentence, own = mentions[index]
+        distinct = list({_copy(tokens, mention.rows).tokens: mention.rows for mention in mentions}.values())
+        for index in random.permutation(len(mentions))[::SPANS_PER_LIST]:
+            sentence, span = mentions[index]
             others = [distinct[pick] for pick in random.integers(len(distinct), size=random.integers(1, LONGEST_LIST))]
-            before, after = np.arange(bounds[sentence], own[-1] + 1), np.arange(own[-1] + 1, bounds[sentence + 1])
+            before = np.arange(bounds[sentence], span[-1] + 1)
+            after = np.arange(span[-1] + 1, bounds[sentence + 1])
             rows.append(np.concatenate([before, *others, after]))
             sentences.append(_copy(tokens, rows[-1]))
     every = np.concatenate(rows)
@@ -49,7 +52,7 @@ def with_span_lists(train: Batch, labels: LabelSet, types: Sequence[str], seed: 
 
 
 def _mentions(train: Batch, labels: LabelSet, bounds: Indices, span_type: str) -> Iterator[_Mention]:
-    """Of the sentences that count in training and are labelled in full."""
+    """The spans of this type in the sentences that count in training and are labelled in full."""
     gold = train.gold
     assert gold is not None
     sizes = np.diff(gold.bounds)
@@ -66,7 +69,7 @@ def _copy(tokens: Sequence[tuple[Sentence, int]], rows: Indices) -> Sentence:
     picked = [tokens[row] for row in rows]
     first = picked[0][0]
     columns = {
-        name: [own.columns[name][place] if name in own.columns else "" for own, place in picked]
+        name: [source.columns[name][place] if name in source.columns else "" for source, place in picked]
         for name in first.columns
     }
-    return Sentence(tuple(own.tokens[place] for own, place in picked), columns=columns, weight=first.weight)
+    return Sentence(tuple(source.tokens[place] for source, place in picked), columns=columns, weight=first.weight)
