@@ -5,8 +5,10 @@ import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 
 from crfkit import Tagger
+from crfkit.cli import main
 from toy import NAMES, NAMES_TASK, Names, run, write_columns
 
 TASK = ("--task", NAMES_TASK)
@@ -80,3 +82,31 @@ def test_explain(model):
     assert re.match(r"3 Oslo: B-LOC \(\d+.\d%\), not ", shown) and "oslo" in shown
     lines = run("explain", model, "Wei lives", "--json", *TASK).stdout.splitlines()
     assert [json.loads(line)["label"] for line in lines] == ["B-PER", "O"]
+
+
+def test_explain_json_keeps_to_top_and_still_adds_up(model):
+    why = json.loads(run("explain", model, "Wei lives", "--token", "0", "--json", "--top", "1", *TASK).stdout)
+    assert len(why["reasons"]) == 2 and sum(weight for _, weight in why["reasons"]) == pytest.approx(why["margin"])
+
+
+def test_no_control_character_of_a_corpus_reaches_the_terminal(tmp_path):
+    code = "\x1b]0;x\x07\x9b"
+    corpus = write_columns(tmp_path / "a.tsv", [([f"a{code}", "b"], [f"B-X{code}", "O"])] * 2)
+    foreign = write_columns(tmp_path / "b.tsv", [(["a"], [f"B-Y{code}"])])
+    model = tmp_path / "model"
+    for arguments in (
+        ["train", "--train", corpus, "--dev", corpus, "--output", model],
+        ["evaluate", model, foreign],  # warns of the label
+        ["inspect", model],
+        ["inspect", model, "--json"],
+        ["inspect", model, "--label", "absent"],  # lists the labels in its error
+        ["explain", model, f"a{code} b"],
+        ["explain", model, f"a{code} b", "--json"],
+        ["inspect", model, f"extra{code}"],
+    ):
+        result = CliRunner().invoke(main, [*map(str, arguments), *TASK], color=True, catch_exceptions=False)
+        assert re.search(r"\\(x|u00)1b", result.output) and not re.search("[\x1b\x07\x9b]", result.output), arguments
+
+
+def test_version():
+    assert re.fullmatch(r"crfkit, version \d\S+\n", run("--version").stdout)

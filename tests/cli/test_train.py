@@ -6,6 +6,7 @@ import pytest
 
 from crfkit import Tagger
 from crfkit.pipeline.training import Progress
+from crfkit.plugin.registry import find_task
 from toy import NAMES, NAMES_TASK, run, write_columns
 
 TRAIN = ("train", "--task", NAMES_TASK, "--train", "train.tsv")
@@ -59,19 +60,35 @@ def test_cross_validation_saves_only_when_asked():
     assert not Path("models").exists()
 
 
+def test_cross_validation_scores_the_test_file_too():
+    shown = run(*TRAIN, "--cv", "2", "--test", "train.tsv").stdout
+    assert re.search(r"2 folds.*\nTest\n.*100.00%", shown, re.DOTALL)
+    assert not Path("models").exists()
+
+
+def test_later_presets_go_on_top_of_earlier_ones(monkeypatch):
+    presets = {"wide": {"reach": 3, "c2": 2.0}, "firm": {"c2": 5.0}}
+    monkeypatch.setattr(find_task(NAMES_TASK), "presets", presets)
+    run(*TRAIN, "--preset", "wide", "--preset", "firm")
+    assert [recorded()["task"]["settings"][name] for name in ("reach", "c2")] == [3, 5]
+
+
 def test_hold_out():
     assert "18 sentences, with 6 as dev" in run(*TRAIN, "--hold-out", "0.25").stderr
 
 
 def test_an_interrupted_run_spares_the_old_model_and_resumes(monkeypatch):
     run(*TRAIN)
-    before, longer = recorded(), (*TRAIN, "--algorithm", "adagrad")
+    before = recorded()
+    longer = (*TRAIN, "--algorithm", "adagrad")
     with monkeypatch.context() as patch:
         patch.setattr(Progress, "__init__", interrupt_at_second_epoch(Progress.__init__))
         result = run(*longer)
     assert (result.exit_code, recorded()) == (130, before)
     assert "--resume" in result.stderr
+    assert [path.name for path in Path("models").iterdir()] == ["names"]  # its parent may be read-only
     assert "epoch 1/" not in run(*longer, "--resume").stderr
+    assert not Path("models/names/training.checkpoint").exists()
     run(*longer, "--output", "whole")
     assert recorded() == recorded("whole")
     assert Tagger.load("models/names", task=NAMES_TASK).task.algorithm == "adagrad"
@@ -84,6 +101,19 @@ def interrupt_at_second_epoch(make_progress):
         make_progress(self, epoch, *rest)
 
     return interrupting
+
+
+FAULTY_FILES = {
+    "empty.tsv": "",
+    "blank.tsv": "\n\n",
+    "ragged.tsv": "a\tO\nb\tO\nc\nd\tO\n",
+    "typo.toml": "raech = 1",
+    "deep.toml": f"seed = {'[' * 5000}{']' * 5000}",
+    "dotted.toml": f"seed{'.a' * 900} = 1",
+    "twice.toml": "min-freq = 1\nmin_freq = 2",
+    "list.toml": "output = ['a', 'b']",
+    "bool.toml": "output = true",
+}
 
 
 @pytest.mark.parametrize(
@@ -101,16 +131,24 @@ def interrupt_at_second_epoch(make_progress):
         ((*TRAIN, "--output", "train.tsv"), "train.tsv is a file"),
         ((*TRAIN, "--config", "typo.toml"), "typo.toml: unknown key 'raech'.*reach"),
         ((*TRAIN, "--config", "ragged.tsv"), "ragged.tsv: this is not TOML.*line 1"),
+        ((*TRAIN, "--config", "deep.toml"), "deep.toml: a value is nested too deeply"),
+        ((*TRAIN, "--config", "dotted.toml"), "dotted.toml: seed is a table"),
+        ((*TRAIN, "--config", "twice.toml"), "twice.toml: min_freq is given twice"),
+        ((*TRAIN, "--config", "list.toml"), "list.toml: output takes one value"),
+        ((*TRAIN, "--config", "bool.toml"), "bool.toml: output takes DIR, not true or false"),
+        ((*TRAIN, "--cv", "2", "--resume"), "no checkpoint to resume"),
+        ((*TRAIN, "--hold-out", "0.1", "--dev", "train.tsv"), "leave one out"),
+        (("train", "--task", f"{NAMES_TASK}WithStarter", "--encoding", "gbk"), "--encoding"),
+        ((*TRAIN, "--patience", "2"), "no dev data"),
         (("trian",), "unknown command 'trian'; choose from: tasks, train"),
     ],
 )
 def test_a_mistake_gets_one_line(arguments, message):
-    files = {"empty.tsv": "", "blank.tsv": "\n\n", "ragged.tsv": "a\tO\nb\tO\nc\nd\tO\n", "typo.toml": "raech = 1"}
-    for name, text in files.items():
+    for name, text in FAULTY_FILES.items():
         Path(name).write_text(text)
     result = run(*arguments)
     assert (result.exit_code, result.stdout) == (1, "")
-    assert re.fullmatch(f"Error: .*{message}.*\n", result.stderr)
+    assert re.fullmatch(f"(.*: .* sentences.*\n)*Error: .*{message}.*\n", result.stderr)  # after what was read
     assert not Path("models").exists()
 
 
