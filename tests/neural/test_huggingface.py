@@ -1,6 +1,8 @@
+import json
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from crfkit import CrfkitError, CrfkitWarning, Sentence, Tagger
 from crfkit.neural import HuggingFaceEncoder
 from crfkit.neural.encoder import PreparedInputs
 from crfkit.neural.huggingface import loading
+from crfkit.neural.huggingface.pieces import SubwordSplitter
 from crfkit_generic.neural import GenericNeural
 from toy import NAMES
 from toy_neural import tiny_bert, weights_of
@@ -143,3 +146,45 @@ def test_a_saved_configuration_cannot_name_code(bert):
     config = fitted(bert).state().values["config"]
     model = loading.empty(config | {"auto_map": {"AutoModel": "own.Model"}, "_attn_implementation": "no-such-kind"})
     assert type(model) is transformers.BertModel
+
+
+def with_config(bert, folder, **changes):
+    config = shutil.copytree(bert, folder) / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | changes))
+    return folder
+
+
+def test_a_checkpoint_that_the_built_in_class_would_misread_is_refused(bert, tmp_path):
+    with pytest.raises(CrfkitError, match=r"code of its own \(custom\.Model\)"):
+        fitted(with_config(bert, tmp_path / "model", auto_map={"AutoModel": "custom.Model"}))
+    head = {"AutoModelForMaskedLM": "custom.Head"}
+    assert fitted(with_config(bert, tmp_path / "head", auto_map=head)).size == 16
+    with pytest.raises(CrfkitError, match="code of its own"):
+        fitted(with_config(bert, tmp_path / "other-layers", auto_map=head, num_hidden_layers=4))
+    with pytest.raises(CrfkitError, match="position_embedding_type"):
+        fitted(with_config(bert, tmp_path / "relative", position_embedding_type="relative_key"))
+
+
+def test_transformers_4_gets_the_rotary_settings_that_5_saved():
+    version_4 = SimpleNamespace(__version__="4.50.0")
+    rope = transformers.ModernBertConfig(global_rope_theta=7.0, local_rope_theta=3.0).rope_parameters
+    config = SimpleNamespace(model_type="modernbert", rope_parameters=rope, global_rope_theta=1, local_rope_theta=1)
+    loading._restore_rotary_settings(config, version_4)
+    assert (config.global_rope_theta, config.local_rope_theta) == (7, 3)
+    scaled = {"rope_type": "linear", "rope_theta": 5.0, "factor": 2.0}
+    with pytest.raises(CrfkitError, match="transformers>=5"):
+        loading._restore_rotary_settings(
+            SimpleNamespace(model_type="x", rope_parameters=scaled, rope_theta=1), version_4
+        )
+
+
+def test_text_never_becomes_a_special_piece_that_the_vocabulary_lists():
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    special = ["<s>", "<pad>", "</s>", "<unk>"]
+    tokenizer = Tokenizer(models.Unigram([(piece, -1.0) for piece in [*special, "pad", *"▁<>/as"]], unk_id=3))
+    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+    tokenizer.add_special_tokens(special)
+    ids, spans = SubwordSplitter(tokenizer.to_str(), " ", 3).split(["<pad>", "a", "a</s>"])
+    found = [" ".join(map(tokenizer.id_to_token, ids[first:end])).removeprefix("▁ ") for first, end in spans]
+    assert found == ["< pad >", "a", "a < / s >"]

@@ -1,4 +1,4 @@
-"""Running a transformers model: in whole, up to one of its layers, or on from that layer."""
+"""Runs a transformers model: all of it, its lower layers alone, or the upper ones from the lower ones' output."""
 
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -13,11 +13,11 @@ from crfkit.neural.layers.dropout import Dropout
 from crfkit.neural.layers.linear import Linear
 
 # What the running call asks of the lower layers. Each thread has its own, so that threads can share a model.
-_stopping: ContextVar[bool] = ContextVar("stopping", default=False)
-_known: ContextVar[Any] = ContextVar("known", default=None)
+_stop_at_split: ContextVar[bool] = ContextVar("stop_at_split", default=False)
+_lower_output: ContextVar[Any] = ContextVar("lower_output", default=None)
 
 
-class _Reached(Exception):
+class _SplitReached(Exception):
     """Carries the lower layers' output out of the model's forward."""
 
 
@@ -26,7 +26,9 @@ class Backbone(nn.Module):
 
     def __init__(self, model: Any, tune_layers: int, layers: int) -> None:
         super().__init__()
-        self.model, self.tune_layers, self.layers = model, tune_layers, layers
+        self.model = model
+        self.tune_layers = tune_layers
+        self.layers = layers
         depth = model.config.num_hidden_layers
         lists = (module for module in model.modules() if isinstance(module, nn.ModuleList) and len(module) == depth)
         self.stack: list[Any] = list(next(lists, ()))
@@ -40,7 +42,8 @@ class Backbone(nn.Module):
         for module in self.tuned:
             module.requires_grad_(True)
         model.get_input_embeddings().sparse = True
-        self.lower_depth, self._in_tuple = 0, False  # the layers whose output can be computed once
+        self.lower_depth = 0  # the number of frozen layers whose output can be computed once
+        self._returns_tuple = False
 
     def train(self, mode: bool = True) -> "Backbone":
         """Frozen layers have no dropout."""
@@ -49,37 +52,37 @@ class Backbone(nn.Module):
             module.train(mode)
         return self
 
-    def use_own_kernels(self, bfloat16: bool) -> None:
-        """With `bfloat16`, frozen matrices are kept in that type."""
+    def use_crfkit_layers(self, bfloat16: bool) -> None:
+        """Swap in crfkit's linear and dropout layers. With `bfloat16`, frozen matrices are kept in that type."""
         for parent in list(self.model.modules()):
             for name, module in parent.named_children():
                 if type(module) is nn.Dropout:
                     setattr(parent, name, Dropout(module.p))
                 elif type(module) is nn.Linear:
-                    setattr(parent, name, _own_linear(module, bfloat16))
+                    setattr(parent, name, _as_crfkit_linear(module, bfloat16))
         self.train(self.training)
 
     def forward(self, ids: Tensor, mask: Tensor, lower: Tensor | None = None) -> Tensor:
         """(windows, pieces, size). Given the output of the `lower` layers, they do not run."""
-        asked = _known.set((lower,) if self._in_tuple and lower is not None else lower)
+        before = _lower_output.set((lower,) if self._returns_tuple and lower is not None else lower)
         try:
             output = self.model(input_ids=ids, attention_mask=mask, output_hidden_states=self.layers > 1)
         finally:
-            _known.reset(asked)
+            _lower_output.reset(before)
         return torch.stack(output.hidden_states[-self.layers :]).mean(0) if self.layers > 1 else output[0]
 
     def lower(self, ids: Tensor, mask: Tensor) -> Tensor:
-        output = self._lower_output(ids, mask)
-        return output[0] if self._in_tuple else output
+        output = self._run_lower(ids, mask)
+        return output[0] if self._returns_tuple else output
 
-    def _lower_output(self, ids: Tensor, mask: Tensor) -> Any:
-        asked = _stopping.set(True)
+    def _run_lower(self, ids: Tensor, mask: Tensor) -> Any:
+        before = _stop_at_split.set(True)
         try:
             self.model(input_ids=ids, attention_mask=mask)
-        except _Reached as reached:
+        except _SplitReached as reached:
             return reached.args[0]
         finally:
-            _stopping.reset(asked)
+            _stop_at_split.reset(before)
         raise CrfkitError("the encoder never ran its lower layers; tune all of them with -1")
 
     def split(self, depth: int) -> None:
@@ -89,10 +92,10 @@ class Backbone(nn.Module):
             layer.forward = partial(_lower_layer, layer.forward, number == depth)
         if depth:
             with torch.no_grad():
-                self._in_tuple = not isinstance(self._lower_output(*_trial_input()), Tensor)
+                self._returns_tuple = not isinstance(self._run_lower(*_trial_input()), Tensor)
 
     @torch.no_grad()
-    def split_if_sound(self) -> None:
+    def split_if_exact(self) -> None:
         """Split below the tuned layers, unless a trial shows that layers hand on more than their output, as T5's do."""
         if self.tune_layers <= 0:
             return
@@ -100,27 +103,28 @@ class Backbone(nn.Module):
         whole = self(ids, mask)
         try:
             self.split(len(self.stack) - max(self.tune_layers, self.layers - 1))
-            sound = self.lower_depth and torch.allclose(self(ids, mask, self.lower(ids, mask)), whole, atol=1e-4)
+            is_exact = self.lower_depth and torch.allclose(self(ids, mask, self.lower(ids, mask)), whole, atol=1e-4)
         except (IndexError, RuntimeError, TypeError, ValueError):
-            sound = False
-        if not sound:
+            is_exact = False
+        if not is_exact:
             self.lower_depth = 0
 
 
-def _own_linear(theirs: nn.Linear, bfloat16: bool) -> Linear:
-    own = Linear(theirs.in_features, theirs.out_features, device="meta")
-    own.weight, own.bias = theirs.weight, theirs.bias
-    if bfloat16 and not own.weight.requires_grad:
-        own.weight.data = own.weight.data.bfloat16()
-    return own
+def _as_crfkit_linear(original: nn.Linear, bfloat16: bool) -> Linear:
+    linear = Linear(original.in_features, original.out_features, device="meta")
+    linear.weight = original.weight
+    linear.bias = original.bias
+    if bfloat16 and not linear.weight.requires_grad:
+        linear.weight.data = linear.weight.data.bfloat16()
+    return linear
 
 
 def _lower_layer(forward: Callable[..., Any], is_last: bool, *arguments: Any, **keywords: Any) -> Any:
-    if (known := _known.get()) is not None:
+    if (known := _lower_output.get()) is not None:
         return known
     output = forward(*arguments, **keywords)
-    if is_last and _stopping.get():
-        raise _Reached(output)
+    if is_last and _stop_at_split.get():
+        raise _SplitReached(output)
     return output
 
 

@@ -1,4 +1,4 @@
-"""BERT and its kin as an Encoder."""
+"""A pretrained transformer as an Encoder."""
 
 import hashlib
 import json
@@ -18,19 +18,21 @@ from crfkit.neural.batches import Windows, padding_mask, under_budget
 from crfkit.neural.encoder import Encoder, Inputs
 from crfkit.neural.huggingface import cache, loading
 from crfkit.neural.huggingface.backbone import Backbone
-from crfkit.neural.huggingface.pieces import Pieces, Splitter
+from crfkit.neural.huggingface.pieces import Pieces, SubwordSplitter
 from crfkit.neural.ragged import Indices, bounds_of, ranges
-from crfkit.neural.runtime import precision
+from crfkit.neural.runtime import precision, to_device
 from crfkit.storage.state import State
 
-CPU_PIECES, GPU_PIECES = 1024, 8192  # in one call of the model, padding included
+CPU_PIECES = 1024  # in one call of the model, padding included
+GPU_PIECES = 8192
 CPU_PADDING = 96  # on a CPU, one more call costs about as much as this many pieces
 BLOCK_ROWS = 32_768  # frozen vectors are computed about this many at a time
 
 
 class HuggingFaceEncoder(Encoder):
-    """A token's vector is the mean of its pieces', averaged over the model's last `layers` layers.
+    """BERT or another pretrained model as an `Encoder`, to use as it is or to nest in your sentence.
 
+    A token's vector is the mean of its subword pieces', averaged over the model's last `layers` layers.
     `name` is a Hugging Face name or a folder; a saved model needs neither. The top `tune_layers` layers learn, at
     `rate`: 0 for none, -1 for the whole model. What the frozen ones make of the training data is cached on disk.
     Tokens are joined by `separator` before they are cut into pieces. `bfloat16` multiplies in that type where the
@@ -50,12 +52,16 @@ class HuggingFaceEncoder(Encoder):
         super().__init__()
         if tune_layers < -1 or layers < 1:
             raise CrfkitError(f"tune_layers must be -1 or more and layers 1 or more, but got {tune_layers}, {layers}")
-        self._name, self._tune_layers, self._layers = fspath(name), tune_layers, layers
-        self._rate, self._bfloat16, self._separator = rate, bfloat16, separator
+        self._name = fspath(name)
+        self._tune_layers = tune_layers
+        self._layers = layers
+        self._rate = rate
+        self._bfloat16 = bfloat16
+        self._separator = separator
 
     def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence]) -> None:
         model, tokenizer, config = loading.pretrained(self._name)
-        splitter = Splitter.of(tokenizer, self._separator)
+        splitter = SubwordSplitter.of(tokenizer, self._separator)
         self._build(model, config, splitter, loading.longest_input(model, tokenizer))
 
     def state(self) -> State:
@@ -63,14 +69,20 @@ class HuggingFaceEncoder(Encoder):
         return State(values).put("splitter", self._splitter.state())
 
     def load(self, state: State) -> None:
-        config, self._layers = state.values["config"], state.values["layers"]
-        self._build(loading.empty(config), config, Splitter.from_state(state.part("splitter")), state.values["window"])
+        config = state.values["config"]
+        self._layers = state.values["layers"]
+        self._build(
+            loading.empty(config), config, SubwordSplitter.from_state(state.part("splitter")), state.values["window"]
+        )
 
-    def _build(self, model: Any, config: dict[str, Any], splitter: Splitter, window: int) -> None:
-        self._config, self._splitter, self._window, self.size = config, splitter, window, model.config.hidden_size
+    def _build(self, model: Any, config: dict[str, Any], splitter: SubwordSplitter, window: int) -> None:
+        self._config = config
+        self._splitter = splitter
+        self._window = window
+        self.size = model.config.hidden_size
         self.backbone = Backbone(model, self._tune_layers, self._layers).eval()
-        self.backbone.split_if_sound()
-        self.backbone.use_own_kernels(self._bfloat16)
+        self.backbone.split_if_exact()
+        self.backbone.use_crfkit_layers(self._bfloat16)
 
     def learning_rate(self) -> float:
         return self._rate
@@ -78,10 +90,10 @@ class HuggingFaceEncoder(Encoder):
     def prepare(self, sentences: Sequence[Sentence]) -> Inputs:
         pieces = [self._splitter.split(sentence.tokens) for sentence in sentences]
         if not self._tune_layers:
-            return {"vectors": self._frozen(self._token_vectors, pieces, [len(own.spans) for own in pieces])}
+            return {"vectors": self._frozen(self._token_vectors, pieces, [len(sentence.spans) for sentence in pieces])}
         if not self.backbone.lower_depth:
             return {"pieces": pieces}
-        sizes = [len(self._windows([own]).rows) for own in pieces]
+        sizes = [len(self._windows([sentence]).rows) for sentence in pieces]
         lower = self._frozen(self._lower_states, pieces, sizes)
         return {"pieces": pieces, "lower": np.split(lower, np.cumsum(sizes)[:-1])}
 
@@ -94,10 +106,11 @@ class HuggingFaceEncoder(Encoder):
     def _token_vectors(self, pieces: Sequence[Pieces], lower: Tensor | None = None) -> Tensor:
         windows = self._windows(pieces)
         states = self._run(self.backbone, windows, lower)
-        shifts = bounds_of(np.array([len(own.ids) for own in pieces]))
-        spans = np.concatenate([own.spans + shift for own, shift in zip(pieces, shifts, strict=False)])
+        shifts = bounds_of(np.array([len(sentence.ids) for sentence in pieces]))
+        spans = np.concatenate([sentence.spans + shift for sentence, shift in zip(pieces, shifts, strict=False)])
         counts = spans[:, 1] - spans[:, 0]
-        rows, bounds = self._tensor(windows.kept[ranges(spans[:, 0], counts)]), self._tensor(bounds_of(counts))
+        rows = self._tensor(windows.kept[ranges(spans[:, 0], counts)])
+        bounds = self._tensor(bounds_of(counts))
         return functional.embedding_bag(rows, states, bounds, mode="mean", include_last_offset=True)
 
     def _lower_states(self, pieces: Sequence[Pieces]) -> Tensor:
@@ -105,22 +118,25 @@ class HuggingFaceEncoder(Encoder):
 
     def _windows(self, pieces: Sequence[Pieces]) -> Windows:
         """Here `rows` are piece ids, and each window is framed by the model's special pieces."""
-        opening, closing = self._splitter.opening, self._splitter.closing
+        opening = self._splitter.opening
+        closing = self._splitter.closing
         frame = len(opening) + len(closing)
         size = self._window - frame
-        bare = Windows.cut(np.array([len(own.ids) for own in pieces]), size, size // 8)
+        bare = Windows.cut(np.array([len(sentence.ids) for sentence in pieces]), size, size // 8)
         lengths = bare.lengths + frame
         bounds = bounds_of(lengths)
         inside = ranges(bounds[:-1] + len(opening), bare.lengths)
         ids = np.empty(bounds[-1], np.int64)
-        ids[inside] = np.concatenate([own.ids for own in pieces])[bare.rows]
+        ids[inside] = np.concatenate([sentence.ids for sentence in pieces])[bare.rows]
         ids[bounds[:-1, None] + np.arange(len(opening))] = opening
         ids[bounds[1:, None] + np.arange(-len(closing), 0)] = closing
         return Windows(ids, lengths, inside[bare.kept])
 
     def _run(self, model: Callable[..., Tensor], windows: Windows, lower: Tensor | None) -> Tensor:
         """A vector for each piece of each window."""
-        bounds, outputs, order = bounds_of(windows.lengths), [], []
+        bounds = bounds_of(windows.lengths)
+        outputs = []
+        order = []
         limits = (CPU_PIECES, CPU_PADDING) if self._device.type == "cpu" else (GPU_PIECES, np.inf)
         for group in under_budget(np.arange(len(windows.lengths)), windows.lengths, *limits):
             mask = padding_mask(windows.lengths[group])
@@ -134,11 +150,12 @@ class HuggingFaceEncoder(Encoder):
 
     def _frozen(
         self, compute: Callable[[Sequence[Pieces]], Tensor], pieces: Sequence[Pieces], sizes: Sequence[int]
-    ) -> cache.Vectors:
-        """`sizes` rows for each sentence. Text that is only being tagged never reaches the disk."""
+    ) -> cache.FrozenVectors:
+        """Compute `sizes` rows for each sentence. Text that is only being tagged never reaches the disk."""
         bounds = bounds_of(np.array(sizes))
         if self.training:
-            key, shape = self._cache_key(pieces), (int(bounds[-1]), self.size)
+            key = self._cache_key(pieces)
+            shape = (int(bounds[-1]), self.size)
             if cache.read(key, shape) is None:
                 cache.write(key, shape, self._blocks(compute, pieces, bounds))
             if (vectors := cache.read(key, shape)) is not None:
@@ -148,22 +165,27 @@ class HuggingFaceEncoder(Encoder):
     @torch.no_grad()
     def _blocks(
         self, compute: Callable[[Sequence[Pieces]], Tensor], pieces: Sequence[Pieces], bounds: Indices
-    ) -> Iterator[cache.Vectors]:
+    ) -> Iterator[cache.FrozenVectors]:
         cuts = np.flatnonzero(np.diff(bounds[:-1] // BLOCK_ROWS)) + 1
         most = torch.finfo(torch.float16).max
         for first, end in pairwise([0, *cuts, len(pieces)]):
             yield compute(pieces[first:end]).clamp_(-most, most).half().numpy(force=True)
 
     def _cache_key(self, pieces: Sequence[Pieces]) -> str:
-        """Of all that the vectors depend on. The weights themselves count, since a name or folder may change."""
-        splitter, backbone = self._splitter, self.backbone
+        """A digest of all that the vectors depend on. That includes the weights, since a folder's may change."""
+        splitter = self._splitter
+        backbone = self.backbone
         layout = self._window, splitter.opening, splitter.closing, self._layers, backbone.lower_depth
         digest = hashlib.sha256(json.dumps([self._config, layout, self._bfloat16, self._device.type]).encode())
         for parameter in backbone.parameters():
             if not parameter.requires_grad:
                 digest.update(parameter.flatten().view(torch.uint8).numpy(force=True).data)
-        for own in pieces:
-            digest.update(np.concatenate([[len(own.ids), len(own.spans)], own.ids, own.spans.ravel()]).tobytes())
+        for sentence in pieces:
+            digest.update(
+                np.concatenate(
+                    [[len(sentence.ids), len(sentence.spans)], sentence.ids, sentence.spans.ravel()]
+                ).tobytes()
+            )
         return digest.hexdigest()[:32]
 
     @property
@@ -171,4 +193,4 @@ class HuggingFaceEncoder(Encoder):
         return next(self.parameters()).device
 
     def _tensor(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array).to(self._device)
+        return to_device(array, self._device)
