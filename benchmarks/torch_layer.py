@@ -122,7 +122,7 @@ def compare_with_peak():
     random = np.random.default_rng(0)
     for batch, length, labels in SHAPES:
         tokens, transitions = batch * length, Transitions(random.normal(size=(labels, labels)))
-        lattice = Lattice(random.normal(size=(tokens, labels)), [length] * batch, transitions)
+        lattice = Lattice(random.normal(size=(tokens, labels)), lengths=[length] * batch, transitions=transitions)
         (seconds,) = median_seconds(partial(lattice.loss, Candidates.from_path(lattice.best_path())))
         rate = 6 * labels**2 * (tokens - batch) / seconds
         print(f"| {batch, length, labels} | {1e9 * seconds / tokens:.0f} | {rate / 1e9:.0f} | {rate / peak:.0%} |")

@@ -36,8 +36,8 @@ def lattice(
     scores = as_array(table)
     return Lattice(
         emissions,
-        lengths,
-        Transitions(scores[:-2], scores[-2], scores[-1]),
+        lengths=lengths,
+        transitions=Transitions(scores[:-2], scores[-2], scores[-1]),
         candidates=candidates,
         edges=None if edges is None else as_array(edges),
         threads=torch.get_num_threads(),

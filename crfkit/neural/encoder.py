@@ -56,6 +56,12 @@ class Encoder(nn.Module):
     """
     columns: tuple[str, ...] = ()
     """The names of the `Sentence.columns` that `prepare` reads."""
+    output_labels: tuple[str, ...] = ()
+    """The labels that the network scores, in the order of the emissions. crfkit sets it after `fit` or `load`.
+
+    `prepare` may give "emission_bonus", a (tokens, labels) array that is added to the emissions as it is. That lets
+    words added to a trained model speak for a label.
+    """
 
     def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence]) -> None:
         """Build the vocabularies and the layers. Only this method may read files that the settings name."""

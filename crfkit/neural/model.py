@@ -164,7 +164,10 @@ def _evidence(network: Network, prepared: PreparedInputs, position: int) -> dict
             name = names[bags.ids[item]] if names else "indicator features"
             term = network.indicators[bags.ids[item]] * (1 if bags.weights is None else bags.weights[item])
             terms[name] = terms.get(name, 0) + term
-    return {name: network.by_label(term) for name, term in terms.items()}
+    terms = {name: network.by_label(term) for name, term in terms.items()}
+    if "emission_bonus" in inputs and inputs["emission_bonus"][position].any():
+        terms["added words"] = inputs["emission_bonus"][position]
+    return terms
 
 
 def new_encoder(make_encoder: Callable[[], Encoder]) -> Encoder:

@@ -41,6 +41,7 @@ class Network(nn.Module):
         self.architecture = architecture
         self.settings = settings
         self.encoder = encoder
+        encoder.output_labels = tuple(labels.names)
         self.layer = SEQUENCE_LAYERS[architecture.sequence_layer](encoder.size, architecture, settings.layer_dropout)
         self.membership: Tensor | None
         self.register_buffer("membership", _membership(labels), persistent=False)
@@ -59,11 +60,14 @@ class Network(nn.Module):
         scores = self.output(hidden)
         if self.indicators is not None:
             scores = scores + self._indicator_scores(self.indicators, inputs, len(hidden))
+        emissions = self.by_label(scores)
+        if "emission_bonus" in inputs:
+            emissions = emissions + self._bonus(inputs["emission_bonus"], emissions)
         if self.pairs is None:
-            return NetworkScores(self.by_label(scores), None)
+            return NetworkScores(emissions, None)
         with precision(self.device, self.settings.bfloat16):
             edges = times_transpose(hidden, self.pairs.flatten(0, 1)).float().unflatten(1, self.pairs.shape[:2])
-        return NetworkScores(self.by_label(scores), edges)
+        return NetworkScores(emissions, edges)
 
     def hidden(self, inputs: Inputs, lengths: Indices) -> Tensor:
         """(tokens, the sequence layer's size), in float32."""
@@ -90,6 +94,11 @@ class Network(nn.Module):
     def by_label(self, by_part: Tensor) -> Tensor:
         """Add up the scores of each label's parts."""
         return by_part if self.membership is None else by_part @ self.membership
+
+    def _bonus(self, bonus: object, emissions: Tensor) -> Tensor:
+        if not isinstance(bonus, Tensor) or bonus.shape != emissions.shape:
+            raise CrfkitError(f'"emission_bonus" must have a column for each of the {len(self.labels)} output_labels')
+        return bonus
 
     def _indicator_scores(self, weights: Tensor, inputs: Inputs, tokens: int) -> Tensor:
         bags = inputs.get("indicators")

@@ -51,3 +51,16 @@ class NeuralSettings(Settings):
             raise CrfkitError(
                 f"the setting hidden_size must be a multiple of heads ({self.heads}), but got {self.hidden_size}"
             )
+
+    def unused_settings(self) -> dict[str, str]:
+        """The settings that the others leave without effect, each with what it needs. Training warns if one is set."""
+        unused = {}
+        if self.sequence_layer != "transformer":
+            unused["heads"] = "the transformer sequence layer"
+        if self.sequence_layer == "none":
+            unused |= dict.fromkeys(("layers", "layer_dropout", "output_dropout"), "a sequence layer")
+        if self.sequence_layer == "bilstm" and self.layers in (None, 1):
+            unused["layer_dropout"] = "two or more layers"
+        if self.schedule != "exponential":
+            unused["rate_decay"] = "the exponential schedule"
+        return unused

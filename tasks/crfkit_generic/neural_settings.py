@@ -19,3 +19,15 @@ class GenericSettings(NeuralTask):
             raise CrfkitError("there is no pretrained model to tune or average; name one with --pretrained")
         if not (self.pretrained or self.word_size or self.char_size):
             raise CrfkitError("with word_size and char_size 0 the model would not see the tokens; raise one of them")
+
+    def unused_settings(self) -> dict[str, str]:
+        unused = super().unused_settings()
+        if self.sequence_layer == "none":
+            unused["hidden_size"] = "a sequence layer"
+        if not self.word_size:
+            unused["forget"] = "word vectors"
+        if self.pretrained:
+            unused |= dict.fromkeys(("word_size", "char_size", "forget"), "training without a pretrained model")
+        if not self.tune_layers:
+            unused["tune_rate"] = "tune_layers"
+        return unused

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from crfkit import CrfkitError, Sentence, Tagger
+from crfkit import CrfkitError, CrfkitWarning, Sentence, Tagger
 from crfkit.testing import check_task
 from crfkit_generic.neural import GenericNeural
 from toy import NAMES, run, write_columns
@@ -47,3 +47,10 @@ def test_a_column_is_read_only_if_asked_for_and_is_then_required():
 def test_settings_that_cannot_work_are_refused(settings):
     with pytest.raises(CrfkitError):
         GenericNeural(**settings)
+
+
+def test_a_setting_without_effect_is_named():
+    task = GenericNeural(epochs=1, sequence_layer="none", hidden_size=8, rate_decay=0.5, indicator_rate=0.1, dropout=0)
+    with pytest.warns(CrfkitWarning) as caught:
+        Tagger.train(task, NAMES[:2], threads=1)
+    assert {str(warning.message).split()[2] for warning in caught} == {"hidden_size", "rate_decay", "indicator_rate"}

@@ -259,3 +259,16 @@ def test_an_encoder_may_look_its_projections_up(monkeypatch):
     monkeypatch.setattr(Words, "project", lambda *_: torch.zeros(1, 3))
     with pytest.raises(CrfkitError, match=r"Words\.project must give"):
         cached.tag(["Oslo"])
+
+
+def test_an_emission_bonus_is_added_to_its_label_and_explained(monkeypatch):
+    tagger, prepare = trained(), Words.prepare
+    before = tagger.marginals(["Oslo"])[0]
+
+    def with_bonus(encoder, sentences):
+        return prepare(encoder, sentences) | {"emission_bonus": 2.0 * (np.array([encoder.output_labels]) == "O")}
+
+    monkeypatch.setattr(Words, "prepare", with_bonus)
+    after = tagger.marginals(["Oslo"])[0]
+    assert np.log(after["O"] / after["B-LOC"] * before["B-LOC"] / before["O"]) == pytest.approx(2, abs=1e-3)
+    assert tagger._model.evidence(Sentence(["Oslo"]), 0)["added words"].sum() == 2

@@ -1,5 +1,6 @@
 """Trains a network, or each member of an ensemble, by stochastic gradient steps, an epoch at a time."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
@@ -8,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from crfkit.data.labels import LabelSet
-from crfkit.errors import CrfkitError
+from crfkit.errors import CrfkitError, CrfkitWarning
 from crfkit.lattice import Lattice
 from crfkit.model import Batch, Model, Run
 from crfkit.neural.encoder import Encoder, PreparedInputs
@@ -50,6 +51,7 @@ class NeuralTrainer:
         with torch_threads(run.threads), seeded(device, run.seed):
             networks = _new_networks(make_encoder, settings, labels, train, dev, start)
             self.networks = [network.to(device).train() for network in networks]
+            _warn_of_unused(settings, networks[0].encoder)
             inputs = PreparedInputs.of(networks[0].encoder, augmented.sentences)
             self.dev_inputs = PreparedInputs.of(networks[0].encoder, dev.sentences) if dev else None
             self.members = [
@@ -100,6 +102,20 @@ class NeuralTrainer:
         self.epochs_done = checkpoint.values["epochs"]
         for trainer in self.members:
             trainer.restore(checkpoint.part(str(trainer.member)))
+
+
+def _warn_of_unused(settings: NeuralSettings, encoder: Encoder) -> None:
+    """A value that the task or one of its presets gives is not the user's doing."""
+    unused = settings.unused_settings()
+    if not encoder.indicators:
+        unused["indicator_rate"] = "indicator features"
+    for name, need in unused.items():
+        given = [
+            getattr(type(settings), name),
+            *(preset[name] for preset in settings.presets.values() if name in preset),
+        ]
+        if getattr(settings, name) not in given:
+            warnings.warn(f"the setting {name} has no effect here; it needs {need}", CrfkitWarning, stacklevel=2)
 
 
 def _by_member(state: State, parts: Iterable[State]) -> State:
