@@ -2,72 +2,121 @@
 
 import hashlib
 import json
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 import numpy as np
 import safetensors.numpy
 
 from crfkit.errors import CrfkitError
+from crfkit.storage.files import probe_write, write_then_rename
 from crfkit.storage.state import State
 
 FORMAT = 1
 MANIFEST = "model.json"
-ARRAYS_NAME = re.compile(r"arrays-[0-9a-f]{16}\.safetensors(\.partial)?")
+CHECKPOINT = "training.checkpoint"  # the folder, inside a model's, in which `crfkit train` keeps its checkpoint
+_LOCK = ".saving.lock"
+_ARRAYS_NAME = re.compile(r"arrays-[0-9a-f]{16}\.safetensors(\.partial)?")
+_DRAFT_NAME = re.compile(r"\.(arrays-[0-9a-f]{16}\.safetensors|model\.json)\.[0-9a-f]+\.partial")
 
 
 def save(state: State, folder: Path) -> None:
     """Write a model. An older one in the folder stays whole until the last rename, and other files are left alone."""
-    check_writable(folder)
     # safetensors writes a non-contiguous array's memory as it lies, which scrambles it.
     data = safetensors.numpy.save({name: np.asarray(array, order="C") for name, array in state.arrays.items()})
     manifest = {"format": FORMAT, **state.values, "arrays_sha256": hashlib.sha256(data).hexdigest()}
     text = json.dumps({**manifest, "sha256": _checksum(manifest)}, ensure_ascii=False, indent=1) + "\n"
     arrays = _arrays_path(folder, manifest)
-    with _writing_to(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        _write_then_rename(data, arrays)
-        _write_then_rename(text.encode("utf-8", "backslashreplace"), folder / MANIFEST)
-        for stale in set(_array_files(folder)) - {arrays}:
-            stale.unlink()
+    check_writable(folder)
+    with _save_errors(folder), _writer_lock(folder):
+        with write_then_rename(arrays) as draft:
+            draft.write_bytes(data)
+        with write_then_rename(folder / MANIFEST) as draft:
+            draft.write_bytes(text.encode("utf-8", "backslashreplace"))
+        for stale in set(_arrays_and_drafts(folder)) - {arrays}:
+            with suppress(OSError):  # Windows keeps a file that a reader has open; the next save removes it
+                stale.unlink()
 
 
 def load(folder: Path) -> State:
-    manifest = _read_manifest(folder / MANIFEST)
-    arrays = _arrays_path(folder, manifest)
-    data = _read(arrays)
+    """Read a model. This takes no lock, so the folder may be read-only."""
+    while True:
+        version = _version(folder)
+        manifest = _read_manifest(folder / MANIFEST)
+        arrays = _arrays_path(folder, manifest)
+        try:
+            data = arrays.read_bytes()
+            break
+        except OSError as error:
+            # A save may have replaced the model since its manifest was read.
+            if _version(folder) == version:
+                raise _damaged(arrays, str(error.strerror)) from None
     if hashlib.sha256(data).hexdigest() != manifest.pop("arrays_sha256"):
         raise _damaged(arrays, "it is cut short or changed")
     return State(manifest, safetensors.numpy.load(data))
 
 
+def _version(folder: Path) -> tuple[int, int] | None:
+    """Changes with every save, even one of the same model."""
+    try:
+        status = (folder / MANIFEST).stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_ctime_ns
+
+
 def remove(folder: Path) -> None:
     """Delete what `save` wrote, and the folder if nothing else is in it."""
-    for file in (folder / MANIFEST, *_array_files(folder)):
-        file.unlink(missing_ok=True)
+    if not folder.is_dir():
+        return
+    with _save_errors(folder), _writer_lock(folder):
+        for file in (folder / MANIFEST, *_arrays_and_drafts(folder)):
+            file.unlink(missing_ok=True)
     with suppress(OSError):
         folder.rmdir()
 
 
 def check_writable(folder: Path) -> None:
     """Fail now if a model could not be saved here, and not after the training."""
-    with _writing_to(folder):
-        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-        if not nearest.is_dir():
-            raise CrfkitError(f"{nearest} is a file, but a model is a folder; choose another --output")
-        TemporaryFile(dir=nearest).close()
-        manifest = folder / MANIFEST
-        if manifest.exists() and not _array_files(folder) and b'"arrays_sha256"' not in manifest.read_bytes():
-            raise CrfkitError(f"{manifest} is not crfkit's and would be overwritten; choose another --output")
+    with _save_errors(folder):
+        for place in (folder, *folder.absolute().parents):
+            if place.is_file():
+                raise CrfkitError(f"{place} is a file, but a model is a folder; choose another --output")
+            with suppress(FileNotFoundError, NotADirectoryError):
+                probe_write(place / _LOCK)
+                break
+        with suppress(FileNotFoundError):
+            if b'"arrays_sha256"' not in (folder / MANIFEST).read_bytes() and not _arrays_and_drafts(folder):
+                raise CrfkitError(
+                    f"{folder / MANIFEST} is not crfkit's and would be overwritten; choose another --output"
+                )
+
+
+@contextmanager
+def _writer_lock(folder: Path) -> Iterator[None]:
+    """One writer at a time, among threads and processes. Each deletes the arrays that its manifest does not name."""
+    from filelock import FileLock
+
+    lock = FileLock(folder / _LOCK)
+    while not lock.is_locked:
+        folder.mkdir(parents=True, exist_ok=True)
+        with suppress(FileNotFoundError):  # `remove` took the folder away meanwhile
+            lock.acquire()
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # filelock makes a waiter start over if the file that it locked was deleted
+            (folder / _LOCK).unlink()
+        lock.release()
 
 
 def _read_manifest(path: Path) -> dict[str, Any]:
     if not path.exists():
+        if (path.parent / CHECKPOINT / MANIFEST).exists():
+            raise CrfkitError(f"{path.parent}: its training is unfinished; repeat that command with --resume")
         raise CrfkitError(f"{path.parent} is not a model: it has no {MANIFEST}; give the folder that training wrote")
     try:
         manifest = json.loads(_read(path))
@@ -95,24 +144,13 @@ def _arrays_path(folder: Path, manifest: dict[str, Any]) -> Path:
     return folder / f"arrays-{manifest['arrays_sha256'][:16]}.safetensors"
 
 
-def _array_files(folder: Path) -> list[Path]:
-    return [file for file in folder.glob("arrays-*") if ARRAYS_NAME.fullmatch(file.name)]
-
-
-def _write_then_rename(data: bytes, path: Path) -> None:
-    partial = path.with_name(f"{path.name}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+def _arrays_and_drafts(folder: Path) -> list[Path]:
+    """Drafts are left by a save that was killed."""
+    return [file for file in folder.iterdir() if _ARRAYS_NAME.fullmatch(file.name) or _DRAFT_NAME.fullmatch(file.name)]
 
 
 @contextmanager
-def _writing_to(folder: Path) -> Iterator[None]:
+def _save_errors(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
