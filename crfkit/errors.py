@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 
 class CrfkitError(ValueError):
-    """Something the user can mend. The message is one line: where, what is wrong, and the remedy."""
+    """A `ValueError` for something that the user can mend. Its one line says where, what and the remedy."""
 
 
 class CrfkitWarning(UserWarning):

@@ -46,6 +46,10 @@ class Model(Protocol):
 
     labels: LabelSet
 
+    @property
+    def columns(self) -> Sequence[str | int]:
+        """The sentence columns that it reads, by name or by position."""
+
     def lattice(self, batch: Batch) -> "Lattice":
         """The scores of the batch in its order, under its candidates, with illegal transitions forbidden."""
 
@@ -73,6 +77,9 @@ class Trainer(Protocol):
     def dev_lattices(self) -> Iterator["Lattice"]:
         """The dev batch under the current weights, in order, in as many pieces as memory asks for."""
 
+    def agree_on(self, score: float) -> float:
+        """The first process's dev score, so that all the processes of a distributed run stop at the same epoch."""
+
     def weights(self) -> State:
         """A copy of the current weights, cheap enough to take at each best epoch."""
 
@@ -80,7 +87,7 @@ class Trainer(Protocol):
         """The model that has these weights."""
 
     def checkpoint(self) -> State:
-        """All that `restore` needs to go on exactly as this trainer would."""
+        """All that `restore` needs to continue exactly as this trainer would."""
 
     def restore(self, checkpoint: State) -> None:
         """Take up a checkpoint made by a trainer with the same data and settings."""

@@ -2,12 +2,14 @@
 
 import dataclasses
 import math
+import re
 import types
 import typing
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from os import PathLike, fspath
+from os.path import isfile
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
 
@@ -27,7 +29,10 @@ def setting(
 ) -> T:
     """Declare a setting of type bool, int, float or str, `X | None`, or `tuple[X, ...]` for a repeatable flag.
 
-    With `from_file`, the flag names a file and the setting is that file's text, so that the saved model carries it.
+    The setting is then a keyword of its task, a flag of `crfkit train`, a config key and a saved value.
+
+    With `from_file`, the user names a file and the setting is that file's text, so that the saved model carries it.
+    In Python, a string that is not a file's name is taken as the text itself.
     """
     details = {"help": help, "choices": choices, "minimum": minimum, "maximum": maximum, "from_file": from_file}
     return dataclasses.field(default=default, metadata=details)
@@ -35,6 +40,8 @@ def setting(
 
 @dataclass(frozen=True)
 class Declaration:
+    """One setting's name, type, default and limits."""
+
     name: str
     default: Any
     type: type
@@ -53,9 +60,17 @@ class Declaration:
             return tuple(map(self._checked_item, value if isinstance(value, list | tuple) else [value]))
         return self._checked_item(value)
 
+    def restored(self, saved: Any) -> Any:
+        """A value from a saved model. There a `from_file` setting is always text, and never names a file to read."""
+        if not self.from_file or saved is None:
+            return saved
+        return tuple(map(_FileText, saved)) if self.repeated else _FileText(saved)
+
     def _checked_item(self, value: Any) -> Any:
+        if self.from_file and isinstance(value, str | PathLike):
+            return _file_text(value)
         if isinstance(value, PathLike):
-            value = _read_text(Path(value)) if self.from_file else fspath(value)
+            value = fspath(value)
         elif hasattr(value, "item"):  # a NumPy scalar, as from a grid of values
             value = value.item()
         if self.type is float and type(value) is int:
@@ -72,7 +87,19 @@ class Declaration:
         return value
 
 
+_FILE_NAME = re.compile(r"[\w ./\\:~-]+\.[a-z]{2,8}")
 TYPE_NAMES = {bool: "true or false", int: "a whole number", float: "a finite number", str: "text"}
+
+
+class _FileText(str):
+    """The content of a file, so that it is not mistaken for a name when the settings are checked again."""
+
+
+def _file_text(value: str | PathLike[str]) -> _FileText:
+    if isinstance(value, _FileText):
+        return value
+    is_text = isinstance(value, str) and not (_FILE_NAME.fullmatch(value) or isfile(value))  # noqa: PTH113
+    return _FileText(value if is_text else _read_text(Path(value)))
 
 
 def _read_text(path: Path) -> str:
@@ -92,7 +119,7 @@ class Settings:
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
 
     def __init_subclass__(cls) -> None:
-        inherited = {name for base in cls.__mro__[1:] for name in _own_fields(base)}
+        inherited = {name for base in cls.__mro__[1:] for name in _dataclass_fields(base)}
         hints = typing.get_type_hints(cls)
         # A dataclass ignores `c2 = 0.1` without an annotation, and the old default would silently stay.
         cls.__annotations__ = {name: hints[name] for name in inherited & set(vars(cls))} | cls.__annotations__
@@ -110,7 +137,7 @@ class Settings:
         return cls(**{**cls.presets[name], **changes})
 
 
-def _own_fields(cls: type) -> dict[str, dataclasses.Field[Any]]:
+def _dataclass_fields(cls: type) -> dict[str, dataclasses.Field[Any]]:
     return {field.name: field for field in dataclasses.fields(cls)} if dataclasses.is_dataclass(cls) else {}
 
 
@@ -121,13 +148,15 @@ def declarations(cls: type) -> dict[str, Declaration]:
 
 @cache
 def _declarations(cls: type) -> dict[str, Declaration]:
-    hints, found = typing.get_type_hints(cls), {}
-    for name, field in _own_fields(cls).items():
-        versions = (_own_fields(base).get(name) for base in cls.__mro__)
+    hints = typing.get_type_hints(cls)
+    found = {}
+    for name, field in _dataclass_fields(cls).items():
+        versions = (_dataclass_fields(base).get(name) for base in cls.__mro__)
         details: Mapping[str, Any] = next((older.metadata for older in versions if older and older.metadata), {})
-        origin, arguments = typing.get_origin(hints[name]), typing.get_args(hints[name])
-        optional, repeated = origin in (types.UnionType, typing.Union), origin is tuple
-        item_type = arguments[0] if optional or repeated else hints[name]
+        origin = typing.get_origin(hints[name])
+        optional = origin in (types.UnionType, typing.Union)
+        repeated = origin is tuple
+        item_type = typing.get_args(hints[name])[0] if optional or repeated else hints[name]
         if item_type not in TYPE_NAMES or field.default is dataclasses.MISSING:
             raise CrfkitError(
                 f"{cls.__name__}.{name}: a setting is a bool, int, float or str, or an optional or tuple of one, "

@@ -20,6 +20,7 @@ __all__ = ["check_task"]
 
 STARTER_SENTENCES = 200
 TRIED_SENTENCES = 24
+MAX_MISCUT = 0.05  # of the tokens; no tokenizer agrees with a corpus on every one
 BATCH_TOLERANCE = 0.03  # padding and the order of sums move a network's probabilities, most of all in bfloat16
 ODD_TOKENS = (
     *("a", "7", "-", "%", "...", "0" * 40, "x" * 1000, "<b>&amp;", "_B-1", "\0", "\u0301", "\u200d", "\ufeff"),
@@ -33,17 +34,20 @@ def check_task(
 ) -> Tagger:
     """Train on a little data, check what users rely on, and return the tagger. A failure is an AssertionError.
 
-    `data` is as for `Tagger.train`; by default, a sample of the task's starter corpus. `texts` are raw texts to
-    try besides those of the data. `skip` names checks to leave out: learns, offsets, odd_input, batches, threads,
-    saving, same_seed.
+    Args:
+        task: A task, its class, its name or `"file.py:Class"`.
+        data: As for `Tagger.train`; by default, a sample of the task's starter corpus.
+        texts: Raw texts to try besides those of the data.
+        skip: The checks to leave out: `learns`, `offsets`, `tokenization`, `odd_input`, `batches`, `threads`, `saving`
+            or `same_seed`.
     """
-    if strange := set(skip) - CHECKS.keys():
-        raise unknown("check", min(strange), CHECKS)
+    if misspelled := set(skip) - CHECKS.keys():
+        raise unknown("check", min(misspelled), CHECKS)
     task = task if isinstance(task, Task) else find_task(task)()
     gold = corpus.read_labelled(task, _starter(task) if data is None else data, "training")
     tried = gold[:: max(1, len(gold) // TRIED_SENTENCES)][:TRIED_SENTENCES]
-    own_texts = (text_and_offsets(sentence, task.token_separator)[0] for sentence in tried)
-    case = _Case(_train(task, gold), gold, tried, list(dict.fromkeys([*texts, *own_texts])))
+    data_texts = (text_and_offsets(sentence, task.token_separator)[0] for sentence in tried)
+    case = _Case(_train(task, gold), gold, tried, list(dict.fromkeys([*texts, *data_texts])))
     for name, check in CHECKS.items():
         if name not in skip:
             try:
@@ -109,6 +113,23 @@ def _offsets(case: _Case) -> None:
         _check_text(case, f" \t{case.texts[0]}  \r\n{case.texts[-1]} ")
 
 
+def _tokenization(case: _Case) -> None:
+    if case.tagger.columns:  # a task that reads columns never sees raw text
+        return
+    missed = []
+    for sentence in case.gold:
+        text, offsets = text_and_offsets(sentence, case.tagger.task.token_separator)
+        if sentence.text is None or sentence.spans is None:  # else the task cut it itself, from character spans
+            cut = {pair for part in case.tagger.split(text) for pair in part.offsets or ()}
+            missed += [text[start:end] for start, end in offsets if (start, end) not in cut and text[start:end].strip()]
+    size = sum(map(len, case.gold))
+    _require(
+        len(missed) <= MAX_MISCUT * size,
+        f"raw text is cut otherwise than the training data in {len(missed):,} of {size:,} tokens, such as "
+        f"{', '.join(map(repr, list(dict.fromkeys(missed))[:3]))}; set learns_tokenization = True, or define split()",
+    )
+
+
 def _odd_input(case: _Case) -> None:
     for text in ODD_TEXTS:
         _check_text(case, text)
@@ -120,7 +141,8 @@ def _odd_input(case: _Case) -> None:
 
 
 def _check_text(case: _Case, text: str) -> None:
-    shown, end = f"{text!r:.60}", 0
+    shown = f"{text!r:.60}"
+    end = 0
     for sentence in case.tagger.task.split(text):
         _require(sentence.text == text, f"split() must give each sentence the whole text, but did not for {shown}")
         _require(sentence.offsets is not None, f"split() gave no offsets for {shown}")
@@ -138,10 +160,11 @@ def _check_text(case: _Case, text: str) -> None:
 
 
 def _check_tagging(tagger: Tagger, item: str | Sentence) -> None:
-    tagged, shown = tagger.tag(item), f"{item if isinstance(item, str) else item.tokens!r:.60}"
+    tagged = tagger.tag(item)
+    shown = f"{item if isinstance(item, str) else item.tokens!r:.60}"
     kept = tagged.text == item if isinstance(item, str) else list(tagged.tokens) == list(item.tokens)
     _require(kept, f"render() must keep the user's own text and tokens, but changed {shown}")
-    _require(all(0 <= own <= 1 + 1e-4 for own in tagged.confidences), f"a confidence is not from 0 to 1 in {shown}")
+    _require(all(0 <= value <= 1 + 1e-4 for value in tagged.confidences), f"a confidence is not from 0 to 1 in {shown}")
     for span in tagged.spans or ():
         _require(tagged.text[span.start : span.end] == span.text, f"{span} is not at its offsets in {shown}")
 
@@ -185,5 +208,5 @@ def _same_seed(case: _Case) -> None:
 
 CHECKS: dict[str, Callable[[_Case], None]] = {
     check.__name__.lstrip("_"): check
-    for check in (_learns, _offsets, _odd_input, _batches, _threads, _saving, _same_seed)
+    for check in (_learns, _offsets, _tokenization, _odd_input, _batches, _threads, _saving, _same_seed)
 }

@@ -1,11 +1,12 @@
-from dataclasses import FrozenInstanceError
+from dataclasses import FrozenInstanceError, replace
 from typing import ClassVar
 
 import numpy as np
 import pytest
 
-from crfkit import CrfkitError, setting
+from crfkit import CrfkitError, Tagger, setting
 from crfkit.settings import Settings, declarations
+from toy import NAMES, Names
 
 
 class Base(Settings):
@@ -52,3 +53,25 @@ def test_preset_with_changes():
 def test_settings_are_frozen():
     with pytest.raises(FrozenInstanceError):
         Base().size = 2
+
+
+class Streets(Names):
+    streets: str | None = setting(None, "A list of streets.", from_file=True)
+
+
+def test_a_files_name_is_never_taken_for_its_text(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("streets.txt", "streets"):
+        (tmp_path / name).write_text("Mill Lane\n")
+        assert Streets(streets=name).streets == "Mill Lane\n"
+    assert Streets(streets="Park Ave").streets == "Park Ave"
+    with pytest.raises(CrfkitError, match=r"street.txt: No such file"):
+        Streets(streets="street.txt")
+
+
+def test_a_saved_text_is_never_taken_for_a_files_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "streets.txt").write_text("secret.txt")
+    (tmp_path / "secret.txt").write_text("secret")
+    Tagger.train(replace(Streets(streets="streets.txt"), c2=0.1), NAMES).save("model")
+    assert Tagger.load("model", task=Streets).task.streets == "secret.txt"

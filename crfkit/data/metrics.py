@@ -21,7 +21,9 @@ def score(gold: Sequence[Sentence], predicted: Sequence[Sentence], scheme: str |
     )
     if not pairs:
         raise CrfkitError("there is nothing to score: no token has a label")
-    expected, found, right = Counter[str](), Counter[str](), Counter[str]()
+    expected = Counter[str]()
+    found = Counter[str]()
+    right = Counter[str]()
     for (truth, guess), count in pairs.items():
         assert truth is not None and isinstance(guess, str)
         allowed = {truth} if isinstance(truth, str) else truth

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Table:
-    """A breakdown of scores. Cells that are floats are shares from 0 to 1, and are shown as percentages."""
+    """A breakdown of scores. Cells that are floats are fractions from 0 to 1, and are shown as percentages."""
 
     title: str
     header: Sequence[str]
@@ -15,10 +15,15 @@ class Table:
 
 @dataclass(frozen=True, eq=False)
 class Scores(Mapping[str, float]):
-    """Figures from 0 to 1 by name: `accuracy` always, and for spans `precision`, `recall` and `f1`."""
+    """A mapping of figures from 0 to 1: `accuracy` always, and for spans `precision`, `recall` and `f1`.
+
+    Attributes:
+        main: The name of the figure by which the best epoch is chosen.
+        tables: The breakdowns, such as by span type.
+    """
 
     figures: Mapping[str, float]
-    main: str = "accuracy"  # the figure by which the best epoch is chosen
+    main: str = "accuracy"
     tables: Sequence[Table] = ()
 
     def __getitem__(self, name: str) -> float:

@@ -2,22 +2,46 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from itertools import accumulate, chain
+from itertools import accumulate, chain, groupby
 from math import prod
 from typing import Any
 
+from crfkit.data.schemes import OUTSIDE
 from crfkit.data.sentence import Sentence, Span
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Tagged(Sentence):
-    """A sentence, or a whole text, with predicted labels. `spans` is None where the labels are plain tags."""
+    """A sentence, or a whole text, with predicted labels. `spans` is `None` where the labels are plain tags.
+
+    Attributes:
+        confidences: Each label's marginal probability.
+        probability: The probability of all the labels together.
+    """
 
     labels: Sequence[str]
     text: str
     offsets: Sequence[tuple[int, int]]
-    confidences: Sequence[float] = ()  # each label's marginal probability
-    probability: float = 1.0  # of all the labels together
+    confidences: Sequence[float] = ()
+    probability: float = 1.0
+
+    @property
+    def fields(self) -> Sequence[Span]:
+        """The parts of an address, a citation or the like: the spans or, for plain tags, each run of one tag but `O`.
+
+        A run has the confidence of its least sure token.
+        """
+        if self.spans is not None:
+            return self.spans
+        found = []
+        for label, run in groupby(range(len(self)), self.labels.__getitem__):
+            positions = list(run)
+            if label != OUTSIDE:
+                start = self.offsets[positions[0]][0]
+                end = self.offsets[positions[-1]][1]
+                confidence = min(self.confidences[positions[0] : positions[-1] + 1], default=None)
+                found.append(Span(start, end, label, self.text[start:end], confidence))
+        return found
 
     def _repr_html_(self) -> str:
         from crfkit.report import render_html

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 
 from crfkit.data.candidates import Candidates
 from crfkit.data.labels import LabelSet, complete_labels
 from crfkit.data.schemes import OUTSIDE, SCHEMES, convert_labels, join_label, split_label
-from crfkit.data.sentence import Annotation, Sentence, exact_labels
+from crfkit.data.sentence import Annotation, Sentence
 from crfkit.errors import CrfkitError, unknown
 from crfkit.plugin.task import Task
 from crfkit.storage.state import State
@@ -20,24 +21,26 @@ class LabelCodec:
     """States and labels are the same, except that BIO labels may be learned as BIOES states."""
 
     def __init__(self, states: LabelSet, scheme: str | None) -> None:
-        self.states, self.scheme = states, scheme
-        self.written = [self._write(name) for name in states.names]  # each state's label
+        self.states = states
+        self.scheme = scheme
+        self.label_of_state = [self._label_of(name) for name in states.names]
         self.rows: dict[str, Row] = {}  # each label's states
-        for state, label in enumerate(self.written):
+        for state, label in enumerate(self.label_of_state):
             self.rows[label] = (*self.rows.get(label, ()), state)
+        self.labels = list(self.rows)
         self.known_row = lru_cache(maxsize=1 << 16)(self._known_row)
 
     @classmethod
     def build(cls, task: Task, names: Iterable[str], scheme: str | None, start: "LabelCodec | None") -> "LabelCodec":
         """The codec for these labels. The states of `start` keep their ids."""
-        inner = "BIOES" if scheme == "BIO" and task.mark_span_ends else scheme
+        state_scheme = "BIOES" if scheme == "BIO" and task.mark_span_ends else scheme
         if start:
-            inner = start.states.scheme
-        new = complete_labels(names, inner) if inner else sorted(names)
-        states = list(dict.fromkeys([*(start.states.names if start else ()), *new]))
-        parts = [tuple(task.label_parts(name)) for name in states]
-        filled = [own or (name,) for name, own in zip(states, parts, strict=True)]
-        return cls(LabelSet(states, inner, filled if any(parts) else None), scheme)
+            state_scheme = start.states.scheme
+        new_states = complete_labels(names, state_scheme) if state_scheme else sorted(names)
+        states = list(dict.fromkeys([*(start.states.names if start else ()), *new_states]))
+        declared_parts = [tuple(task.label_parts(name)) for name in states]
+        parts = [declared or (name,) for name, declared in zip(states, declared_parts, strict=True)]
+        return cls(LabelSet(states, state_scheme, parts if any(declared_parts) else None), scheme)
 
     def state(self) -> State:
         # Parts are kept, not asked of the task again, because the weights are laid out by them.
@@ -49,10 +52,10 @@ class LabelCodec:
     @classmethod
     def from_state(cls, state: State) -> "LabelCodec":
         values = state.values
-        parts = values["parts"] and [tuple(own) for own in values["parts"]]
+        parts = values["parts"] and list(map(tuple, values["parts"]))
         return cls(LabelSet(values["names"], values["state_scheme"], parts), values["scheme"])
 
-    def _write(self, name: str) -> str:
+    def _label_of(self, name: str) -> str:
         if self.scheme == self.states.scheme or name == OUTSIDE:
             return name
         prefix, span_type = split_label(name)
@@ -62,17 +65,17 @@ class LabelCodec:
         names = [labels] if isinstance(labels, str) else labels or ()
         return tuple(sorted({state for name in names for state in self.rows.get(name, ())}))
 
-    def annotated_rows(self, sentence: Sentence) -> list[Row]:
-        """The states that a sentence's labels leave open. They must have a legal path."""
-        annotations = sentence.labels or [None] * len(sentence)
+    def annotated_rows(self, sentence: Sentence, given: Sequence[Annotation] | None) -> list[Row]:
+        """The states that gold or forced labels leave open. They must have a legal path."""
+        annotations = given or [None] * len(sentence)
         for annotation in set(annotations) - self.rows.keys() - {None}:
             if not self.known_row(annotation):
                 name = annotation if isinstance(annotation, str) else min(annotation or ())
                 raise sentence.error(str(unknown("label", name, self.rows)))
         if self.states.scheme is None:
             return list(map(self.known_row, annotations))
-        labels = exact_labels(sentence)
-        if labels and self.scheme and convert_labels(labels, self.scheme) == labels:
+        labels = [label for label in annotations if isinstance(label, str)]
+        if len(labels) == len(annotations) and self.scheme and convert_labels(labels, self.scheme) == labels:
             return [(self.states.ids[name],) for name in convert_labels(labels, self.states.scheme)]
         rows = list(map(self.known_row, annotations))
         if any(rows):
@@ -103,10 +106,10 @@ class LabelCodec:
 
 def pack_rows(rows: Sequence[Sequence[Row] | None], sentences: Sequence[Sentence]) -> Candidates | None:
     """The rows of a batch, where None stands for a sentence without any."""
-    if all(own is None for own in rows):
+    if all(sentence_rows is None for sentence_rows in rows):
         return None
-    filled = (own or [()] * len(sentence) for own, sentence in zip(rows, sentences, strict=True))
-    return Candidates.from_rows([row for own in filled for row in own])
+    filled = (sentence_rows or [()] * len(sentence) for sentence_rows, sentence in zip(rows, sentences, strict=True))
+    return Candidates.from_rows(list(chain.from_iterable(filled)))
 
 
 @lru_cache(maxsize=1 << 16)

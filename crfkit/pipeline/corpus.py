@@ -2,11 +2,13 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from crfkit.data.schemes import CONTINUING, OPENING, OUTSIDE, convert_labels, detect_scheme, split_label
 from crfkit.data.sentence import Annotation, Sentence, exact_labels, label_names
@@ -47,10 +49,15 @@ def _sentences(task: Task, data: Data, role: str) -> Iterator[Sentence]:
             yield from task.read(item if isinstance(item, Source) else Source(Path(item)))
         elif isinstance(item, Sentence):
             yield item if item.origin else replace(item, origin=origin)
-        elif isinstance(item, tuple | list) and len(item) == 2:
+        elif isinstance(item, tuple | list | np.ndarray) and len(item) == 2:
             yield Sentence(item[0], item[1], origin=origin)
         else:
             raise CrfkitError(f"{origin}: expected a path, a Sentence or (tokens, labels), but got {item!r:.60}")
+
+
+def is_empty(data: Data) -> bool:
+    """Arrays and tables have no truth value, so this goes by length."""
+    return isinstance(data, Sized) and len(data) == 0
 
 
 def _checked(sentence: Sentence) -> Sentence:
@@ -102,8 +109,8 @@ def in_scheme(sentences: Sequence[Sentence], scheme: str | None, role: str) -> l
 
 def _ill_formed(sentences: Sequence[Sentence]) -> list[Sentence]:
     """Those that break the scheme of their own file, which need not be the model's."""
-    own = own_scheme(sentences) or "BIO"
-    return [sentence for sentence in sentences if ill_formed_spans(exact_labels(sentence) or [], own)]
+    scheme = own_scheme(sentences) or "BIO"
+    return [sentence for sentence in sentences if ill_formed_spans(exact_labels(sentence) or [], scheme)]
 
 
 def _converted(sentence: Sentence, scheme: str) -> Sentence:
@@ -134,8 +141,8 @@ def _warn_of_foreign_labels(gold: Sequence[Sentence], known: Iterable[str], sche
     counts = Counter(label for sentence in gold for label in sentence.labels or () if isinstance(label, str))
     del counts[OUTSIDE]
     kinds = set(map(kind, known))
-    strange = Counter({name: count for name, count in counts.items() if kind(name) not in kinds})
-    if 2 * strange.total() > counts.total():
-        examples = ", ".join(name for name, _ in strange.most_common(3))
+    foreign = Counter({name: count for name, count in counts.items() if kind(name) not in kinds})
+    if 2 * foreign.total() > counts.total():
+        examples = ", ".join(name for name, _ in foreign.most_common(3))
         message = f"most {role} labels are unknown to the model, such as {examples}; is it the right file and column?"
         warnings.warn(message, CrfkitWarning, stacklevel=4)

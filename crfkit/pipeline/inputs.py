@@ -1,69 +1,72 @@
-"""What a tagger accepts: raw texts, lists of tokens and sentences."""
+"""The read step: from what a user asks to have tagged to sentences, each with the labels forced on it."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import TypeVar
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
-from crfkit.data.sentence import Sentence
+from crfkit.data.paragraphs import Unwrapped
+from crfkit.data.sentence import Annotation, Sentence
 from crfkit.errors import CrfkitError
 from crfkit.pipeline.corpus import as_annotation
-from crfkit.plugin.task import Task
 
-T = TypeVar("T")
-Input = str | Sequence[str] | Sentence
+Item = str | Sequence[str] | Sentence
+Forced = Mapping[int, str | Collection[str]]
 
 
-def several(items: Iterable[Input]) -> Iterable[Input]:
-    """A lone text would pass for a list of one-character texts."""
+class Query(NamedTuple):
+    """A sentence to tag. `forced` says, for each token, which labels the user allows it."""
+
+    sentence: Sentence
+    forced: Sequence[Annotation] | None = None
+
+
+class Request(NamedTuple):
+    """One item with its non-empty sentences. If its lines were joined, they were cut from `unwrapped.text`."""
+
+    item: Item
+    queries: list[Query]
+    unwrapped: Unwrapped | None = None
+
+    @property
+    def token_count(self) -> int:
+        return sum(len(query.sentence.tokens) for query in self.queries)
+
+
+def each_item(items: Iterable[Item]) -> Iterator[Item]:
+    """Refuse what would pass for a list of items and is not: a text would give its characters, a table its headers."""
     if isinstance(items, str | Sentence):
         raise CrfkitError("expected several texts or sentences, but got one; use tag(), or put it in a list")
-    return items
+    if isinstance(items, Mapping) or hasattr(items, "columns"):
+        raise CrfkitError("expected texts or sentences, but got a table; give its column of texts or of tokens")
+    return iter(items)
 
 
-def sentences_of(task: Task, item: Input) -> list[Sentence]:
-    """The non-empty sentences of one input."""
+def sentences_of(item: Item, split: Callable[[str], Sequence[Sentence]]) -> list[Sentence]:
+    """The non-empty sentences of one item."""
     if isinstance(item, str):
-        return [_checked_cut(task, sentence) for sentence in task.split(item) if sentence.tokens]
+        return [sentence for sentence in split(item) if sentence.tokens]
     if not isinstance(item, Sentence):
-        if not isinstance(item, Iterable) or isinstance(item, bytes | Mapping):
+        if not isinstance(item, Iterable) or isinstance(item, bytes | Mapping) or hasattr(item, "columns"):
             raise CrfkitError(f"expected a text, a list of tokens or a Sentence, but got {item!r:.60}")
-        item = Sentence(list(item))
+        item = Sentence(item.tolist() if hasattr(item, "tolist") else list(item))
     return [item] if len(item) else []
 
 
-def _checked_cut(task: Task, sentence: Sentence) -> Sentence:
-    if sentence.text is None or sentence.offsets is None:
-        raise CrfkitError(f"{task.name}: split() must give each sentence the whole text and its tokens' offsets")
-    return sentence
-
-
-def force_labels(sentences: list[Sentence], forced: Mapping[int, object] | None) -> list[Sentence]:
-    """The sentences labelled only at the given positions, which count through all of them."""
+def make_queries(sentences: Sequence[Sentence], forced: Forced | None, keep_labels: bool) -> list[Query]:
+    """Forced positions count through all the sentences, and win over the labels that are kept."""
     if not forced:
-        return sentences
-    size = sum(map(len, sentences))
-    check_positions(forced, size)
-    labels = (forced.get(position) for position in range(size))
-    return [
-        replace(sentence, labels=[as_annotation(next(labels), sentence) for _ in sentence.tokens])
-        for sentence in sentences
-    ]
+        return [Query(sentence, sentence.labels if keep_labels else None) for sentence in sentences]
+    bounds = list(accumulate(map(len, sentences), initial=0))
+    check_positions(forced, bounds[-1])
+    queries = []
+    for sentence, (start, end) in zip(sentences, pairwise(bounds), strict=True):
+        kept = sentence.labels if keep_labels and sentence.labels else [None] * len(sentence)
+        labels = map(forced.get, range(start, end), kept)
+        queries.append(Query(sentence, [as_annotation(label, sentence) for label in labels]))
+    return queries
 
 
 def check_positions(positions: Collection[int], size: int) -> Collection[int]:
     if outside := [position for position in positions if position not in range(size)]:
         raise CrfkitError(f"there is no token at position {outside[0]!r}: there are {size} tokens, counted from 0")
     return positions
-
-
-def group_by_size(items: Iterable[T], most: int, size: Callable[[T], int]) -> Iterator[list[T]]:
-    """Consecutive groups, each given out as soon as its sizes reach `most`."""
-    group, total = [], 0
-    for item in items:
-        group.append(item)
-        total += size(item)
-        if total >= most:
-            yield group
-            group, total = [], 0
-    if group:
-        yield group

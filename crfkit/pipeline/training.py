@@ -1,17 +1,15 @@
 """The one training loop: epochs, the choice of the best on dev, early stopping and checkpoints."""
 
-import hashlib
 import os
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError, CrfkitWarning
 from crfkit.model import Model, Trainer
-from crfkit.storage import folder as storage
+from crfkit.storage import folder as model_folder
 from crfkit.storage.state import State
 
 
@@ -21,7 +19,7 @@ class Progress:
 
     epoch: int  # from 1
     epochs: int  # at most
-    share: float  # of this epoch
+    share: float  # the part of this epoch that is done
     loss: float | None = None
     dev: float | None = None
 
@@ -29,11 +27,13 @@ class Progress:
 @dataclass(frozen=True)
 class Checkpoints:
     folder: Path
-    identity: dict[str, Any]  # what must be the same for a run to go on: settings, seed and data
+    identity: dict[str, Any]  # what must be the same for a run to resume: settings, seed, data and starting model
 
 
 @dataclass
-class Training:
+class EpochLoop:
+    """Runs a trainer until it converges, its epochs run out, or the dev score stops improving."""
+
     trainer: Trainer
     score_dev: Callable[[Trainer], float] | None
     patience: int | None
@@ -48,7 +48,8 @@ class Training:
         return self.trainer.finish(self.best or self.trainer.weights())
 
     def _run_epoch(self) -> bool:
-        epoch, epochs = len(self.history) + 1, self.trainer.epochs
+        epoch = len(self.history) + 1
+        epochs = self.trainer.epochs
         loss = self.trainer.run_epoch(lambda share: self.report(Progress(epoch, epochs, share)))
         if loss is None:
             return False
@@ -75,16 +76,16 @@ class Training:
         if self.best:
             state.put("best", self.best)
         if is_leader():
-            storage.save(state, checkpoints.folder)
+            model_folder.save(state, checkpoints.folder)
 
     def resume(self) -> None:
         if self.checkpoints is None:
             raise CrfkitError("there is nothing to resume from; pass the checkpoint folder as checkpoint=")
         folder = self.checkpoints.folder
-        if not (folder / storage.MANIFEST).exists():
-            warnings.warn(f"{folder} holds no checkpoint, so training starts afresh", CrfkitWarning, stacklevel=3)
+        if not (folder / model_folder.MANIFEST).exists():
+            warnings.warn(f"{folder} holds no checkpoint, so training starts afresh", CrfkitWarning, stacklevel=4)
             return
-        state = storage.load(folder)
+        state = model_folder.load(folder)
         saved = state.values.get("identity", {})
         for name, value in self.checkpoints.identity.items():
             if name not in saved or saved[name] != (list(value) if isinstance(value, tuple) else value):
@@ -100,12 +101,3 @@ class Training:
 def is_leader() -> bool:
     """Under torchrun every process trains, and only the first writes and prints."""
     return "WORLD_SIZE" not in os.environ or os.environ.get("RANK", "0") == "0"
-
-
-def fingerprint(sentences: Iterable[Sentence]) -> str:
-    digest = hashlib.sha256()
-    for sentence in sentences:
-        labels = [sorted(label) if isinstance(label, frozenset) else label for label in sentence.labels or ()]
-        columns = [list(column) for column in sentence.columns.values()]
-        digest.update(repr((list(sentence.tokens), labels, columns, sentence.weight)).encode())
-    return digest.hexdigest()

@@ -1,22 +1,24 @@
-"""Scores from one body of labelled data: a held-out share, or cross-validation."""
+"""Scores from one body of labelled data: a held-out part, or cross-validation."""
 
 import random
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from crfkit.data.scores import Scores
 from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError
 from crfkit.pipeline import corpus
+from crfkit.pipeline.fitting import with_labels
 from crfkit.pipeline.tagger import Tagger
 from crfkit.plugin.registry import TaskLike, make_task
 
-__all__ = ["cross_validate"]
-
 
 def cross_validate(task: TaskLike, data: corpus.Data, folds: int = 5, *, seed: int = 0, **training: Any) -> Scores:
-    """Tag each fold with a model trained on the others, and score all together. `training` goes to Tagger.train."""
+    """Tag each fold with a model trained on the others, and score all the folds together.
+
+    Repeats of a sentence stay in one fold, and so do whole documents if there are many. `training` holds keywords for
+    `Tagger.train`.
+    """
     if folds < 2:
         raise CrfkitError(f"cross-validation needs 2 folds or more, but got {folds}")
     task = make_task(task)
@@ -26,21 +28,21 @@ def cross_validate(task: TaskLike, data: corpus.Data, folds: int = 5, *, seed: i
     parts: list[list[int]] = [[] for _ in range(folds)]
     for group in _shuffled_groups(sentences, seed, folds):
         min(parts, key=len).extend(group)
-    gold, predicted = [], []
+    gold = []
+    predicted = []
     for part in parts:
         rest, held = _cut(sentences, set(part))
         labels = Tagger.train(task, rest, seed=seed, **training).predict(held)
-        guesses = [replace(sentence, labels=own, spans=None) for sentence, own in zip(held, labels, strict=True)]
         gold += held
-        predicted += corpus.in_scheme(guesses, scheme, "predicted")
+        predicted += corpus.in_scheme(with_labels(held, labels), scheme, "predicted")
     return task.score(gold, predicted, scheme)
 
 
-def hold_out(sentences: Sequence[Sentence], share: float, seed: int) -> tuple[list[Sentence], list[Sentence]]:
-    """The rest, and about this share of the sentences. Neither is empty."""
+def hold_out(sentences: Sequence[Sentence], fraction: float, seed: int) -> tuple[list[Sentence], list[Sentence]]:
+    """The rest, and about this fraction of the sentences. Neither is empty."""
     held: set[int] = set()
     for group in _shuffled_groups(sentences, seed, 2)[1:]:
-        if len(held) < share * len(sentences):
+        if len(held) < fraction * len(sentences):
             held.update(group)
     return _cut(sentences, held)
 

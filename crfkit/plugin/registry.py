@@ -1,7 +1,6 @@
 """From a name to a task (an installed entry point, or `file.py:Class`) or to its ready model."""
 
 import hashlib
-import importlib.util
 import sys
 import traceback
 from functools import cache
@@ -9,7 +8,7 @@ from importlib.metadata import EntryPoint, entry_points
 from os import PathLike, fspath
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from crfkit.errors import CrfkitError, unknown
 from crfkit.plugin.task import Task
@@ -17,6 +16,8 @@ from crfkit.settings import declarations
 from crfkit.storage.folder import MANIFEST
 
 TaskLike = Task | type[Task] | str
+
+_task_files: dict[str, tuple[Path, bytes]] = {}  # the path and source of each imported file, by its module's name
 
 
 @cache
@@ -45,7 +46,8 @@ def make_task(task: TaskLike) -> Task:
 
 def find_model(model: str | PathLike[str]) -> Path:
     """A model's folder, or that of the ready model of the task so named."""
-    folder, name = Path(model), fspath(model)
+    folder = Path(model)
+    name = fspath(model)
     if name in installed_tasks() and not (folder / MANIFEST).exists():
         ready = find_task(name).ready_model
         if ready is None:
@@ -77,7 +79,8 @@ def describe_task(task: Task) -> dict[str, Any]:
 
 def rebuild_task(description: dict[str, Any], given: TaskLike | None) -> Task:
     """The task that a model was trained with. Only installed code, or code that the user names, is imported."""
-    name, class_name = description["name"], description.get("class")
+    name = description["name"]
+    class_name = description.get("class")
     task_class = find_task(given or name) if given or name in installed_tasks() else None
     if task_class is None or (not given and class_name not in (None, task_class.__name__)):
         raise CrfkitError(
@@ -86,16 +89,39 @@ def rebuild_task(description: dict[str, Any], given: TaskLike | None) -> Task:
         )
     if task_class.name != name:
         raise CrfkitError(f"the model was trained for the task {name!r}, not {task_class.name!r}")
-    version, settings = description["version"], description["settings"]
+    version = description["version"]
+    settings = description["settings"]
     if version > task_class.version:
         raise CrfkitError(
             f"the model needs version {version} of the task {name!r}, and this is {task_class.version}; upgrade it"
         )
     if version < task_class.version:
         settings = task_class.upgrade(version, settings)
-    if strange := settings.keys() - declarations(task_class).keys():
-        raise CrfkitError(f"the model has the setting {min(strange)!r}, which this {name!r} lacks; upgrade the task")
-    return task_class(**settings)
+    declared = declarations(task_class)
+    if undeclared := settings.keys() - declared.keys():
+        raise CrfkitError(f"the model has the setting {min(undeclared)!r}, which this {name!r} lacks; upgrade the task")
+    return task_class(**{key: declared[key].restored(value) for key, value in settings.items()})
+
+
+class TaskFile(NamedTuple):
+    """The code of a task that was given as `file.py:Class`."""
+
+    path: Path
+    source: bytes
+    class_name: str
+
+
+def pack_task_class(task_class: type[Task]) -> type[Task] | TaskFile:
+    """The class in a form that pickles. Another process cannot import a task's file by name, so its code goes along."""
+    if file := _task_files.get(task_class.__module__):
+        return TaskFile(*file, task_class.__name__)
+    return task_class
+
+
+def unpack_task_class(packed: type[Task] | TaskFile) -> type[Task]:
+    if isinstance(packed, TaskFile):
+        return getattr(_import_source(packed.path, packed.source), packed.class_name)
+    return packed
 
 
 def _from_entry_point(name: str) -> object:
@@ -103,6 +129,10 @@ def _from_entry_point(name: str) -> object:
         raise unknown("task", name, [*installed_tasks(), "<file.py:Class>"], most=100)
     try:
         return installed_tasks()[name].load()
+    except CrfkitError:
+        raise
+    except ModuleNotFoundError as error:
+        raise CrfkitError(f"the task {name!r} needs the package {error.name}; install it") from error
     except Exception as error:
         raise CrfkitError(f"the task {name!r} failed to load ({error!r}); reinstall its plugin") from error
 
@@ -124,16 +154,19 @@ def _from_file(specification: str) -> object:
 def _import_file(path: Path) -> ModuleType:
     if not path.is_file():
         raise CrfkitError(f"{path}: no such file; check the path in --task file.py:Class")
+    return _import_source(path, path.read_bytes())
+
+
+def _import_source(path: Path, source: bytes) -> ModuleType:
     # Named by content: one import a process, and no clash with an installed module of the file's name.
-    name = f"crfkit_file_{hashlib.sha256(path.read_bytes()).hexdigest()[:16]}"
+    name = f"crfkit_file_{hashlib.sha256(source).hexdigest()[:16]}"
     if name in sys.modules:
         return sys.modules[name]
-    specification = importlib.util.spec_from_file_location(name, path)
-    assert specification and specification.loader
-    module = sys.modules[name] = importlib.util.module_from_spec(specification)
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path.resolve())
     sys.path.append(str(path.resolve().parent))  # the file may import its neighbours, as a script can
     try:
-        specification.loader.exec_module(module)
+        exec(compile(source, module.__file__, "exec"), vars(module))
     except Exception as error:
         del sys.modules[name]
         lines = [
@@ -143,4 +176,5 @@ def _import_file(path: Path) -> ModuleType:
         ]
         line = lines[-1] if lines else getattr(error, "lineno", 1)
         raise CrfkitError(f"{path}:{line}: {type(error).__name__}: {error}") from error
+    _task_files[name] = (path.resolve(), source)
     return module

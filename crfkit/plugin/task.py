@@ -1,16 +1,14 @@
 """The plugin contract. A task is frozen settings and pure hooks; it holds nothing learned."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
-
-import numpy as np
-from numpy.typing import NDArray
 
 from crfkit import formats
 from crfkit.data import metrics
 from crfkit.data.labels import LabelSet
+from crfkit.data.paragraphs import keeps_hyphen
 from crfkit.data.scores import Scores
 from crfkit.data.sentence import Sentence
 from crfkit.data.tagged import Tagged
@@ -18,6 +16,7 @@ from crfkit.data.tokenizer import split_text
 from crfkit.errors import CrfkitError
 from crfkit.formats.source import Source
 from crfkit.model import Batch, Model, Run, Trainer
+from crfkit.neural.installation import require_torch
 from crfkit.neural.settings import NeuralSettings
 from crfkit.plugin.datasets import Dataset, Splits
 from crfkit.settings import Settings
@@ -29,15 +28,33 @@ if TYPE_CHECKING:
 
 
 class Task(Settings):
-    """What sparse and neural tasks share. Subclass SparseTask or NeuralTask; the docstring's first line is listed."""
+    """Frozen settings and pure hooks. Subclass `SparseTask` or `NeuralTask`, and override the hooks that you need.
+
+    `crfkit tasks` shows the first line of a task's docstring.
+
+    Attributes:
+        name: The name under which models record the task. It is required.
+        version: Raise it when a change to the hooks would make older models score differently.
+        spans: `False` if labels that look like `B-X` are plain tags all the same.
+        mark_span_ends: Whether BIO data is learned with BIOES states. The output stays BIO.
+        token_separator: What joins the tokens of a corpus that gives no text.
+        learns_tokenization: Whether a model corrects `split`, so that raw text is cut as its training data was.
+        presets: Named dicts of settings. `crfkit train` applies the one named `starter` when it is given no data.
+        datasets: The public corpora that `--dataset` can name.
+        ready_model: A model folder that is opened by the task's name.
+        choose: Define it as a method, `choose(self, sentence, probabilities, labels)`, to pick a sentence's labels
+            from their marginals, an array of (tokens, labels). Without it, the likeliest path is taken.
+    """
 
     name: ClassVar[str]
-    version: ClassVar[int] = 1  # raise it when a change to the hooks would make older models score differently
-    spans: ClassVar[bool] = True  # False if labels that look like B-X are plain tags all the same
-    mark_span_ends: ClassVar[bool] = False  # learn BIO data with BIOES states; output stays BIO
-    token_separator: ClassVar[str] = " "  # joins the tokens of a corpus that gives no text
+    version: ClassVar[int] = 1
+    spans: ClassVar[bool] = True
+    mark_span_ends: ClassVar[bool] = False
+    token_separator: ClassVar[str] = " "
+    learns_tokenization: ClassVar[bool] = False
     datasets: ClassVar[Mapping[str, Dataset]] = {}
-    ready_model: ClassVar[Path | None] = None  # a model folder, opened by the task's name
+    ready_model: ClassVar[Path | None] = None
+    choose: ClassVar[Callable[..., Sequence[str]] | None] = None
 
     def read(self, source: Source) -> Iterable[Sentence]:
         """The labelled sentences of a file or folder."""
@@ -54,6 +71,10 @@ class Task(Settings):
     def split(self, text: str) -> Sequence[Sentence]:
         """Cut raw text into sentences of tokens. Each has all of `text` as its text, and offsets into it."""
         return split_text(text)
+
+    def keeps_hyphen(self, before: str, after: str) -> bool:
+        """Whether a hyphen at a line's end, between these two runs of letters or digits, belongs to the word."""
+        return keeps_hyphen(before, after)
 
     def fold(self, token: str) -> str:
         """The spelling that features, candidates and encoders see. Output keeps the user's own."""
@@ -74,13 +95,17 @@ class Task(Settings):
         """For each token, the only labels to consider. None, or a set of which the model has none, allows any."""
         return None
 
+    def span_breaks(self, sentence: Sentence) -> Iterable[int]:
+        """The positions of the tokens that, when tagging, never continue the span of the token before."""
+        return ()
+
+    def outside_spans(self, sentence: Sentence) -> Iterable[int]:
+        """The positions of the tokens that, when tagging, are in no span."""
+        return ()
+
     def upstream(self) -> str | None:
         """A model that tags first. Its labels come as the column named after its task, and it is saved inside."""
         return None
-
-    def choose(self, sentence: Sentence, probabilities: NDArray[np.floating], labels: Sequence[str]) -> Sequence[str]:
-        """Override this to pick labels from their marginals, (tokens, labels), in place of the likeliest path."""
-        raise NotImplementedError
 
     def render(self, tagged: Tagged) -> Tagged:
         """Add to a freshly tagged sentence what follows from its labels, such as lemmas in `columns`."""
@@ -89,6 +114,13 @@ class Task(Settings):
     def score(self, gold: Sequence[Sentence], predicted: Sequence[Sentence], scheme: str | None) -> Scores:
         """Compare predictions with gold. `scheme` is that of both, or None if the labels are not spans."""
         return metrics.score(gold, predicted, scheme)
+
+    def unlearned(self, gold: Sequence[Sentence], predict: Callable[[], Sequence[Sentence]]) -> Iterable[str]:
+        """Warnings to give after a warm start, about training sentences that the new model still gets wrong.
+
+        `predict()` gives the same sentences with the new model's labels.
+        """
+        return ()
 
     @classmethod
     def upgrade(cls, version: int, settings: dict[str, Any]) -> dict[str, Any]:
@@ -130,11 +162,13 @@ class NeuralTask(Task, NeuralSettings):
         raise CrfkitError(f"{type(self).__name__} needs an encoder() method that returns a crfkit.neural.Encoder")
 
     def _trainer(self, labels: LabelSet, train: Batch, dev: Batch | None, run: Run, start: Model | None) -> Trainer:
+        require_torch()
         from crfkit.neural.training.trainer import NeuralTrainer
 
         return NeuralTrainer(self.encoder, self, labels, train, dev, run, start)
 
     def _model(self, labels: LabelSet, state: State, device: str) -> Model:
+        require_torch()
         from crfkit.neural.model import NeuralModel
 
         return NeuralModel.from_state(self.encoder, self, labels, state, device)

@@ -7,13 +7,15 @@ from typing import Any
 
 from crfkit.features import bias, column, word
 
-LOOKED_AT = 24  # characters; past this a token is a URL or the like, and more features of it would tell nothing
+MAX_CHARACTERS = 24  # past this a token is a URL or the like, and more features of it would tell nothing
 
 _lower = word(str.lower)
 
 
 def token_features() -> list[Any]:
-    shapes, characters, endings = word(shape), word(character), word(ending)
+    shapes = word(shape)
+    characters = word(character)
+    endings = word(ending)
     suffixes = word(suffix)
     return [
         bias,
@@ -37,7 +39,7 @@ def column_features(name: str) -> list[Any]:
         cell.window(-2, 2),
         (cell & cell[1]).window(-2, 1),
         (cell[-1] & cell & cell[1]).window(-1, 1),
-        [_lower & own for own in cell.window(-1, 1)],
+        [_lower & neighbour for neighbour in cell.window(-1, 1)],
         [_lower[-1] & cell, _lower[1] & cell],
     ]
 
@@ -47,14 +49,14 @@ def spelling(token: str) -> dict[str, Any]:
     return {
         "prefix": [lower[:size] for size in range(1, min(len(lower), 5))],
         "suffix": [lower[-size:] for size in range(1, min(len(lower), 6))],
-        "inside": [lower[start : start + 3] for start in range(1, min(len(lower) - 3, LOOKED_AT))],
+        "inside": [lower[start : start + 3] for start in range(1, min(len(lower) - 3, MAX_CHARACTERS))],
         "length": str(min(len(token), 10)),
     }
 
 
 def shape(token: str) -> str:
     """`McCoy-2` gives `XxXx-d`."""
-    return "".join(kind for kind, _ in groupby(filter(None, map(_kind, token[:LOOKED_AT]))))[:8]
+    return "".join(kind for kind, _ in groupby(filter(None, map(_kind, token[:MAX_CHARACTERS]))))[:8]
 
 
 @lru_cache(maxsize=1 << 14)

@@ -1,10 +1,9 @@
 """The generic_neural task."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from crfkit import Sentence, Source
-from crfkit_generic import folding, leaks
+from crfkit_generic import folding
 from crfkit_generic.datasets import DATASETS
 from crfkit_generic.neural_settings import GenericSettings
 
@@ -17,6 +16,7 @@ class GenericNeural(GenericSettings):
 
     name = "generic_neural"
     datasets = DATASETS
+    learns_tokenization = True
     mark_span_ends = True
     hidden_size = 128
     epochs = 15
@@ -35,11 +35,6 @@ class GenericNeural(GenericSettings):
             "weight_decay": 0.01,
         }
     }
-
-    def read(self, source: Source) -> Iterable[Sentence]:
-        sentences = list(super().read(source))
-        leaks.refuse_label_field(sentences[0], self.use_column)
-        return sentences
 
     def fold(self, token: str) -> str:
         return folding.fold(token)

@@ -1,16 +1,16 @@
 """The generic task."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from crfkit import CrfkitError, Sentence, Source, SparseTask, setting
+from crfkit import CrfkitError, SparseTask, setting
 from crfkit.features import crfpp, with_columns
-from crfkit_generic import folding, leaks
+from crfkit_generic import folding
 from crfkit_generic.datasets import DATASETS
 from crfkit_generic.default_features import column_features, token_features
 
-_MACRO_COLUMN = re.compile(r"%x\[-?\d+,(\d+)]")
+# A treebank's fields are annotated together, so each gives much of the others away.
+TREEBANK_FIELDS = frozenset(("lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"))
 
 
 class Generic(SparseTask):
@@ -18,6 +18,7 @@ class Generic(SparseTask):
 
     name = "generic"
     datasets = DATASETS
+    learns_tokenization = True
 
     c1: float | None = setting(  # type: ignore[assignment]
         None, "L1 penalty; if unset, 0.05 for the default features with lbfgs, and otherwise 0.", minimum=0
@@ -44,13 +45,6 @@ class Generic(SparseTask):
         """A template is run as CRF++ runs it, on the labels as they are."""
         return self.template is None
 
-    def read(self, source: Source) -> Iterable[Sentence]:
-        sentences = list(super().read(source))
-        if self.template is None and not self.use_column:
-            return leaks.mark_label_copies(sentences, source.name)
-        leaks.refuse_label_field(sentences[0], self.use_column or self._template_columns(sentences[0]))
-        return sentences
-
     def fold(self, token: str) -> str:
         return folding.fold(token)
 
@@ -61,11 +55,7 @@ class Generic(SparseTask):
             return [token_features(), [column_features(name) for name in self.use_column if name != "none"]]
         return [token_features(), with_columns(_of_every_column)]
 
-    def _template_columns(self, sentence: Sentence) -> list[str]:
-        lines = [line for line in (self.template or "").splitlines() if not line.lstrip().startswith("#")]
-        read = {int(number) for line in lines for number in _MACRO_COLUMN.findall(line)}
-        return [name for number, name in enumerate(sentence.columns, 1) if number in read]
-
 
 def _of_every_column(names: Sequence[str]) -> list[Any]:
-    return [column_features(name) for name in leaks.without_treebank_fields(names)]
+    is_treebank = len(TREEBANK_FIELDS.intersection(names)) > len(TREEBANK_FIELDS) / 2  # all but those with the labels
+    return [column_features(name) for name in names if not (is_treebank and name in TREEBANK_FIELDS)]

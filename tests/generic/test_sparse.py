@@ -55,7 +55,8 @@ def test_a_copy_of_the_labels_is_left_out(tmp_path, copy):
     with pytest.warns(CrfkitWarning, match="the column '1' repeats the labels"):
         tagger = train(Generic(), file)
     assert len(tagger.tag("w1 w2").labels) == 2
-    assert train(Generic(use_column="1"), file).evaluate(file)["f1"] == 1
+    with pytest.warns(CrfkitWarning):
+        assert train(Generic(use_column="1"), file).evaluate(file)["f1"] == 1
 
 
 def test_a_treebanks_other_fields_are_used_only_on_request(tmp_path):

@@ -1,6 +1,8 @@
-from concurrent.futures import ThreadPoolExecutor
+import pickle
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from itertools import count, islice
 from math import log
+from multiprocessing import get_context
 
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ from hypothesis import strategies as st
 
 from crfkit import CrfkitError, Sentence, Tagger
 from crfkit.data.schemes import convert_labels, find_chunks
-from toy import NAMES, Names, NamesBioes
+from toy import NAMES, NAMES_TASK, Names, NamesBioes
 
 UNSURE = ["Zed", "Lee", "New", "to"]
 
@@ -119,6 +121,10 @@ def test_gold_in_another_scheme_scores_the_same(tagger):
         (lambda tagger: tagger.tag([["Anna"], ["Wei"]]), "tag_many"),
         (lambda tagger: tagger.tag([1, 2]), "a token is a string"),
         (lambda tagger: tagger.tag(b"Anna"), "expected a text"),
+        (lambda tagger: tagger.predict({"text": ["Anna"]}), "a table"),
+        (lambda tagger: Tagger.train(Names, NAMES, device="cuda"), "sparse task, which runs on the CPU"),
+        (lambda tagger: Tagger.load("ru_time", device="cuda"), "sparse task, which runs on the CPU"),
+        (lambda tagger: Tagger.train(Names, NAMES, start_from="folder"), "Tagger.load"),
         (lambda tagger: tagger.n_best("Anna", 0), "1 or more"),
         (lambda tagger: tagger.add_words(["Anna"]), "no lexicon"),
         (lambda tagger: tagger.explain(["a"] * 1001), "past the limit"),
@@ -128,3 +134,53 @@ def test_gold_in_another_scheme_scores_the_same(tagger):
 def test_misuse_is_named(tagger, call, message):
     with pytest.raises(CrfkitError, match=message):
         call(tagger)
+
+
+def test_a_tagger_pickles(tagger):
+    assert pickle.loads(pickle.dumps(tagger)).tag(UNSURE) == tagger.tag(UNSURE)
+
+
+def test_a_tagger_whose_task_is_a_file_reaches_a_new_process():
+    tagger = Tagger.train(NAMES_TASK, NAMES)
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        assert pool.submit(tagger.tag, UNSURE).result() == tagger.tag(UNSURE)
+
+
+@pytest.mark.parametrize("dtype", [object, str])
+def test_rows_may_be_arrays(tagger, dtype):
+    rows = [(np.array(tokens, dtype), np.array(labels, dtype)) for tokens, labels in NAMES]
+    trained = Tagger.train(tagger.task, rows, [Sentence(*row) for row in rows])
+    assert {type(label) for label in trained.labels} == {str}
+    assert trained.predict(np.array([NAMES[0][0]] * 2, dtype)) == [NAMES[0][1]] * 2
+
+
+def test_each_item_has_its_own_forced_labels(tagger):
+    forced = [None, {3: "I-PER"}, {0: "O"}]
+    expected = [tagger.tag(UNSURE, forced=labels).labels for labels in forced]
+    assert [tagged.labels for tagged in tagger.tag_many([UNSURE] * 3, forced=forced)] == expected
+
+
+def test_hard_wrapped_text_is_tagged_as_one_line_with_its_own_offsets(tagger):
+    text = "Boris Iva-\r\n  nov flew\nto New\nYork.\n\nWei lives in Oslo."
+    tagged = tagger.tag(text, join_lines=True)
+    plain = tagger.tag("Boris Ivanov flew to New York.\nWei lives in Oslo.")
+    assert (tagged.tokens, tagged.labels, tagged.text) == (plain.tokens, plain.labels, text)
+    assert [text[span.start : span.end] for span in tagged.spans] == ["Boris Iva-\r\n  nov", "New\nYork", "Wei", "Oslo"]
+    assert tagger.n_best(text, 1, join_lines=True)[0].spans == tagged.spans
+
+
+def test_the_least_sure_items_come_once_each(tagger):
+    items = [*(tokens for tokens, _ in NAMES), UNSURE, "", ["Zed"], UNSURE] * 2
+    probabilities = sorted(tagger.tag(item).probability for item in {tuple(item) for item in items if item})
+    assert [tagged.probability for tagged in tagger.least_sure(items, 3)] == pytest.approx(probabilities[:3])
+
+
+def test_runs_of_one_plain_tag_are_fields():
+    tagger = Tagger.train(Names, [(["12", "Mill", "Lane", "in", "Leeds"], ["NUMBER", "STREET", "STREET", "O", "CITY"])])
+    tagged = tagger.tag("12 Mill  Lane in Leeds")
+    assert [(field.label, field.text) for field in tagged.fields] == [
+        ("NUMBER", "12"),
+        ("STREET", "Mill  Lane"),
+        ("CITY", "Leeds"),
+    ]
+    assert tagged.fields[1].confidence == min(tagged.confidences[1:3])

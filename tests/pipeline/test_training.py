@@ -4,7 +4,7 @@ import pytest
 
 from crfkit import CrfkitError, CrfkitWarning, Sentence, Tagger, cross_validate
 from crfkit.features import per_sentence
-from crfkit.pipeline.training import Training
+from crfkit.pipeline.training import EpochLoop
 from crfkit.pipeline.validation import hold_out
 from crfkit.storage.state import State
 from toy import NAMES, Names
@@ -34,7 +34,7 @@ class Scripted:
 )
 def test_early_stopping_keeps_the_best_epoch(scores, kept, run):
     trainer = Scripted()
-    assert Training(trainer, lambda _: scores[trainer.done - 1], 2, lambda _: None, None).run() == kept
+    assert EpochLoop(trainer, lambda _: scores[trainer.done - 1], 2, lambda _: None, None).run() == kept
     assert trainer.done == run
 
 
@@ -56,6 +56,31 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, algorithm):
     resumed = Tagger.train(task, NAMES, NAMES[:3], checkpoint=tmp_path, resume=True, progress=seen.append)
     assert seen[0].epoch == 2
     assert (resumed.history, resumed.marginals(PROBE)) == (whole.history, whole.marginals(PROBE))
+
+
+@pytest.mark.parametrize(("first", "second"), [(None, 0.1), (0.1, None), (0.1, 0.2)])
+def test_a_checkpoint_knows_its_starting_model(tmp_path, first, second):
+    def train(c2, **options):
+        start = c2 and Tagger.train(Names(c2=c2), NAMES)
+        return Tagger.train(Names, NAMES, start_from=start, checkpoint=tmp_path, **options)
+
+    train(first)
+    with pytest.raises(CrfkitError, match="differs in starting model"):
+        train(second, resume=True)
+    assert train(first, resume=True).history
+
+
+def test_a_task_hears_what_a_warm_start_did_not_learn():
+    class Reporting(Names):
+        def unlearned(self, gold, predict):
+            return [
+                f"wrong: {row.tokens}" for row, guess in zip(gold, predict(), strict=True) if row.labels != guess.labels
+            ]
+
+    contradiction = [(["Zed"], ["O"]), (["Zed"], ["O"]), (["Zed"], ["B-PER"])]
+    with pytest.warns(CrfkitWarning, match="wrong") as caught:
+        Tagger.train(Reporting, contradiction, start_from=Tagger.train(Reporting, NAMES))
+    assert 1 <= len(caught) <= 2
 
 
 def test_ill_formed_gold_is_repaired_with_one_counted_warning():
