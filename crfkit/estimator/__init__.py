@@ -6,5 +6,5 @@ from crfkit.estimator.crf import CRF
 
 __all__ = ["CRF", "metrics", "scorers", "utils"]
 
-# The scorers import all of scikit-learn's metrics.
+# The scorers import scikit-learn, which tagging does not need.
 __getattr__ = lazy_exports(__name__, {"crfkit.estimator.scorers": []})

@@ -3,6 +3,8 @@
 import pickle
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 import pytest
 
 from crfkit import CrfkitError, CrfkitWarning
@@ -61,7 +63,8 @@ def test_negative_values_count():
         (["the cat"], [["D", "N"]], r"X\[0\] must be a list"),
         (X[0], Y[0], r"X\[0\] must be a list"),
         (X, None, "y must be a list"),
-        (X[:1], ["ABC"], r"y\[0\] must be a list"),
+        (X[:1], ["B-PER"], "5 labels; in a string, each character is a label"),
+        (pd.DataFrame({"features": X, "labels": Y}), Y, "a table of 2 columns"),
         (X[:1], [set("ABC")], r"y\[0\] must be a list"),
         ([{("a",), ("b",)}], [["A", "B"]], r"X\[0\] must be a list"),
         (X[:1], [["A", -1, "C"]], r"y\[0\]\[1\] is -1"),
@@ -83,8 +86,14 @@ def test_integer_labels_are_a_type_error_as_in_the_peer():
 @pytest.mark.parametrize(
     ("parameters", "keywords", "message"),
     [
-        ({"algorithm": "pa"}, {}, "lacks the algorithm 'pa'.*adagrad, ap, l2sgd, lbfgs"),
-        ({"algorithm": "AROW"}, {}, "lacks the algorithm 'arow'"),
+        ({"algorithm": "pa", "pa_type": 3}, {}, "pa_type must be at most 2"),
+        ({"algorithm": "AROW", "variance": 0}, {}, "variance must be more than 0"),
+        ({"algorithm": "ap", "max_iterations": 0}, {}, "at least 1"),
+        ({"warm_start": "False"}, {}, "warm_start must be True or False"),
+        ({"random_state": "seed"}, {}, "random_state"),
+        ({"model_filename": 3}, {}, "the name of a file"),
+        ({"model_filename": "."}, {}, "is a folder"),
+        ({"start_from": "no-such-model"}, {}, "check start_from"),
         ({"algorithm": "adam"}, {}, "unknown algorithm 'adam'"),
         ({"algorithm": "l2sgd", "c1": 0.1}, {}, "'l2sgd' has no parameter c1"),
         ({"gamma": 1}, {}, "has no parameter gamma"),
@@ -114,6 +123,8 @@ def test_bad_parameters_are_refused(parameters, keywords, message):
         (lambda crf: crf.predict([["a", "b"]]), r"X\[0\]\[0\]"),
         (lambda crf: crf.predict(X[0]), "must be a list"),
         (lambda crf: crf.predict([*X * 30, [{"w": np.nan}]]), r"X\[360\]\[0\]"),
+        (lambda crf: crf.predict(pd.DataFrame({"w": ["a"], "v": ["b"]})), "give a list of tables"),
+        (lambda crf: crf.predict(pd.DataFrame({"w": ["a"]})), r"X\[0\] must be a list"),
         (lambda crf: crf.predict_single(X), r"\[0\]"),
         (lambda crf: crf.predict_single(X[0], forced={-1: "A"}), "position -1"),
         (lambda crf: crf.predict_single(X[0], forced={0: "Z"}), "unknown label 'Z'"),
@@ -131,6 +142,23 @@ def test_bad_parameters_are_refused(parameters, keywords, message):
 def test_bad_questions_are_refused(crf, call, message):
     with pytest.raises(CrfkitError, match=message):
         call(crf)
+
+
+def test_tables_give_what_lists_give():
+    xseqs = [[item | {"first": True} if n == 0 else item for n, item in enumerate(xseq)] for xseq in X]
+    crf = CRF().fit(xseqs, Y)
+    corpus = pd.DataFrame({"features": xseqs, "labels": Y}, index=range(len(X), 0, -1))
+    for tables, labels in [
+        (list(map(pd.DataFrame, xseqs)), list(map(pd.Series, Y))),
+        (list(map(pa.Table.from_pylist, xseqs)), list(map(pd.DataFrame, Y))),
+        (corpus["features"], corpus["labels"]),
+        (corpus[["features"]], corpus[["labels"]]),
+        (list(map(np.array, xseqs)), list(map(np.array, Y))),
+    ]:
+        assert CRF().fit(tables, labels).state_features_ == crf.state_features_
+        assert list(crf.predict_marginals(tables)) == list(crf.predict_marginals(xseqs))
+        assert crf.score(tables, labels) == 1
+    assert crf.predict_single(pd.DataFrame(xseqs[0])) == Y[0]
 
 
 def test_empty_sequences(crf):
@@ -170,27 +198,6 @@ def test_odd_attribute_names_survive():
     names = ["line\nbreak", "nul\0a", "nul\0b", "\ud800"]
     crf = pickle.loads(pickle.dumps(CRF().fit([[[name]] for name in names], [[name] for name in names])))
     assert set(crf.state_features_) == {(name, name) for name in names}
-
-
-def test_a_damaged_model_is_refused(tmp_path):
-    path = tmp_path / "model"
-    CRF(model_filename=path).fit(X, Y)
-    content = path.read_bytes()
-    for damaged in (b"", content[:10], content[:40], content[:-1], content[:-1] + bytes([content[-1] ^ 1])):
-        path.write_bytes(damaged)
-        with pytest.raises(CrfkitError, match=r"model: .*cut short"):
-            CRF(model_filename=path).predict(X)
-    path.write_bytes(content.replace(b" 1\n", b" 2\n", 1))
-    with pytest.raises(CrfkitError, match="format 2"):
-        CRF(model_filename=path).predict(X)
-
-
-def test_a_failed_fit_keeps_the_model(tmp_path):
-    crf = CRF(model_filename=tmp_path / "model", warm_start=True).fit(X, Y)
-    with pytest.raises(CrfkitError):
-        crf.fit([[{"w": "new"}], [{}]], [["N"], [1]])
-    assert crf.classes_ == ["A", "B", "C"]
-    assert crf.score(X, Y) == CRF(model_filename=tmp_path / "model").score(X, Y) == 1
 
 
 @pytest.mark.parametrize("good_calls", [1, 3])

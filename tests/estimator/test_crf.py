@@ -7,6 +7,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_predict
@@ -14,6 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.validation import check_is_fitted
 
+from crfkit import CrfkitError, crfsuite
 from crfkit.data.schemes import find_chunks
 from crfkit.estimator import CRF, reading, scorers, spool
 from crfkit.sparse import examples, objective, online
@@ -71,6 +73,29 @@ def test_scikit_learn_tools(crf):
     assert make_pipeline(FunctionTransformer(featurise), CRF()).fit(TOKENS, Y).score(TOKENS, Y) == 1
 
 
+def test_metadata_routing_carries_weights():
+    weights = np.array([50.0] + [1.0] * (len(X) - 1))
+    with config_context(enable_metadata_routing=True):
+        asking = CRF().set_fit_request(sample_weight=True).set_score_request(sample_weight=False)
+        search = GridSearchCV(pickle.loads(pickle.dumps(asking)), {"c2": [1.0]}, cv=2).fit(X, Y, sample_weight=weights)
+    assert search.best_estimator_.state_features_ == CRF().fit(X, Y, sample_weight=weights).state_features_
+
+
+def test_trainer_cls_gets_the_parameters_and_the_dev_set():
+    class Recorder(crfsuite.Trainer):
+        def on_iteration(self, log, info):
+            accuracies.append(info["item_accuracy_float"])
+
+    accuracies = []
+    crf = CRF(min_freq=2, max_iterations=3, verbose=True, trainer_cls=Recorder).fit(X, Y, X[:3], Y[:3])
+    plain = CRF(min_freq=2, max_iterations=3).fit(X, Y, X[:3], Y[:3])
+    assert accuracies == [iteration["item_accuracy_float"] for iteration in plain.training_log_.iterations]
+    assert crf.state_features_ == pytest.approx(plain.state_features_)
+    assert pickle.loads(pickle.dumps(crf.training_log_)).last_iteration["num"] == 3
+    with pytest.raises(CrfkitError, match="leave out warm_start"):
+        crf.fit(X, Y, sample_weight=[2] * len(X))
+
+
 def test_pickle_and_file_keep_the_model(crf, tmp_path):
     CRF(model_filename=tmp_path / "model").fit(X, Y)
     assert (tmp_path / "model").stat().st_size == crf.size_
@@ -79,6 +104,10 @@ def test_pickle_and_file_keep_the_model(crf, tmp_path):
         assert copy.state_features_ == crf.state_features_
         assert copy.predict_marginals_single(X[0]) == crf.predict_marginals_single(X[0])
     assert pickle.loads(pickle.dumps(CRF(c1=2))).get_params() == CRF(c1=2).get_params()
+
+
+def test_the_tagger_pickles(crf):
+    assert pickle.loads(pickle.dumps(crf.tagger_)).tag(X[0]) == Y[0]
 
 
 def test_a_pickle_holds_a_model_that_was_never_opened(tmp_path):
@@ -114,21 +143,21 @@ def test_verbose_works_with_generators(capsys):
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_a_stream_kept_on_disk_gives_the_same_model(algorithm, monkeypatch):
-    monkeypatch.setattr(spool, "MOST_BYTES", 100)
-    monkeypatch.setattr(reading, "RUN", 5)
+    monkeypatch.setattr(spool, "MAX_BUFFER_BYTES", 100)
+    monkeypatch.setattr(reading, "BATCH_TOKENS", 20)
     monkeypatch.setattr(online, "WINDOW_COST", 200)
     xseqs = [[[f"word:{token}"] for token in tokens] for tokens in TOKENS]  # values only in the middle
     xseqs[10] = X[10]
     streamed = CRF(algorithm, max_iterations=10).fit(iter(xseqs), iter(Y))
-    monkeypatch.setattr(reading, "RUN", 100)
+    monkeypatch.setattr(reading, "BATCH_TOKENS", 1000)
     assert streamed.state_features_ == CRF(algorithm, max_iterations=10).fit(xseqs, Y).state_features_
     assert streamed.score(xseqs, Y) > 0.9
 
 
 def test_a_stream_is_not_held_in_memory(monkeypatch):
-    monkeypatch.setattr(spool, "MOST_BYTES", 10_000)
+    monkeypatch.setattr(spool, "MAX_BUFFER_BYTES", 10_000)
     monkeypatch.setattr(examples, "PIECE_COST", 11_000)
-    monkeypatch.setattr(reading, "RUN", 20)
+    monkeypatch.setattr(reading, "BATCH_TOKENS", 1000)
     names = [f"f{n}" for n in range(10)]
 
     def peak(count):
@@ -163,7 +192,7 @@ def test_partial_labels(algorithm):
 
 def test_embeddings_as_values():
     vectors = np.random.default_rng(0).normal(size=(60, 5, 3))
-    xseqs = [[{"vector": vector} for vector in own] for own in vectors]
+    xseqs = [[{"vector": vector} for vector in sequence] for sequence in vectors]
     yseqs = np.where(vectors @ [1, -1, 0] > 0, "up", "down")
     assert CRF().fit(xseqs[:40], yseqs[:40]).score(xseqs[40:], yseqs[40:]) > 0.93
 
@@ -204,8 +233,8 @@ def test_n_best_forcing_and_spans_agree_with_enumeration(crf):
     spans = crf.predict_spans_single(xseq)
     assert [span[:3] for span in spans] == find_chunks(ranked[0][0]) != []
     for start, end, kind, probability in spans:
-        own = ranked[0][0][start:end]
-        agreeing = (p for path, p in ranked if path[start:end] == own and path[end : end + 1] != [f"I-{kind}"])
+        labels = ranked[0][0][start:end]
+        agreeing = (p for path, p in ranked if path[start:end] == labels and path[end : end + 1] != [f"I-{kind}"])
         assert probability == pytest.approx(sum(agreeing), rel=1e-4)
 
 

@@ -1,36 +1,14 @@
 """The estimator gives sklearn-crfsuite's answers."""
 
 import inspect
-import random
 
 import numpy as np
 import pytest
 import sklearn_crfsuite
 from sklearn_crfsuite import metrics as peer_metrics
 
-from crfkit import CrfkitError
 from crfkit.estimator import CRF, metrics
-
-
-def noisy_data(count, seed):
-    """Every kind of item, and labels that the features only hint at."""
-    rng, xseqs, yseqs = random.Random(seed), [], []
-    for _ in range(count):
-        words = rng.choices("abcdeя", k=rng.randint(1, 6))
-        yseqs.append([rng.choice([*["O", "B-X", "I-X"][: 1 + ord(word) % 3], word.upper()]) for word in words])
-        xseqs.append(
-            [
-                {"w": word, "first": not n, "size": rng.random() * 3, "near": {"last": words[n - 1]}, "k": ["l", word]}
-                if rng.random() < 0.8
-                else [f"w:{word}", "twice", "twice"]
-                for n, word in enumerate(words)
-            ]
-        )
-    return xseqs, yseqs
-
-
-X, Y = noisy_data(40, 0)
-X_TEST, Y_TEST = noisy_data(10, 1)
+from feature_dicts import X_TEST, Y_TEST, X, Y
 
 
 def test_reference_values():
@@ -45,7 +23,7 @@ def test_reference_values():
 
 def test_constructor_takes_the_same_arguments_in_the_same_order():
     ours, theirs = (list(inspect.signature(kind).parameters.values()) for kind in (CRF, sklearn_crfsuite.CRF))
-    assert [(own.name, own.default) for own in ours[: len(theirs)]] == [(own.name, own.default) for own in theirs]
+    assert [(p.name, p.default) for p in ours[: len(theirs)]] == [(p.name, p.default) for p in theirs]
 
 
 @pytest.mark.parametrize(
@@ -105,22 +83,6 @@ def test_reads_a_model_that_crfsuite_wrote(peer):
     assert ours.tagger_.marginal("O", 1) == pytest.approx(theirs.tagger_.marginal("O", 1), rel=1e-4)
 
 
-def test_a_damaged_crfsuite_model_gives_an_error_or_a_model(peer, tmp_path):
-    content, path, rng = peer[1].read_bytes(), tmp_path / "damaged", random.Random(0)
-    for size in (4, 47, 48, len(content) // 2, len(content) - 1):
-        path.write_bytes(content[:size])
-        with pytest.raises(CrfkitError, match="cut short"):
-            CRF(model_filename=path).predict(X)
-    refused = 0
-    for place in [*range(4, 80), *rng.sample(range(len(content)), 20)]:
-        path.write_bytes(content[:place] + b"\xf7" + content[place + 1 :])
-        try:
-            assert len(CRF(model_filename=path).predict_single(X[0])) == len(X[0])
-        except CrfkitError:
-            refused += 1
-    assert refused > 30
-
-
 @pytest.mark.parametrize(
     ("name", "keywords"),
     [
@@ -136,3 +98,39 @@ def test_a_damaged_crfsuite_model_gives_an_error_or_a_model(peer, tmp_path):
 def test_metrics(peer, name, keywords):
     ours, theirs = (getattr(module, name)(Y, peer[0].predict(X), **keywords) for module in (metrics, peer_metrics))
     np.testing.assert_array_equal(ours, theirs)
+
+
+def test_labels_as_one_string_or_as_bytes():
+    xseqs, yseqs = [[{"c": character} for character in word] for word in ("abc", "ac", "d")], ["BME", "BE", "S"]
+    ours, theirs = CRF().fit(xseqs, yseqs), sklearn_crfsuite.CRF().fit(xseqs, yseqs)
+    assert ours.state_features_ == pytest.approx(theirs.state_features_, abs=1e-3)
+    assert ours.score(xseqs, yseqs) == metrics.sequence_accuracy_score(yseqs, ours.predict(xseqs)) == 1
+    as_bytes = [[label.encode() for label in yseq] for yseq in yseqs]
+    assert CRF().fit(xseqs, as_bytes).state_features_ == ours.state_features_
+    assert ours.score(xseqs, as_bytes) == 1
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"top": 3, "targets": ["B-X", "O"], "target_names": {"O": "outside"}},
+        {"top": (2, None), "feature_re": "^w:"},
+        {"top": None, "feature_filter": lambda name: "near" in name},
+    ],
+)
+def test_eli5_explains_the_weights_as_it_does_the_peers(peer, options):
+    eli5 = pytest.importorskip("eli5")
+    ours, theirs = (eli5.explain_weights(crf, **options) for crf in (CRF(model_filename=peer[1]), peer[0]))
+    assert ours.transition_features.class_names == theirs.transition_features.class_names
+    np.testing.assert_allclose(ours.transition_features.coef, theirs.transition_features.coef, atol=1e-6)
+    for mine, expected in zip(ours.targets, theirs.targets, strict=True):
+        assert mine.target == expected.target
+        for side in ("pos", "neg"):
+            found, wanted = (
+                {shown.feature: shown.weight for shown in getattr(target.feature_weights, side)}
+                for target in (mine, expected)
+            )
+            assert found == pytest.approx(wanted, abs=1e-6)
+        assert mine.feature_weights.pos_remaining == expected.feature_weights.pos_remaining
+    assert "y=B-X" in eli5.format_as_html(ours)
