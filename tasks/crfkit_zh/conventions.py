@@ -1,4 +1,4 @@
-"""The habits of particular corpora: Weibo's position digits and two kinds of mention, and MSRA's type names."""
+"""The conventions of particular corpora: Weibo's position digits and two kinds of mention, and MSRA's type names."""
 
 import re
 import warnings
@@ -14,7 +14,7 @@ _FIGURES = ("precision", "recall", "f1")
 
 
 def without_positions(sentence: Sentence) -> Sentence:
-    """Weibo's files put each character's place in its word after it: `310` is the character 3 at place 10."""
+    """Weibo's files put each character's position in its word after it: `310` is the character 3 at 10."""
     tokens = sentence.tokens
     if not all(map(_WITH_POSITION.fullmatch, tokens)) or all(map(str.isascii, tokens)):
         return sentence
@@ -22,7 +22,7 @@ def without_positions(sentence: Sentence) -> Sentence:
 
 
 def with_usual_types(sentences: list[Sentence]) -> list[Sentence]:
-    """MSRA goes round with two sets of names for its three types. A model should score on both."""
+    """MSRA is distributed with two sets of names for its three types. A model should score on both."""
     labels = {label for sentence in sentences for label in sentence.labels or () if isinstance(label, str)}
     names = {label: label[:2] + MSRA_TYPES[label[2:]] for label in labels if label[1:] in ("-NR", "-NS", "-NT")}
     if not names:
@@ -37,7 +37,9 @@ def with_usual_types(sentences: list[Sentence]) -> list[Sentence]:
 
 
 def _renamed(sentence: Sentence, names: dict[str, str]) -> Sentence:
-    labels = sentence.labels and [names.get(own, own) if isinstance(own, str) else own for own in sentence.labels]
+    labels = sentence.labels and [
+        names.get(label, label) if isinstance(label, str) else label for label in sentence.labels
+    ]
     spans = sentence.spans and [replace(span, label=MSRA_TYPES.get(span.label, span.label)) for span in sentence.spans]
     return replace(sentence, labels=labels, spans=spans)
 
@@ -55,9 +57,9 @@ def score_by_kind(
     figures = dict(overall)
     rows: list[tuple[str | float, ...]] = []
     for key, (ending, title) in WEIBO_KINDS.items():
-        own = score(_only(gold, ending), _only(predicted, ending))
-        figures |= {f"{key}_{name}": own[name] for name in _FIGURES}
-        rows.append((title, *(own[name] for name in _FIGURES)))
+        of_kind = score(_only(gold, ending), _only(predicted, ending))
+        figures |= {f"{key}_{name}": of_kind[name] for name in _FIGURES}
+        rows.append((title, *(of_kind[name] for name in _FIGURES)))
     table = Table("By kind of mention", ("kind", "precision", "recall", "F1"), rows)
     return Scores(figures, overall.main, [*overall.tables, table])
 

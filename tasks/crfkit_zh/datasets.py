@@ -1,4 +1,4 @@
-"""Resume, Weibo and MSRA, each from a pinned commit."""
+"""Resume, Weibo, MSRA and Universal NER, each from a pinned commit."""
 
 import zipfile
 from collections.abc import Callable, Sequence
@@ -12,7 +12,13 @@ _RESUME = f"{_GITHUB}/jiesutd/LatticeLSTM/24d17f4270f11d2f75046789d8b67eaa2b907d
 _WEIBO = f"{_GITHUB}/hltcoe/golden-horse/7a73c08e45ed94312af4ef2d97cc35a47d029e99/data"
 _MSRA_TRAIN = f"{_GITHUB}/zhooufeng/Data/5336c7962aa05bb4ee356707a8f44cb087baaa01"
 _MSRA_TEST = f"{_GITHUB}/v-mipeng/LexiconAugmentedNER/4975b8beec9d70ec4a844990e9fc5803512cb255/data/MSRA"
+_UNER = f"{_GITHUB}/UniversalNER/UNER_Chinese-GSDSIMP/1f0307599dece7b83f4cba90ce9b63ef37a7b162"
+_UNER_TRADITIONAL = f"{_GITHUB}/UniversalNER/UNER_Chinese-GSD/2a0c196d7a54d41119fd069874e976a58f0d7dad"
 _SHA256 = {
+    "uner/zh_gsdsimp-ud-train.iob2": "a03b5260c3d960aa711ff5f12b797de5c7d7f412563593c173cd0e7135001db5",
+    "uner/zh_gsdsimp-ud-dev.iob2": "8aeab3ac662468e258a65f887844c50cee8311cb080b60a421ff7aa8a05e8032",
+    "uner/zh_gsdsimp-ud-test.iob2": "f1d8faa790d914fe01a24627874c8e7fad9c40b54742f5aefab5ba3f7c8edede",
+    "uner/zh_gsd-ud-test.iob2": "6f6ee9bf4e984bb5bcdaa5b88e88cabe245d750128cc424dcb1a1394e47443a2",
     "resume/train.char.bmes": "93b9bb0be5dd4730121587f9dc1378de3fbbe55cba1c575edec271f822c27be7",
     "resume/dev.char.bmes": "1b0d67153e6e8543e9444936ed1b107bd843078c282533898085e1a9aa293952",
     "resume/test.char.bmes": "c4a9f42622819a4b59f66e184d446ebfa89b2f1dbba06e11d70675e59fe7e79b",
@@ -50,6 +56,19 @@ def _assemble_msra(read: Callable[[Source], Sequence[Sentence]]) -> Splits:
     return Splits(train, dev, test)
 
 
+def _read_uner(read: Callable[[Source], Sequence[Sentence]], name: str, upstream: str) -> Sequence[Sentence]:
+    return read(Source(_download(f"uner/{name}.iob2", upstream).fetch(), columns="_,token,label,_,_"))
+
+
+def _assemble_uner(read: Callable[[Source], Sequence[Sentence]]) -> Splits:
+    return Splits(*(_read_uner(read, f"zh_gsdsimp-ud-{split}", _UNER) for split in ("train", "dev", "test")))
+
+
+def traditional_uner_test(read: Callable[[Source], Sequence[Sentence]]) -> Sequence[Sentence]:
+    """Universal NER's test sentences as they were first written, in traditional characters."""
+    return _read_uner(read, "zh_gsd-ud-test", _UNER_TRADITIONAL)
+
+
 DATASETS = {
     "resume": Dataset(
         "Resume NER, labelled by Yue Zhang and Jie Yang (Chinese NER Using Lattice LSTM, ACL 2018). "
@@ -65,5 +84,10 @@ DATASETS = {
         "MSRA NER, labelled by Microsoft Research Asia for the SIGHAN Bakeoff 2006 (Levow, 2006). These are "
         "third-party copies that state no terms, so assume no right to redistribute. Dev is a thirtieth of train.",
         assemble=_assemble_msra,
+    ),
+    "uner": Dataset(
+        "Universal NER's Chinese GSD in simplified characters, labelled by the Universal NER annotators (Mayhew et "
+        "al., NAACL 2024) on the Wikipedia sentences of UD Chinese GSD. CC BY-SA 4.0.",
+        assemble=_assemble_uner,
     ),
 }

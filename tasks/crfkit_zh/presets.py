@@ -13,6 +13,8 @@ PAPER_MODEL = {
     "project_words": False,
     "learn_words": False,
     "word_tags": False,
+    "hide_listed": 0.0,
+    "simplify": False,
     "count_smoothing": 0.0,
     "count_power": 1.0,
     "bert_layers": 1,

@@ -29,7 +29,13 @@ class ZhSettings(NeuralTask):
         choices=("softlexicon", "exsoftword", "softword", "lattice", "none"),
     )
     lexicon: tuple[str, ...] = setting(
-        ("jieba",), "A file with a word a line, then perhaps its count and tag; or jieba, for that dictionary."
+        ("jieba",), "A dictionary in jieba's, HanLP's or LAC's form; or jieba, for that one."
+    )
+    hide_listed: float = setting(
+        0.5,
+        "How often training hides a match from your word lists, so that it learns to find unlisted names too.",
+        minimum=0,
+        maximum=1,
     )
     word_vectors: tuple[str, ...] = setting((), f"Frozen word vectors, whose words join the lexicon: {_VECTORS}.")
     vector_size: int = setting(300, "Wider word vectors are cut to this many main axes.", minimum=1)
@@ -37,6 +43,9 @@ class ZhSettings(NeuralTask):
     project_words: bool = setting(True, "Learn a map from the word vectors to --word-size, or use them as they are.")
     learn_words: bool = setting(True, "Learn a vector for each word that is frequent in training.")
     word_tags: bool = setting(True, "Use the lexicon's tags and counts, which also describe words never seen.")
+    compact: bool = setting(
+        False, "Make the model small: round the word vectors to 15 levels and compress the lexicon."
+    )
     unlabelled: tuple[str, ...] = setting((), "A file of raw text in which words are counted too.")
 
     pooling: str = setting(
@@ -45,10 +54,18 @@ class ZhSettings(NeuralTask):
         choices=("weighted", "per-set", "mean"),
     )
     count_smoothing: float = setting(1.0, "Added to each word's count, so that unseen words have weight.", minimum=0)
-    count_power: float = setting(0.5, "Counts are raised to this power.", minimum=0, maximum=1)
+    count_power: float | None = setting(
+        None,
+        "Counts are raised to this power (0, so all words weigh alike; 0.5 with --unlabelled).",
+        minimum=0,
+        maximum=1,
+    )
     middle_set: bool = setting(True, "Keep the M set: the words that hold a character inside them.")
     distinct_sets: bool = setting(True, "Put the sets' vectors side by side, or add them up.")
 
+    simplify: bool = setting(True, "Read traditional characters as simplified ones. Output keeps the text as it is.")
+    spaces_in_spans: bool = setting(False, "Let a span run across a space between Han characters.")
+    emoji_in_spans: bool = setting(False, "Let a span hold an emoji.")
     rename_msra_types: bool = setting(True, "Read the types NR, NS and NT in files as PER, LOC and ORG.")
 
     bert: str | None = setting(None, "A Hugging Face name or folder, such as google-bert/bert-base-chinese.")
@@ -60,6 +77,8 @@ class ZhSettings(NeuralTask):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.count_power is None:
+            object.__setattr__(self, "count_power", 0.5 if self.unlabelled else 0.0)
         if self.lexicon_features == "lattice":
             if self.sequence_layer not in ("bilstm", "none"):
                 raise CrfkitError("the Lattice-LSTM is its own sequence layer; leave out the setting sequence_layer")

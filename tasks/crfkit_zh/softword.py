@@ -1,4 +1,4 @@
-"""Each character's place in the word that a segmenter gives it (section 2.1 of the paper)."""
+"""Each character's position in the word that a segmenter gives it (section 2.1 of the paper)."""
 
 import warnings
 from collections.abc import Iterable
@@ -21,8 +21,8 @@ def segmentation_labels(texts: Iterable[str]) -> NDArray[np.int32]:
 
 @cache
 def _segmenter() -> Any:
-    """One of our own, which the caller's changes to jieba's do not reach, and which writes no cache file."""
-    with warnings.catch_warnings(action="ignore"):  # of jieba's escapes and imports
+    """A private segmenter: the caller's changes to jieba's do not reach it, and it writes no cache file."""
+    with warnings.catch_warnings(action="ignore"):  # jieba's source has old escapes and imports
         import jieba
 
     segmenter = jieba.Tokenizer()

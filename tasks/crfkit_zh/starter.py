@@ -12,7 +12,7 @@ _SLOT = re.compile(r"\{(\w+)\}")
 _NAME_TAGS = ("nr", "nrfg", "nrt", "ns", "nt", "nz", "j")
 _COMMON = 50  # the least count in jieba's dictionary of a word that fills a slot
 
-# How each kind of name is made, each pattern with its share. A slot is a section of the word file, or one of those
+# How each kind of name is made, each pattern with its weight. A slot is a section of the word file, or one of those
 # that `_from_jieba` and `_Writer.word` add.
 _PATTERNS = {
     "PER": {
@@ -29,6 +29,7 @@ _PATTERNS = {
         "{city}市": 1,
         "{province}": 1,
         "{province}省": 1,
+        "{brand_part}{given}县": 1,
         "{landmark}": 4,
         "{listed_place}": 3,
         "{brand_part}{brand_part}{place_ending}": 1,
@@ -36,6 +37,9 @@ _PATTERNS = {
     "LOC_short": {"{short_country}": 1},
     "ORG": {
         "{organisation}": 6,
+        "{body}": 4,
+        "{country}队": 1,
+        "{province}省{office_ending}": 1,
         "{brand}": 4,
         "{brand}{company_ending}": 2,
         "{brand_part}{brand_part}{trade}{company_ending}": 2,
@@ -71,10 +75,12 @@ def starter_corpus() -> Splits:
 
 class _Writer:
     def __init__(self, random: Random) -> None:
-        self.random, self.words = random, starter_sections("words")
+        self.random = random
+        self.words = starter_sections("words")
         self.words |= _from_jieba(set(self.words["surname"]))
         sections = starter_sections("clauses")
-        self.openers, self.jumbles = sections.pop("openers"), sections.pop("jumbles")
+        self.openers = sections.pop("openers")
+        self.jumbles = sections.pop("jumbles")
         self.clauses = [clause for section in sections.values() for clause in section]
 
     def sentence(self, number: int) -> Sentence:
@@ -84,11 +90,11 @@ class _Writer:
         clauses = "，".join(map(random.choice, sections))
         tokens: list[str] = []
         labels: list[str] = []
-        for place, part in enumerate(_SLOT.split(opener + clauses + random.choice(("。", "。", "。", "！", "？", "")))):
-            text = self.word(part) if place % 2 else part
+        for index, part in enumerate(_SLOT.split(opener + clauses + random.choice(("。", "。", "。", "！", "？", "")))):
+            text = self.word(part) if index % 2 else part
             tokens += text
             kind = part.partition("_")[0]
-            is_name = place % 2 and kind.isupper()
+            is_name = index % 2 and kind.isupper()
             labels += [f"B-{kind}", *[f"I-{kind}"] * (len(text) - 1)] if is_name else ["O"] * len(text)
         return Sentence(tokens, labels, origin=f"starter corpus:{number}")
 
@@ -104,7 +110,7 @@ class _Writer:
 
 
 def _from_jieba(surnames: set[str]) -> dict[str, list[str]]:
-    """Its tags for names are often wrong, so a name must also look like one."""
+    """Words for the slots. jieba's tags for names are often wrong, so a name must also look like one."""
     found: dict[str, list[str]] = {}
     for word, count, tag in zip(*jieba_entries(), strict=True):
         if count >= _COMMON and tag not in _NAME_TAGS:

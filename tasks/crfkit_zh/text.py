@@ -1,4 +1,4 @@
-"""Chinese text as one token a character, and the spelling under which characters are looked up."""
+"""Chinese text as one token per character, and the spelling under which characters are looked up."""
 
 import re
 import unicodedata
@@ -20,6 +20,12 @@ _NOT_ONE_TO_ONE = re.compile(f"[\\s{_INVISIBLE}{_MARKS}{_FLAG_HALVES}]")
 _SENTENCE_END = re.compile("[。｡!?！？]+[”’」』）)】》]*|[\t\n\r\u2028\u2029]")
 _UNSEEN = re.compile(f"[{_INVISIBLE}{_SELECTORS}]")
 _TITLE_ENDS = "》】"
+# Signs that are always pictures, and the marks that turn another sign into one. ○ and ① are neither.
+_EMOJI = re.compile(
+    "[\u231a\u231b\u23e9-\u23fa\u2600-\u2775\u2794-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff\ufe0f\u20e3]"
+)
+_GAP = re.compile(f"[\\s{_INVISIBLE}{_SELECTORS}]")
+_SPACE = re.compile(r"\s")
 
 
 def split_text(text: str) -> list[Sentence]:
@@ -44,6 +50,37 @@ def _sentence_bounds(text: str) -> Iterator[tuple[int, int]]:
             yield start, stop.end()
             start = stop.end()
     yield start, len(text)
+
+
+def without_gaps(text: str) -> str:
+    """The text as a lexicon matches it: without the spaces and invisible signs that are no tokens."""
+    return _GAP.sub("", text)
+
+
+def emoji_positions(sentence: Sentence) -> list[int]:
+    """The tokens that are emoji."""
+    if not _EMOJI.search("".join(sentence.tokens)):
+        return []
+    return [position for position, token in enumerate(sentence.tokens) if _EMOJI.search(token) and not HAN.match(token)]
+
+
+def positions_after_spaces(sentence: Sentence) -> list[int]:
+    """The Han characters that a space separates from the Han character before, as in 北京 上海.
+
+    A space between two characters that each stand alone is only spacing, as in 北 京 or a padded name like 张 伟.
+    """
+    text, offsets = sentence.text, sentence.offsets
+    if not text or not offsets or not _SPACE.search(text, offsets[0][0], offsets[-1][1]):
+        return []
+    is_han = [bool(HAN.match(token)) for token in sentence.tokens]
+    spaced, joined = [], set()
+    for position in range(1, len(sentence)):
+        if is_han[position - 1] and is_han[position]:
+            if _SPACE.search(text, offsets[position - 1][1], offsets[position][0]):
+                spaced.append(position)
+            else:
+                joined.update((position - 1, position))
+    return [position for position in spaced if position - 1 in joined or position in joined]
 
 
 def fold(token: str) -> str:
@@ -76,15 +113,15 @@ def spell(sentence: Sentence) -> str:
     """The sentence with exactly one character for each token."""
     text = "".join(sentence.tokens)
     if len(text) != len(sentence) or not all(sentence.tokens):
-        if word := next(filter(_is_word, sentence.tokens), None):
+        if word := next(filter(is_word, sentence.tokens), None):
             raise sentence.error(
-                f"this task takes one character a token, but got {word!r:.30}; "
-                "give raw text, or a corpus with a label for each character"
+                f"this task takes one character per token, but got {word!r:.30}; give raw text, or a list of characters"
             )
         text = "".join(token[:1] or " " for token in sentence.tokens)
     return key_of(text)
 
 
 @lru_cache(maxsize=1 << 14)
-def _is_word(token: str) -> bool:
+def is_word(token: str) -> bool:
+    """Whether the token has several Han characters."""
     return len(HAN.findall(token)) > 1

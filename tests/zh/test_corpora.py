@@ -19,7 +19,23 @@ def test_weibos_position_digits_are_dropped(tmp_path):
 
 
 def test_numbers_in_another_corpus_are_kept(tmp_path):
-    assert [own.tokens for own in read(tmp_path, "2014 O\n\n年 O\n")] == [["2014"], ["年"]]
+    assert [sentence.tokens for sentence in read(tmp_path, "2014 O\n\n年 O\n")] == [["2014"], ["年"]]
+
+
+@pytest.mark.parametrize(
+    ("words", "characters"),
+    [
+        ("B-ORG I-ORG O B-LOC", "B-ORG I-ORG I-ORG I-ORG O B-LOC I-LOC I-LOC"),
+        ("B-ORG E-ORG O S-LOC", "B-ORG I-ORG I-ORG E-ORG O B-LOC I-LOC E-LOC"),
+        ("B-ORG M-ORG E-ORG S-LOC", "B-ORG M-ORG M-ORG M-ORG E-ORG B-LOC M-LOC E-LOC"),
+        ("B-ORG L-ORG U-PER U-LOC", "B-ORG I-ORG I-ORG L-ORG U-PER B-LOC I-LOC L-LOC"),
+    ],
+)
+def test_a_corpus_of_words_is_cut_into_characters(tmp_path, words, characters):
+    rows = map("{} {}\n".format, ["星河", "大学", "在", "哈尔滨"], words.split())
+    first, second = read(tmp_path, "".join(rows) + "\nin O\nOslo O\n")
+    assert (first.tokens, first.labels) == (list("星河大学在哈尔滨"), characters.split())
+    assert (second.tokens, second.text) == (list("inOslo"), "in Oslo")
 
 
 def test_msras_other_type_names(tmp_path):
@@ -50,13 +66,15 @@ def test_msra_is_unpacked_and_its_dev_is_cut_from_train(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "sizes"), [("resume", [124_099, 13_890, 15_100]), ("weibo", [73_778, 14_509, 14_842])]
+    ("name", "sizes"),
+    [("resume", [124_099, 13_890, 15_100]), ("weibo", [73_778, 14_509, 14_842]), ("uner", [156_295, 20_000, 19_206])],
 )
 def test_the_real_corpora_are_read_whole(shared, monkeypatch, name, sizes):
     monkeypatch.setenv("CRFKIT_DATA", str(shared / "data"))
     splits = TASK.datasets[name].load(TASK.read)
     texts = [
-        "".join(token for own in split for token in own.tokens) for split in (splits.train, splits.dev, splits.test)
+        "".join(token for sentence in split for token in sentence.tokens)
+        for split in (splits.train, splits.dev, splits.test)
     ]
     assert list(map(len, texts)) == sizes
 

@@ -7,12 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crfkit import CrfkitError
 from crfkit_zh.lexicon import Lexicon
 from crfkit_zh.network.characters import nearby_bigrams
 from crfkit_zh.softword import segmentation_labels
 from crfkit_zh.task import ZhSoftLexicon
-from crfkit_zh.word_lists import Entry, added_word, read_word_lists
 from crfkit_zh.word_sets import ex_softword, word_sets
 
 WORDS = st.lists(st.text("中山𠮷", min_size=1, max_size=4), unique=True, max_size=25)
@@ -31,13 +29,13 @@ def frequencies(words, texts):
     return counts
 
 
-def sets_of(words, text, place):
+def sets_of(words, text, position):
     found = [(i, j - 1, text[i:j]) for i, j in occurrences(words, text)]
     return [
-        [word for first, last, word in found if first == place < last],
-        [word for first, last, word in found if first < place < last],
-        [word for first, last, word in found if first < place == last],
-        [word for first, last, word in found if first == place == last],
+        [word for first, last, word in found if first == position < last],
+        [word for first, last, word in found if first < position < last],
+        [word for first, last, word in found if first < position == last],
+        [word for first, last, word in found if first == position == last],
     ]
 
 
@@ -66,22 +64,22 @@ def expected_weights(sets, counts, task):
         plain = task.pooling == "mean" or len(word) < 2
         return 1 if plain else (counts[word] + task.count_smoothing) ** task.count_power
 
-    sets = [own or [""] for index, own in enumerate(sets) if task.middle_set or index != 1]
-    raw = [[(word, z(word) if any(map(z, own)) else 1) for word in own] for own in sets]
-    overall = sum(weight for own in raw for _, weight in own) / len(sets)
-    for own in raw:
-        total = overall if task.pooling == "weighted" else sum(weight for _, weight in own)
-        yield sorted((word, weight / total) for word, weight in own)
+    sets = [words or [""] for index, words in enumerate(sets) if task.middle_set or index != 1]
+    raw = [[(word, z(word) if any(map(z, words)) else 1) for word in words] for words in sets]
+    overall = sum(weight for bag in raw for _, weight in bag) / len(sets)
+    for bag in raw:
+        total = overall if task.pooling == "weighted" else sum(weight for _, weight in bag)
+        yield sorted((word, weight / total) for word, weight in bag)
 
 
 @pytest.mark.parametrize("changes", [{}, {"pooling": "mean"}, {"pooling": "per-set"}, {"middle_set": False}])
-@given(WORDS, TEXTS, TEXTS, st.sampled_from([(0.0, 1.0), (1.0, 0.5)]))
+@given(WORDS, TEXTS, TEXTS, st.sampled_from([(0.0, 1.0), (1.0, 0.5), (1.0, 0.0)]))
 def test_sets_and_weights_follow_equations_8_to_10(changes, words, counted, texts, smoothing):
     task = ZhSoftLexicon(count_smoothing=smoothing[0], count_power=smoothing[1], **changes)
     lexicon, counts, names = Lexicon.build(words), frequencies(words, counted), ["", *words]
     lexicon.count(counted)
     bags = word_sets(lexicon.match(texts), sum(map(len, texts)), lexicon.counts, task)
-    characters = [sets_of(words, text, place) for text in texts for place in range(len(text))]
+    characters = [sets_of(words, text, position) for text in texts for position in range(len(text))]
     expected = [bag for sets in characters for bag in expected_weights(sets, counts, task)]
     for start, end, wanted in zip(bags.bounds[:-1], bags.bounds[1:], expected, strict=True):
         got = sorted((names[bags.ids[item]], bags.weights[item]) for item in range(start, end))
@@ -99,56 +97,5 @@ def test_softword_follows_the_segmenter():
 
 def test_indicators_stay_inside_their_sentence_and_skip_unknown_bigrams():
     bags = nearby_bigrams(np.array([1, 0, 2, 3]), [3, 1])
-    found = [[divmod(own, 4) for own in ids] for ids in np.split(bags.ids, bags.bounds[1:-1])]
+    found = [[divmod(indicator, 4) for indicator in ids] for ids in np.split(bags.ids, bags.bounds[1:-1])]
     assert found == [[(1, 2)], [(1, 1), (2, 3)], [(1, 0), (2, 2)], [(3, 2)]]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "北京 30 ns\n卡拉OK\n华为 ORG\n",
-        "\ufeff北京\t30\tns\r\n\r\n 卡拉ＯＫ \r\n华为\u3000ORG",
-        '"北京",30,"ns"\n卡拉ok,,\n华为;;ORG\n',
-    ],
-)
-def test_word_lists_as_people_save_them(tmp_path, text):
-    (tmp_path / "words.txt").write_bytes(text.encode())
-    expected = {"北京": Entry(30, "ns"), "卡拉ok": Entry(), "华为": Entry(0, "org")}
-    assert read_word_lists([str(tmp_path / "words.txt")]) == expected
-
-
-@pytest.mark.parametrize(
-    ("data", "message"),
-    [
-        ("北京\n".encode("gbk"), "not UTF-8"),
-        ("北京\n".encode("utf-16"), "not UTF-8"),
-        (b"\n", "no words"),
-        ("北京\n北京 大学\n".encode(), "words.txt:2: expected a word"),
-        (b"New York\n", "words.txt:1: expected a word"),
-        ("北京 0.1 0.2\n".encode(), "--word-vectors"),
-        ("京".encode() * 65, "limit of 64"),
-    ],
-)
-def test_bad_word_lists(tmp_path, data, message):
-    (tmp_path / "words.txt").write_bytes(data)
-    with pytest.raises(CrfkitError, match=message):
-        read_word_lists([str(tmp_path / "words.txt")])
-
-
-@pytest.mark.parametrize(
-    ("line", "expected"),
-    [
-        ("星河", ("星河", "")),
-        (" 星河\t3\tnt\r\n", ("星河", "nt")),
-        ("星河,nt", ("星河", "nt")),
-        ("星河 大学", ("星河大学", "")),
-        ("new york", ("newyork", "")),
-    ],
-)
-def test_added_words(line, expected):
-    assert added_word(line, ["", "nt"]) == expected
-
-
-def test_an_added_word_with_an_unknown_tag_is_refused():
-    with pytest.raises(CrfkitError, match="choose from: nr nt"):
-        added_word("星河 org", ["", "nr", "nt"])

@@ -52,8 +52,8 @@ def test_a_lexicon_word_never_seen_is_found_and_so_is_one_added_later(folder, tm
     assert names(tagger, f"去{UNSEEN_OTHER}了") == []
     tagger.add_words([f"{UNSEEN_OTHER} ns"])
     tagger.save(tmp_path)
-    for own in (tagger, Tagger.load(tmp_path)):
-        assert names(own, f"去{UNSEEN_OTHER}了") == [UNSEEN_OTHER]
+    for model in (tagger, Tagger.load(tmp_path)):
+        assert names(model, f"去{UNSEEN_OTHER}了") == [UNSEEN_OTHER]
 
 
 def test_the_task_keeps_the_plugin_contract(folder):

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crfkit import CrfkitError, Sentence
-from crfkit_zh.text import fold, key_of, spell, split_text
+from crfkit_zh.script import simplify
+from crfkit_zh.text import emoji_positions, fold, key_of, positions_after_spaces, spell, split_text
 
 
 def tokens(text):
@@ -36,11 +37,11 @@ def test_split(text, expected):
 def test_offsets_point_at_the_tokens_and_lose_nothing_visible(text):
     sentences = split_text(text)
     offsets = [offset for sentence in sentences for offset in sentence.offsets]
-    assert [text[start:end] for start, end in offsets] == [token for own in sentences for token in own.tokens]
+    assert [text[start:end] for start, end in offsets] == [token for sentence in sentences for token in sentence.tokens]
     kept = [place for start, end in offsets for place in range(start, end)]
     assert kept == sorted(set(kept))
     dropped = [text[place] for place in set(range(len(text))) - set(kept)]
-    assert all(own.isspace() or unicodedata.category(own) in ("Cf", "Cn") for own in dropped)
+    assert all(sign.isspace() or unicodedata.category(sign) in ("Cf", "Cn") for sign in dropped)
     for sentence in sentences:
         assert len(spell(Sentence(list(map(fold, sentence.tokens))))) == len(sentence)
 
@@ -61,6 +62,34 @@ def test_a_token_of_several_latin_letters_or_digits_takes_one_place():
     assert spell(Sentence(["ibm", "2014", "年"])) == "i0年"
 
 
-def test_words_as_tokens_are_refused():
-    with pytest.raises(CrfkitError, match=r"a\.txt:3: this task takes one character a token, but got '北京'"):
+def test_a_list_of_words_to_tag_is_refused():
+    with pytest.raises(CrfkitError, match=r"a\.txt:3: this task takes one character per token, but got '北京'"):
         spell(Sentence(["在", "北京"], origin="a.txt:3"))
+
+
+@pytest.mark.parametrize(
+    ("text", "positions"),
+    [
+        ("北京 上海\u3000广州", [2, 4]),
+        ("去 北京", [1]),
+        ("在 New York 住", []),
+        ("北 京 大 学 2019 年", []),
+        ("张\u3000伟 李小明", [2]),
+        ("北\u200b京上海", []),
+    ],
+)
+def test_only_a_space_between_han_words_separates_names(text, positions):
+    assert positions_after_spaces(split_text(text)[0]) == positions
+
+
+def test_emoji_are_told_from_the_signs_that_names_have():
+    assert emoji_positions(split_text("😀👍🏽🇨🇳❤️⭐1️⃣™️王○·①&葛\U000e0100")[0]) == list(range(7))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("臺灣位於東亞", "台湾位于东亚"), ("乾隆與蘇軾\0\ud800", "乾隆与苏轼\0\ud800"), ("於潜的萧乾", "於潜的萧乾")],
+    ids=["traditional", "odd signs", "simplified"],
+)
+def test_simplify(text, expected):
+    assert simplify(text) == expected

@@ -25,15 +25,15 @@ def bigrams_of(texts: Iterable[str]) -> Iterator[str]:
     return chain.from_iterable(map(add, text, text[1:] + _END) for text in texts)
 
 
-def frequent(keys: Iterable[str], least: int) -> list[str]:
-    return [key for key, count in Counter(keys).items() if count >= least]
+def frequent(keys: Iterable[str], min_count: int) -> list[str]:
+    return [key for key, count in Counter(keys).items() if count >= min_count]
 
 
 def build_lookup(seen: list[str], length: int, size: int, sources: Mapping[str, Vectors], forget: float) -> Lookup:
     """Rows for the keys seen in training, and for every key of that length that has a pretrained vector."""
     pretrained = {name: [key for key in source.rows if len(key) == length] for name, source in sources.items()}
-    for name, own in pretrained.items():
-        if not own:
+    for name, source_keys in pretrained.items():
+        if not source_keys:
             raise CrfkitError(f"{name} has no vector for any {('character', 'bigram')[length - 1]}; give another file")
     covered = list(dict.fromkeys(chain.from_iterable(pretrained.values())))
     keys = list(dict.fromkeys([*covered, *seen]))
@@ -52,7 +52,7 @@ def _gather(source: Vectors, keys: Sequence[str]) -> NDArray[np.float16]:
 
 
 def build_profiles(entries: Mapping[str, Entry]) -> Lookup | None:
-    """A fixed vector for each character: how much it opens, continues and closes the lexicon's words of each tag.
+    """A fixed vector for each character: how often it begins, continues and ends the lexicon's words of each tag.
 
     So a surname or a place-name ending shows as one even in a name that neither lexicon nor training has.
     """
@@ -68,15 +68,15 @@ def build_profiles(entries: Mapping[str, Entry]) -> Lookup | None:
     characters, rows = np.unique(codes, return_inverse=True)
     counts = np.zeros((len(characters), 3 * len(tags)), np.float32)
     np.add.at(counts, (rows, columns), 1)
-    shares = counts / (counts.sum(axis=1, keepdims=True) + 2)
-    return Lookup(map(chr, characters), counts.shape[1], vectors=np.sqrt(shares) + np.log1p(counts) / 10)
+    proportions = counts / (counts.sum(axis=1, keepdims=True) + 2)
+    return Lookup(map(chr, characters), counts.shape[1], vectors=np.sqrt(proportions) + np.log1p(counts) / 10)
 
 
 def nearby_bigrams(bigrams: NDArray[np.int32], lengths: Sequence[int]) -> Bags:
     """For each character, an indicator for the known bigram at each offset inside its sentence."""
-    owners = np.arange(len(lengths)).repeat(lengths)
-    places = np.arange(len(bigrams))[:, None] + INDICATOR_OFFSETS
-    clipped = places.clip(0, len(bigrams) - 1)
-    known = (places == clipped) & (owners[clipped] == owners[:, None]) & (bigrams[clipped] > 0)
+    sentence_of = np.arange(len(lengths)).repeat(lengths)
+    positions = np.arange(len(bigrams))[:, None] + INDICATOR_OFFSETS
+    clipped = positions.clip(0, len(bigrams) - 1)
+    known = (positions == clipped) & (sentence_of[clipped] == sentence_of[:, None]) & (bigrams[clipped] > 0)
     ids = bigrams[clipped] * len(INDICATOR_OFFSETS) + np.arange(len(INDICATOR_OFFSETS))
     return Bags(np.append(0, known.sum(axis=1).cumsum()), ids[known])

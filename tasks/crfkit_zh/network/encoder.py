@@ -2,23 +2,30 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from crfkit import CrfkitError, CrfkitWarning, Sentence
-from crfkit.neural import Encoder, Inputs, Lookup, State, dropout
+from crfkit.neural import Encoder, Inputs, Lookup, Projection, State, dropout
+from crfkit_zh.files import read_lines
 from crfkit_zh.network import characters
 from crfkit_zh.network.characters import INDICATOR_OFFSETS, bigrams_of, build_lookup, frequent
 from crfkit_zh.network.lattice_lstm import LatticeLSTM
-from crfkit_zh.network.word_layer import LEAST_TO_LEARN, WordLayer, gather_entries
+from crfkit_zh.network.projection import Block, ProjectionCache
+from crfkit_zh.network.word_layer import LEAST_TO_LEARN, WordLayer
+from crfkit_zh.script import has_traditional, simplify
 from crfkit_zh.settings import ZhSettings
 from crfkit_zh.softword import segmentation_labels
-from crfkit_zh.text import spell
+from crfkit_zh.text import HAN, spell, split_text
 from crfkit_zh.vectors import Vectors, read_vectors
+from crfkit_zh.vocabulary import Vocabulary
+from crfkit_zh.word_sets import set_count
 
 SOFTWORD_SIZE = 20
 # The settings that shape the weights, or give the saved tables their meaning.
@@ -31,16 +38,20 @@ _NO_VECTORS = (
 
 
 class ZhEncoder(Encoder):
+    """The encoder of SoftLexicon and of each baseline that the settings can choose."""
+
     def __init__(self, settings: ZhSettings) -> None:
         super().__init__()
         self.settings = settings
         self.lookups = nn.ModuleDict()  # characters, profiles and bigrams, as far as they are used
         self.words: WordLayer | None = None
         self.bert = _bert(settings)
+        self.simplified = settings.simplify
 
     def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence]) -> None:
-        settings, read = self.settings, cache(read_vectors)
-        texts = list(map(spell, train))
+        settings = self.settings
+        read = cache(self._read_vectors)
+        texts = self._spell(train)
         if settings.char_size:
             sources = {name: read(name) for name in settings.char_vectors}
             seen = frequent(chain.from_iterable(texts), 1)
@@ -50,7 +61,7 @@ class ZhEncoder(Encoder):
             seen = frequent(bigrams_of(texts), LEAST_TO_LEARN)
             self.lookups["bigrams"] = build_lookup(seen, 2, settings.bigram_size, sources, 3 * settings.forget)
         if settings.lexicon_features not in ("softword", "none"):
-            self._fit_words(read, texts, list(map(spell, dev)))
+            self._fit_words(read, texts, self._spell(dev))
         if self.bert:
             self.bert.fit(train, dev)
         self._finish()
@@ -59,24 +70,36 @@ class ZhEncoder(Encoder):
         sources = list(map(read, self.settings.word_vectors))
         if not sources and not self.bert and self.settings.lexicon_features != "exsoftword":
             warnings.warn(_NO_VECTORS, CrfkitWarning, stacklevel=2)
-        entries = gather_entries(self.settings, sources)
-        self.words = WordLayer.build(self.settings, entries, sources)
+        vocabulary = Vocabulary.gather(self.settings, sources)
+        self.words = WordLayer.build(self.settings, vocabulary, sources)
+        lines = (line for name in self.settings.unlabelled for _, line in read_lines(Path(name)))
+        self.words.lexicon.count(chain.from_iterable(self._spell(split_text(line)) for line in lines))
         self.words.observe(train, dev)
+        # The profiles cannot be hidden in training, so they must not give away which names are listed.
+        entries = vocabulary.general if self.settings.hide_listed else vocabulary.entries()
         if self.settings.word_tags and (profiles := characters.build_profiles(entries)):
             self.lookups["profiles"] = profiles
 
+    def _read_vectors(self, name: str) -> Vectors:
+        vectors = read_vectors(name)
+        return vectors.simplified() if self.simplified else vectors
+
+    def _spell(self, sentences: Sequence[Sentence]) -> list[str]:
+        texts = map(spell, sentences)
+        return list(map(simplify, texts) if self.simplified else texts)
+
     def extend(self, train: Sequence[Sentence], dev: Sequence[Sentence]) -> None:
-        texts = list(map(spell, train))
+        texts = self._spell(train)
         if "characters" in self.lookups:
             self._lookup("characters").extend(frequent(chain.from_iterable(texts), 1))
         if "bigrams" in self.lookups:
             self._lookup("bigrams").extend(frequent(bigrams_of(texts), LEAST_TO_LEARN))
         if self.words:
-            self.words.observe(texts, list(map(spell, dev)))
+            self.words.observe(texts, self._spell(dev))
         self._count_indicators()
 
     def state(self) -> State:
-        state = State({"lookups": list(self.lookups), "fixed": self._fixed_settings()})
+        state = State({"lookups": list(self.lookups), "fixed": self._fixed_settings(), "simplified": self.simplified})
         for name in self.lookups:
             state.put(name, self._lookup(name).state())
         if self.words:
@@ -92,7 +115,16 @@ class ZhEncoder(Encoder):
             self.words = WordLayer.from_state(self.settings, state.part("words"))
         if self.bert:
             self.bert.load(state.part("bert"))
+        self.simplified = state.values["simplified"] if "simplified" in state.values else self._learned_simplified()
         self._finish()
+
+    def _learned_simplified(self) -> bool:
+        """Whether a model that does not record its script was trained on simplified text, to judge by what it saw."""
+        for name, pretrained in (("bigrams", self.settings.bigram_vectors), ("characters", self.settings.char_vectors)):
+            if name in self.lookups and not pretrained and (seen := list(filter(HAN.match, self._lookup(name).rows))):
+                return not has_traditional(seen)
+        seen = list(filter(HAN.match, self.words.lexicon.counted_words())) if self.words else []
+        return bool(seen) and not has_traditional(seen)
 
     def _fixed_settings(self) -> dict[str, Any]:
         sources = {name: list(getattr(self.settings, name)) for name in _FIXED_SOURCES}
@@ -127,15 +159,15 @@ class ZhEncoder(Encoder):
         bigrams = ["", *self._lookup("bigrams").rows] if self.indicators else []
         return [f"bigram[{offset}]={bigram.strip()}" for bigram in bigrams for offset in INDICATOR_OFFSETS]
 
-    def add_words(self, words: Iterable[str]) -> None:
+    def add_words(self, entries: Iterable[str]) -> None:
         if self.words is None:
             raise CrfkitError(
                 f"this model has no lexicon to add to: its lexicon_features is {self.settings.lexicon_features}"
             )
-        self.words.add_words(words)
+        self.words.add_words(entries, self.output_labels, simplified=self.simplified)
 
     def prepare(self, sentences: Sequence[Sentence]) -> Inputs:
-        texts = list(map(spell, sentences))
+        texts = self._spell(sentences)
         inputs: dict[str, Any] = {
             name: self._lookup(name).ids(bigrams_of(texts) if name == "bigrams" else "".join(texts))
             for name in self.lookups
@@ -145,9 +177,11 @@ class ZhEncoder(Encoder):
         if self.softword:
             inputs["softword"] = segmentation_labels(texts)
         if self.words:
-            inputs["words"] = self.words.prepare(texts)
+            inputs |= self.words.prepare(texts, self.output_labels)
         if self.bert:
-            inputs["bert"] = self.bert.prepare(sentences)
+            inputs["bert"] = self.bert.prepare(
+                list(map(_simplified, sentences, texts)) if self.simplified else sentences
+            )
         return inputs
 
     def forward(self, inputs: Inputs, lengths: Sequence[int]) -> Tensor:
@@ -156,12 +190,39 @@ class ZhEncoder(Encoder):
             parts.append(self.softword(inputs["softword"]))
         if self.bert:
             parts.append(self.bert(inputs["bert"], lengths))
-        if self.words and self.lattice:
-            vectors = dropout(torch.cat(parts, 1), self.settings.dropout, self.training)
-            return self.lattice(vectors, lengths, *self.words.lattice_words(inputs["words"]))
         if self.words:
-            parts.append(self.words(inputs["words"]))
+            words = self.words.hide_listed(inputs["words"], lengths)
+            if self.lattice:
+                vectors = dropout(torch.cat(parts, 1), self.settings.dropout, self.training)
+                return self.lattice(vectors, lengths, *self.words.lattice_words(words))
+            parts.append(self.words(words))
         return torch.cat(parts, 1)
+
+    def project(self, inputs: Inputs, lengths: Sequence[int], projection: Projection) -> Tensor:
+        if self.settings.lexicon_features != "softlexicon" or self.settings.bert:
+            return super().project(inputs, lengths, projection)
+        if "rows" not in projection.cache:
+            projection.cache["rows"] = ProjectionCache(projection, self._blocks())
+        return projection.cache["rows"]([inputs[name] for name in self.lookups], inputs["words"]["sets"])
+
+    def _blocks(self) -> list[Block]:
+        """The parts of SoftLexicon's vector, in the order of `forward`."""
+        assert self.words and self.words.table
+        blocks = []
+        column = 0
+        for lookup in map(self._lookup, self.lookups):
+            blocks.append(Block(column, len(lookup.weight), lookup.forward))
+            column += lookup.size
+        for _ in range(set_count(self.settings)):
+            blocks.append(Block(column, len(self.words.lexicon), self.words.table.vectors_of))
+            column += self.words.table.size if self.settings.distinct_sets else 0
+        return blocks
+
+
+def _simplified(sentence: Sentence, spelled: str) -> Sentence:
+    """The sentence with its Han characters as they were spelled for the lookups."""
+    pairs = zip(sentence.tokens, spelled, strict=True)
+    return replace(sentence, tokens=[key if HAN.fullmatch(token) else token for token, key in pairs])
 
 
 def _bert(settings: ZhSettings) -> Encoder | None:

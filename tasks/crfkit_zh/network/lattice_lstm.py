@@ -27,17 +27,18 @@ class LatticeLSTM(nn.Module):
     def forward(self, inputs: Tensor, lengths: Sequence[int], vectors: Tensor, starts: Tensor, sizes: Tensor) -> Tensor:
         """(tokens, 2 * hidden). Word i has `vectors[i]`, and covers `sizes[i]` tokens from token `starts[i]`."""
         counts = torch.tensor(lengths, device=inputs.device)
-        owners = torch.repeat_interleave(counts)
-        places = torch.arange(len(inputs), device=inputs.device) - (counts.cumsum(0) - counts)[owners]
-        mirrored, ends = counts[owners] - 1 - places, starts + sizes - 1
+        sentences = torch.repeat_interleave(counts)
+        positions = torch.arange(len(inputs), device=inputs.device) - (counts.cumsum(0) - counts)[sentences]
+        mirrored = counts[sentences] - 1 - positions
+        ends = starts + sizes - 1
         outputs = []
         for direction, steps, first, last in (
-            (self.rightward, places, starts, ends),
+            (self.rightward, positions, starts, ends),
             (self.leftward, mirrored, ends, starts),
         ):
-            words = Words(vectors, owners[first], steps[first], steps[last])
-            padded = inputs.new_zeros(max(lengths), len(lengths), inputs.shape[1]).index_put((steps, owners), inputs)
-            outputs.append(direction(padded, words)[steps, owners])
+            words = Words(vectors, sentences[first], steps[first], steps[last])
+            padded = inputs.new_zeros(max(lengths), len(lengths), inputs.shape[1]).index_put((steps, sentences), inputs)
+            outputs.append(direction(padded, words)[steps, sentences])
         return torch.cat(outputs, 1)
 
 
@@ -46,8 +47,8 @@ class Direction(nn.Module):
 
     word cell:  c_w = f * c_first + i * tanh(g), with i, f and g from the word's vector and h_first
     link gate:  l_w = sigmoid(W [x_last; c_w])
-    character:  c = the mean of the c_w that end here and its own tanh(g), weighted by exp(l_w) and exp(i);
-                where no word ends, the usual f * c_before + i * tanh(g)
+    character:  c = the mean of the c_w that end here and the character's tanh(g), weighted by exp(l_w) and exp(i);
+                where no word ends, the usual f * c_previous + i * tanh(g)
     """
 
     def __init__(self, input_size: int, word_size: int, hidden_size: int) -> None:
@@ -69,8 +70,8 @@ class Direction(nn.Module):
         hidden = cell = inputs.new_zeros(inputs.shape[1], self.hidden_size)
         waiting: dict[int, list[tuple[Tensor, Tensor]]] = defaultdict(list)  # cells and sentences, by last step
         outputs = []
-        for step, (own_gates, link) in enumerate(zip(gates.unbind(), links.unbind(), strict=True)):
-            hidden, cell = self._character(own_gates + self.from_hidden(hidden), cell, link, waiting.pop(step, []))
+        for step, (from_input, link) in enumerate(zip(gates.unbind(), links.unbind(), strict=True)):
+            hidden, cell = self._character(from_input + self.from_hidden(hidden), cell, link, waiting.pop(step, []))
             outputs.append(hidden)
             if opening[step]:
                 cells = self._word_cells(vectors[step], hidden[sentences[step]], cell[sentences[step]])
@@ -80,18 +81,21 @@ class Direction(nn.Module):
         return torch.stack(outputs)
 
     def _word_cells(self, from_vector: Tensor, hidden: Tensor, cell: Tensor) -> Tensor:
-        admit, keep, new = (from_vector + self.word_from_hidden(hidden)).chunk(3, dim=1)
-        return keep.sigmoid() * cell + admit.sigmoid() * new.tanh()
+        input_gate, forget_gate, candidate = (from_vector + self.word_from_hidden(hidden)).chunk(3, dim=1)
+        return forget_gate.sigmoid() * cell + input_gate.sigmoid() * candidate.tanh()
 
     def _character(
-        self, gates: Tensor, before: Tensor, link: Tensor, arrivals: list[tuple[Tensor, Tensor]]
+        self, gates: Tensor, previous_cell: Tensor, link: Tensor, arrivals: list[tuple[Tensor, Tensor]]
     ) -> tuple[Tensor, Tensor]:
-        admit, keep, show, new = gates.float().chunk(4, dim=1)
-        admit, new = admit.sigmoid(), new.tanh()
-        cell = keep.sigmoid() * before + admit * new
+        input_gate, forget_gate, output_gate, candidate = gates.float().chunk(4, dim=1)
+        input_gate = input_gate.sigmoid()
+        candidate = candidate.tanh()
+        cell = forget_gate.sigmoid() * previous_cell + input_gate * candidate
         if arrivals:
             cells, sentences = (torch.cat(part) for part in zip(*arrivals, strict=True))
-            weights, own = (link[sentences] + self.link_from_cell(cells)).float().sigmoid().exp(), admit.exp()
-            total = own.index_add(0, sentences, weights)
-            cell = torch.where(total > own, (own * new).index_add(0, sentences, weights * cells) / total, cell)
-        return show.sigmoid() * cell.tanh(), cell
+            word_weights = (link[sentences] + self.link_from_cell(cells)).float().sigmoid().exp()
+            character_weight = input_gate.exp()
+            total = character_weight.index_add(0, sentences, word_weights)
+            merged = (character_weight * candidate).index_add(0, sentences, word_weights * cells) / total
+            cell = torch.where(total > character_weight, merged, cell)
+        return output_gate.sigmoid() * cell.tanh(), cell

@@ -1,7 +1,7 @@
 """What the lexicon adds to each character: ExSoftword's flags, SoftLexicon's pooled sets, or a lattice's words."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,77 +10,131 @@ from torch.nn import functional
 
 from crfkit import CrfkitError
 from crfkit.neural import Bags, Inputs, State, dropout
-from crfkit_zh.files import read_lines
 from crfkit_zh.lexicon import NONE, Lexicon
+from crfkit_zh.network.known_names import KnownNames, span_types
 from crfkit_zh.network.word_table import WordTable
+from crfkit_zh.packing import pack, unpack
 from crfkit_zh.settings import ZhSettings
-from crfkit_zh.text import HAN, spell, split_text
+from crfkit_zh.tags import LAC_TYPES, OTHER_NAME, PARTS_OF_SPEECH, jieba_tag, types_of_tag
+from crfkit_zh.trie import Indices, Matches, codes_of
 from crfkit_zh.vectors import Vectors
-from crfkit_zh.word_lists import Entry, added_word, read_word_lists
+from crfkit_zh.vocabulary import Vocabulary
+from crfkit_zh.word_lists import Entry, read_entries
 from crfkit_zh.word_sets import ex_softword, set_count, word_sets
 
-LEAST_TO_LEARN = 2  # occurrences in training that earn a word a vector of its own
-# An added word is most likely a name: "nz" is jieba's tag for one of no particular kind.
-_ADDED_TAG, _ADDED_FREQUENCY = "nz", 50
-_LONGEST_VECTOR_WORD = 20
-
-
-def gather_entries(settings: ZhSettings, sources: Sequence[Vectors]) -> dict[str, Entry]:
-    """The word lists, and the Chinese words of the vectors. Their Latin words would match inside any other."""
-    words = (word for source in sources for word in source.rows if len(word) == 1 or HAN.search(word))
-    entries = dict.fromkeys((word for word in words if len(word) <= _LONGEST_VECTOR_WORD), Entry())
-    if sources and not entries:
-        raise CrfkitError(f"{settings.word_vectors[0]} has no vector for any Chinese word; give another file")
-    return entries | read_word_lists(settings.lexicon or (() if sources else ["jieba"]))
+LEAST_TO_LEARN = 2  # occurrences in training that earn a word a learned vector
+_ADDED_FREQUENCY = 50  # of an added word that comes without a count
 
 
 class WordLayer(nn.Module):
-    def __init__(self, settings: ZhSettings, lexicon: Lexicon, table: WordTable | None) -> None:
+    """A list of names often holds every name of the training data, and a network would learn to find no others.
+
+    So training hides some matches of the listed words. `stand_ins` has a row for each: its id, and the id that takes
+    its place, which is the same word as the general dictionaries describe it, or NONE if they lack it.
+    """
+
+    def __init__(
+        self, settings: ZhSettings, lexicon: Lexicon, table: WordTable | None, stand_ins: Indices, names: KnownNames
+    ) -> None:
         super().__init__()
-        self.settings, self.lexicon, self.table = settings, lexicon, table
+        self.settings = settings
+        self.lexicon = lexicon
+        self.table = table
+        self.stand_ins = stand_ins
+        self.names = names
         sets = set_count(settings) if settings.distinct_sets else 1
         self.size = 5 if table is None else sets * table.size
 
     @classmethod
-    def build(cls, settings: ZhSettings, entries: Mapping[str, Entry], sources: Sequence[Vectors]) -> "WordLayer":
-        table = None if settings.lexicon_features == "exsoftword" else WordTable.build(settings, entries, sources)
-        layer = cls(settings, Lexicon.build(list(entries)), table)
-        lines = (line for name in settings.unlabelled for _, line in read_lines(Path(name)))
-        layer.lexicon.count(spell(sentence) for line in lines for sentence in split_text(line))
-        return layer
+    def build(cls, settings: ZhSettings, vocabulary: Vocabulary, sources: Sequence[Vectors]) -> "WordLayer":
+        entries = vocabulary.entries()
+        words = list(entries)
+        if settings.compact:  # ids that follow the trie's order compress better
+            words = sorted(sorted(words), key=len)
+        listed = list(vocabulary.listed) if settings.hide_listed else []
+        also_general = [word for word in listed if word in vocabulary.general]
+        lexicon = Lexicon.build(words, spare_ids=len(also_general))
+        stand_in = {word: spare_id for spare_id, word in enumerate(also_general, len(words) + 1)}
+        pairs = sorted(zip(lexicon.ids(listed).tolist(), (stand_in.get(word, NONE) for word in listed), strict=True))
+        table = None
+        if settings.lexicon_features != "exsoftword":
+            described = [*map(entries.__getitem__, words), *map(vocabulary.general.__getitem__, also_general)]
+            table = WordTable.build(settings, words + also_general, described, sources)
+        typed = {
+            word: entry.tag for word, entry in vocabulary.listed.items() if entry.tag not in {"", *PARTS_OF_SPEECH}
+        }
+        names = KnownNames(dict(zip(lexicon.ids(list(typed)).tolist(), typed.values(), strict=True)))
+        return cls(settings, lexicon, table, np.array(pairs, np.int64).reshape(-1, 2), names)
 
     def observe(self, train: Sequence[str], dev: Sequence[str]) -> None:
-        """Count the words of the training and dev texts."""
+        """Count the words of the training and dev texts, and give the frequent ones vectors to learn."""
         self.lexicon.count([*train, *dev])
-        if self.table and (self.settings.learn_words or not self.table.tables):
-            counts = np.bincount(self.lexicon.match(train).words, minlength=1)
-            self.table.learn(np.flatnonzero(counts >= LEAST_TO_LEARN))
+        occurrences = np.bincount(self.lexicon.match(train).words, minlength=1)
+        for word in np.flatnonzero(occurrences).tolist() if self.names.tags else ():
+            self.names.tags.pop(word, None)  # the training labels say what it is
+        listed, stand_ins = self.stand_ins[self.stand_ins[:, 1] != NONE].T
+        self.lexicon.counts[stand_ins] = self.lexicon.counts[listed]
         if self.table:
+            if self.settings.learn_words or not self.table.tables:
+                self.table.learn(np.flatnonzero(occurrences >= LEAST_TO_LEARN))
             self.table.learn(np.array([NONE]))
+            self.table.share_vectors(listed, stand_ins)
 
     def state(self) -> State:
-        state = State().put("lexicon", self.lexicon.state())
-        return state.put("table", self.table.state()) if self.table else state
+        state = State({}, {"stand_ins": self.stand_ins}).put("lexicon", self.lexicon.state())
+        state.put("names", self.names.state())
+        if self.table:
+            state.put("table", self.table.state())
+        return pack(state) if self.settings.compact else state
 
     @classmethod
     def from_state(cls, settings: ZhSettings, state: State) -> "WordLayer":
+        state = unpack(state)
         table = WordTable(settings, state.part("table")) if "table" in state.values else None
-        return cls(settings, Lexicon.from_state(state.part("lexicon")), table)
+        stand_ins = state.arrays.get("stand_ins", np.zeros((0, 2), np.int64))
+        names = KnownNames.from_state(state.part("names")) if "names" in state.values else KnownNames({})
+        return cls(settings, Lexicon.from_state(state.part("lexicon")), table, stand_ins, names)
 
-    def add_words(self, lines: Iterable[str]) -> None:
+    def add_words(self, lines: Iterable[str], labels: Sequence[str], *, simplified: bool) -> None:
         """A word that the lexicon has already changes only if it comes with a tag."""
-        tags = self.table.tags if self.table else []
-        given = dict(added_word(line, tags) for line in lines if line.strip())
+        types = span_types(labels)
+        lexicon_tags = self.table.tags if self.table else []
+        model_tags = {*types, *lexicon_tags, *(tag.upper() for tag in lexicon_tags if tag not in PARTS_OF_SPEECH)}
+        given = read_entries(enumerate(lines, 1), "line ", simplified=simplified, model_tags=model_tags)
+        usable = {*lexicon_tags, *PARTS_OF_SPEECH, *map(str.lower, LAC_TYPES), ""}
+        for word, entry in given.items():
+            if entry.tag not in usable and not types_of_tag(entry.tag, types):
+                choices = " ".join([*types, *filter(None, lexicon_tags)][:70])
+                raise CrfkitError(
+                    f"{entry.tag!r:.20}, after {word!r:.30}, is no type of this model and no tag of its lexicon; "
+                    f"leave out the space if it is part of the word, or choose from: {choices}"
+                )
         first_new = len(self.lexicon)
-        ids = self.lexicon.add(list(given))
-        changed = {word: own for word, own in zip(given, ids, strict=True) if own >= first_new or given[word]}
+        ids = dict(zip(given, self.lexicon.add(list(given)).tolist(), strict=True))
+        changed = {word: entry for word, entry in given.items() if ids[word] >= first_new or entry.tag}
+        for word, entry in changed.items():
+            if types_of_tag(entry.tag, types):
+                self.names.tags[ids[word]] = entry.tag
+            else:
+                self.names.tags.pop(ids[word], None)
         if self.table and changed:
-            default = _ADDED_TAG if _ADDED_TAG in tags else ""
-            entries = {word: Entry(_ADDED_FREQUENCY, given[word] or default) for word in changed}
-            self.table.describe(np.array(list(changed.values())), entries)
+            entries = [
+                Entry(entry.frequency or _ADDED_FREQUENCY, _nearest_tag(entry.tag, lexicon_tags))
+                for entry in changed.values()
+            ]
+            self.table.describe(np.array([ids[word] for word in changed]), list(changed), entries)
 
-    def prepare(self, texts: Sequence[str]) -> Inputs:
-        matches, size = self.lexicon.match(texts), sum(map(len, texts))
+    def prepare(self, texts: Sequence[str], labels: Sequence[str]) -> dict[str, Any]:
+        """The layer's inputs as "words" and, if the texts have known names, what those add to the scores."""
+        codes, lengths = codes_of(texts)
+        matches = self.lexicon.match_codes(codes, lengths)
+        words = self._inputs(matches, len(codes))
+        if self.training and self.settings.hide_listed and len(self.stand_ins):
+            words["codes"] = codes
+        bonus = self.names.bonus(matches, len(codes), labels) if self.names.tags else None
+        return {"words": words} if bonus is None else {"words": words, "emission_bonus": bonus}
+
+    def _inputs(self, matches: Matches, size: int) -> dict[str, Any]:
         if self.table is None:
             return {"flags": ex_softword(matches, size)}
         if self.settings.lexicon_features == "softlexicon":
@@ -89,6 +143,19 @@ class WordLayer(nn.Module):
         longer = longer[matches.starts[longer].argsort(kind="stable")]
         bounds = matches.starts[longer].searchsorted(np.arange(size + 1))
         return {"opening": Bags(bounds, np.stack([matches.words[longer], matches.lengths[longer]], axis=1))}
+
+    def hide_listed(self, inputs: Inputs, lengths: Sequence[int]) -> Inputs:
+        """In training, the inputs made again without some matches of the listed words, drawn afresh for each batch."""
+        if not self.training or "codes" not in inputs:
+            return inputs
+        codes = inputs["codes"]
+        matches = self.lexicon.match_codes(codes.numpy(force=True), np.array(lengths, np.int64))
+        listed, stand_ins = self.stand_ins.T
+        rows = listed.searchsorted(matches.words).clip(max=len(listed) - 1)
+        hidden = (listed[rows] == matches.words) & (torch.rand(len(rows)).numpy() < self.settings.hide_listed)
+        matches.words[hidden] = stand_ins[rows[hidden]]
+        arrays = self._inputs(matches.where(matches.words != NONE), len(codes))
+        return {name: _as_tensors(value, codes.device) for name, value in arrays.items()}
 
     def forward(self, inputs: Inputs) -> Tensor:
         """(characters, size)."""
@@ -113,3 +180,15 @@ class WordLayer(nn.Module):
         starts = torch.repeat_interleave(inputs["opening"].bounds.diff())
         table, rows = self.table.table_for(words)
         return dropout(table.index_select(0, rows), self.settings.dropout, self.training), starts, lengths
+
+
+def _nearest_tag(tag: str, lexicon_tags: Sequence[str]) -> str:
+    """The tag of the lexicon that an added word gets. One without a tag is most likely a name of some kind."""
+    wanted = [tag, jieba_tag(tag), tag[:1] if tag in PARTS_OF_SPEECH else OTHER_NAME]
+    return next((choice for choice in wanted if choice and choice in lexicon_tags), "")
+
+
+def _as_tensors(value: Any, device: torch.device) -> Any:
+    if isinstance(value, Bags):
+        return Bags(*(_as_tensors(array, device) for array in (value.bounds, value.ids, value.weights)))
+    return None if value is None else torch.from_numpy(value).to(device)

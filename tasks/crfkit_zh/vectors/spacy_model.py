@@ -48,16 +48,17 @@ def murmur_hashes(strings: Sequence[str]) -> NDArray[np.uint64]:
     sizes = np.array([len(data) for data in encoded])
     hashes = np.zeros(len(strings), np.uint64)
     for size in np.unique(sizes).tolist():
-        places = np.flatnonzero(sizes == size)
+        indices = np.flatnonzero(sizes == size)
         padding = bytes(8 - size % 8)
-        blocks = np.frombuffer(padding.join([encoded[place] for place in places.tolist()]) + padding, "<u8")
-        hashes[places] = _hash_blocks(blocks.reshape(len(places), -1), size)
+        blocks = np.frombuffer(padding.join([encoded[index] for index in indices.tolist()]) + padding, "<u8")
+        hashes[indices] = _hash_blocks(blocks.reshape(len(indices), -1), size)
     return hashes
 
 
 def _hash_blocks(blocks: NDArray[np.uint64], size: int) -> NDArray[np.uint64]:
     """`blocks` is (strings, size // 8 + 1); the last holds the bytes left over."""
-    factor, shift = np.uint64(0xC6A4A7935BD1E995), np.uint64(47)
+    factor = np.uint64(0xC6A4A7935BD1E995)
+    shift = np.uint64(47)
     hashes = np.full(len(blocks), size, np.uint64) * factor ^ np.uint64(1)
     for block in blocks.T[:-1]:
         mixed = block * factor

@@ -24,7 +24,9 @@ Rows = Iterator[tuple[bytes, NDArray[np.float32]]]
 
 
 def read_word2vec(path: Path) -> Vectors:
-    words, values, seen, broken = [], bytearray(), 0, 0
+    words = []
+    values = bytearray()
+    seen = broken = 0
     with open_bytes(path) as file:
         count, rows = _rows(file, path)
         for word, vector in rows:
@@ -42,8 +44,8 @@ def read_word2vec(path: Path) -> Vectors:
     if not words:
         raise CrfkitError(f"{path}: there are no vectors in it; {_KINDS}")
     table = np.frombuffer(values, np.float32).reshape(len(words), -1)
-    if len(spoilt := np.flatnonzero(~np.isfinite(table).all(axis=1))):
-        raise CrfkitError(f"{path}: the vector of {words[spoilt[0]]!r} is not finite; remove it")
+    if len(not_finite := np.flatnonzero(~np.isfinite(table).all(axis=1))):
+        raise CrfkitError(f"{path}: the vector of {words[not_finite[0]]!r} is not finite; remove it")
     return Vectors.of(words, range(len(words)), table)
 
 
@@ -90,10 +92,11 @@ def _after_phrase(fields: list[bytes], columns: int) -> NDArray[np.float32]:
 
 
 def _binary_rows(data: bytes, columns: int, path: Path) -> Rows:
-    place, end = 0, len(data.rstrip(b"\n"))
-    while place < end:
-        start = data.find(b" ", place) + 1
+    position = 0
+    end = len(data.rstrip(b"\n"))
+    while position < end:
+        start = data.find(b" ", position) + 1
         if not start or start + 4 * columns > len(data):
             raise CrfkitError(f"{path}: it ends in the middle of a vector; get the whole file ({_KINDS})")
-        yield data[place : start - 1].replace(b"\n", b""), np.frombuffer(data, "<f4", columns, start)
-        place = start + 4 * columns
+        yield data[position : start - 1].replace(b"\n", b""), np.frombuffer(data, "<f4", columns, start)
+        position = start + 4 * columns

@@ -1,0 +1,66 @@
+"""Names that the user has given with their type. Training never saw them, so they raise the labels' scores directly."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crfkit.neural import State
+from crfkit_zh.lexicon import covered
+from crfkit_zh.tags import types_of_tag
+from crfkit_zh.trie import Matches
+from crfkit_zh.word_sets import BEGIN, END, MIDDLE, SINGLE, memberships
+
+# What a known name adds to a path's score, spread over its characters. Every span that holds the name gains the
+# first part, so a longer name that the network is sure of stays whole.
+IN_A_SPAN, EXACT_SPAN = 12.0, 12.0
+_PREFIXES = {BEGIN: "B", MIDDLE: "IM", END: "EL", SINGLE: "SU"}
+_PREFIXES_IN_BIO = {BEGIN: "B", MIDDLE: "I", END: "I", SINGLE: "B"}
+
+
+def span_types(labels: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(label[2:] for label in labels if label[1:2] == "-"))
+
+
+class KnownNames:
+    """The tag of each such word, by its id in the lexicon."""
+
+    def __init__(self, tags: Mapping[int, str]) -> None:
+        self.tags = dict(tags)
+        self._tables: dict[tuple[str, tuple[str, ...]], NDArray[np.float32]] = {}
+
+    def state(self) -> State:
+        names = sorted(set(self.tags.values()))
+        index = {name: row for row, name in enumerate(names)}
+        rows = np.array([[word, index[tag]] for word, tag in self.tags.items()], np.int32).reshape(-1, 2)
+        return State({"tags": names}, {"words": rows})
+
+    @classmethod
+    def from_state(cls, state: State) -> "KnownNames":
+        return cls({word: state.values["tags"][tag] for word, tag in state.arrays["words"].tolist()})
+
+    def bonus(self, matches: Matches, size: int, labels: Sequence[str]) -> NDArray[np.float32] | None:
+        """(characters, labels), or None if no known name is there. A name inside a longer word gets nothing."""
+        known = np.fromiter(map(self.tags.__contains__, matches.words.tolist()), bool, len(matches.words))
+        if not known.any():
+            return None
+        names = matches.where(known & ~covered(matches))
+        tables = [self._table(self.tags[word], tuple(labels)) for word in names.words.tolist()]
+        name, characters, sets = memberships(names)
+        bonus = np.zeros((size, len(labels)), np.float32)
+        if tables:
+            np.maximum.at(bonus, characters, np.stack(tables)[name, sets] / names.lengths[name, None].clip(max=3))
+        return bonus
+
+    def _table(self, tag: str, labels: tuple[str, ...]) -> NDArray[np.float32]:
+        """(4, labels): the bonus of a character that begins, continues, ends or is a name with this tag."""
+        if (tag, labels) not in self._tables:
+            types = types_of_tag(tag, span_types(labels))
+            marks_ends = any(label.startswith(("E-", "L-")) for label in labels)
+            table = np.zeros((4, len(labels)), np.float32)
+            for word_set, prefixes in (_PREFIXES if marks_ends else _PREFIXES_IN_BIO).items() if types else ():
+                for column, label in enumerate(labels):
+                    is_exact = label[0] in prefixes and label[2:] in types
+                    table[word_set, column] = IN_A_SPAN * (label != "O") + EXACT_SPAN * is_exact
+            self._tables[tag, labels] = table
+        return self._tables[tag, labels]
