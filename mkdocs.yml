@@ -5,6 +5,24 @@ validation:
   omitted_files: warn
   anchors: warn
 
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [., tasks]
+          options:
+            show_root_heading: true
+            show_source: false
+            show_bases: false
+            filters: ["!^_"]
+            merge_init_into_class: true
+            separate_signature: true
+            show_signature_annotations: true
+            docstring_section_style: list
+            docstring_options:
+              warn_missing_types: false
+
 nav:
   - Home: index.md
   - Tutorials:
@@ -30,6 +48,14 @@ nav:
       - models.md
       - large-runs.md
       - limits.md
+  - API reference:
+      - reference/core.md
+      - reference/features.md
+      - reference/formats.md
+      - reference/estimator.md
+      - reference/neural.md
+      - reference/plugins.md
+      - reference/russian.md
   - Figures:
       - figures.md
       - figures/chinese.md

@@ -131,7 +131,7 @@ class Settings:
 
     @classmethod
     def preset(cls, name: str, /, **changes: Any) -> Self:
-        """A named group of settings, with changes of your own on top."""
+        """The task with the settings of one of its `presets`, and these changes on top."""
         if name not in cls.presets:
             raise unknown("preset", name, cls.presets)
         return cls(**{**cls.presets[name], **changes})

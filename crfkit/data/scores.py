@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Table:
-    """A breakdown of scores. Cells that are floats are fractions from 0 to 1, and are shown as percentages."""
+    """A breakdown of scores, with a `title`, a `header` and `rows`. Floats, from 0 to 1, are shown as percentages."""
 
     title: str
     header: Sequence[str]
@@ -18,6 +18,7 @@ class Scores(Mapping[str, float]):
     """A mapping of figures from 0 to 1: `accuracy` always, and for spans `precision`, `recall` and `f1`.
 
     Attributes:
+        figures: The figures by name.
         main: The name of the figure by which the best epoch is chosen.
         tables: The breakdowns, such as by span type.
     """

@@ -12,7 +12,7 @@ Reader = Callable[[Source], Sequence[Sentence]]
 
 @dataclass(frozen=True)
 class Splits:
-    """A corpus's training, development and test sentences."""
+    """A corpus's sentences: `train`, `dev` and `test`."""
 
     train: Sequence[Sentence]
     dev: Sequence[Sentence] = ()

@@ -39,7 +39,8 @@ class Task(Settings):
         mark_span_ends: Whether BIO data is learned with BIOES states. The output stays BIO.
         token_separator: What joins the tokens of a corpus that gives no text.
         learns_tokenization: Whether a model corrects `split`, so that raw text is cut as its training data was.
-        presets: Named dicts of settings. `crfkit train` applies the one named `starter` when it is given no data.
+        presets: Named dicts of settings, for `preset(name, **changes)`. `crfkit train` applies the one named `starter`
+            when it is given no data.
         datasets: The public corpora that `--dataset` can name.
         ready_model: A model folder that is opened by the task's name.
         choose: Define it as a method, `choose(self, sentence, probabilities, labels)`, to pick a sentence's labels

@@ -1,6 +1,6 @@
 """Small models of each kind, with the answers that they gave when saved.
 
-`python tests/saved_models.py` adds those that the current format lacks. It never touches one that is there.
+`python tests/helpers/saved_models.py` adds those that the current format lacks. It never touches one that is there.
 """
 
 import json
@@ -11,7 +11,7 @@ from pathlib import Path
 
 from crfkit import Tagger
 from crfkit.estimator import CRF
-from crfkit.storage import folder as storage
+from crfkit.storage import folder as model_folder
 from toy import NAMES
 
 ROOT = Path(__file__).parent.parent / "compatibility"
@@ -102,7 +102,7 @@ def _add_estimator(folder):
 
 
 def add_missing():
-    root = ROOT.resolve() / f"format-{storage.FORMAT}"
+    root = ROOT.resolve() / f"format-{model_folder.FORMAT}"
     root.mkdir(parents=True, exist_ok=True)
     if not (root / "estimator").exists():
         _add_estimator(root / "estimator")
