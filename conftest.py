@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import chdir
@@ -14,6 +15,9 @@ from sybil.parsers.markdown import CodeBlockParser, PythonCodeBlockParser, SkipP
 
 # Test processes run side by side, and threads that spin while they wait would slow them all.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Without a GPU, the GPU kernels run in Triton's interpreter. This must be set before anything imports Triton.
+if not shutil.which("nvidia-smi"):
+    os.environ.setdefault("TRITON_INTERPRET", "1")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from crfkit._lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from crfkit.data.explanation import Explanation
     from crfkit.data.paragraphs import Unwrapped, paragraphs, unwrap
     from crfkit.data.scores import Scores, Table
     from crfkit.data.sentence import Sentence, Span
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
     from crfkit.errors import CrfkitError, CrfkitWarning
     from crfkit.formats.source import Source
     from crfkit.lattice import Lattice
-    from crfkit.pipeline.explanation import Explanation
     from crfkit.pipeline.search import SearchResult, Trial, search
     from crfkit.pipeline.tagger import Tagger
     from crfkit.pipeline.validation import cross_validate
@@ -63,7 +63,7 @@ __getattr__ = lazy_exports(
         "crfkit.errors": ["CrfkitError", "CrfkitWarning"],
         "crfkit.formats.source": ["Source"],
         "crfkit.lattice": ["Lattice"],
-        "crfkit.pipeline.explanation": ["Explanation"],
+        "crfkit.data.explanation": ["Explanation"],
         "crfkit.pipeline.search": ["SearchResult", "Trial", "search"],
         "crfkit.pipeline.tagger": ["Tagger"],
         "crfkit.pipeline.validation": ["cross_validate"],

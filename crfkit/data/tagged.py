@@ -1,7 +1,7 @@
 """A tagger's answer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from itertools import accumulate, chain, groupby
 from math import prod
 from typing import Any
@@ -15,8 +15,12 @@ class Tagged(Sentence):
     """A sentence, or a whole text, with predicted labels. `spans` is `None` where the labels are plain tags.
 
     Attributes:
+        labels: The predicted label of each token.
+        text: The text as it was given or, for bare tokens, the tokens joined.
+        offsets: Each token's `(start, end)` in `text`.
         confidences: Each label's marginal probability.
         probability: The probability of all the labels together.
+        sentence: If a subclass of `Sentence` was tagged, that sentence, so that `Task.render` can read its fields.
     """
 
     labels: Sequence[str]
@@ -24,6 +28,7 @@ class Tagged(Sentence):
     offsets: Sequence[tuple[int, int]]
     confidences: Sequence[float] = ()
     probability: float = 1.0
+    sentence: Sentence | None = field(default=None, repr=False, compare=False)
 
     @property
     def fields(self) -> Sequence[Span]:
@@ -50,10 +55,12 @@ class Tagged(Sentence):
 
 
 def as_tagged(sentence: Sentence, **changes: Any) -> Tagged:
+    if type(sentence) not in (Sentence, Tagged):
+        changes["sentence"] = sentence.without_gold(sentence.tokens)
     return Tagged(**{name: getattr(sentence, name) for name in _SENTENCE_FIELDS} | changes)
 
 
-_SENTENCE_FIELDS = [field.name for field in fields(Sentence)]
+_SENTENCE_FIELDS = [declared.name for declared in fields(Sentence)]
 
 
 def join_sentences(text: str, sentences: Sequence[Tagged], has_spans: bool) -> Tagged:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from crfkit.data.explanation import Explanation
 from crfkit.data.scores import Scores
 from crfkit.data.sentence import Sentence
 from crfkit.data.tagged import Tagged
@@ -19,7 +20,7 @@ from crfkit.limits import MAX_EXPLAINED_TOKENS, available_cores
 from crfkit.model import Run
 from crfkit.pipeline import corpus, distillation
 from crfkit.pipeline.calibration import MIN_SPANS
-from crfkit.pipeline.explanation import Explanation, explain_tokens
+from crfkit.pipeline.explanation import explain_tokens
 from crfkit.pipeline.fitting import TrainingOptions, train_pipeline, with_labels
 from crfkit.pipeline.inputs import Forced, Item, Request, check_positions, each_item
 from crfkit.pipeline.steps import BATCH_TOKENS, Pipeline, batches, check_device, in_batches

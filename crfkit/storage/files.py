@@ -40,7 +40,9 @@ def probe_write(path: Path) -> None:
 
 
 def _create_draft(target: Path, folder: bool) -> Path:
-    # A rename would replace a read-only file without complaint.
+    # A rename would replace a device, a pipe or a read-only file without complaint.
+    if target.exists() and not (target.is_dir() if folder else target.is_file()):
+        raise OSError(errno.EINVAL, f"it is not a {'folder' if folder else 'regular file'}", str(target))
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, "it is read-only", str(target))
     # Not `tempfile`: on Windows it retries without end in a folder that it may not write to.

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 @dataclass
 class State:
-    values: dict[str, Any] = field(default_factory=dict)  # small, and JSON
+    """What a learned thing saves: `values`, which are small and JSON, and NumPy `arrays`, both by name."""
+
+    values: dict[str, Any] = field(default_factory=dict)
     arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
 
     def put(self, name: str, part: "State") -> "State":
@@ -21,6 +23,7 @@ class State:
         return self
 
     def part(self, name: str) -> "State":
+        """The state that was nested under this name."""
         prefix = f"{name}/"
         arrays = {key.removeprefix(prefix): array for key, array in self.arrays.items() if key.startswith(prefix)}
         return State(self.values[name], arrays)
@@ -33,4 +36,5 @@ def pack_strings(strings: Iterable[str]) -> NDArray[np.uint8]:
 
 
 def unpack_strings(packed: NDArray[np.uint8]) -> list[str]:
+    """The strings that `pack_strings` was given."""
     return json.loads(packed.tobytes().decode("utf-8", "surrogatepass"))

@@ -113,6 +113,7 @@ def test_a_subclass_of_sentence_reaches_features_without_its_gold():
 
     tagger = Tagger.train(Reading, [Hinted(["x"], [label], hints=[label.lower()], answer=label) for label in "AB"])
     assert tagger.predict([Hinted(["x"], hints=["b"], answer="A")]) == [["B"]]
+    assert tagger.tag(Hinted(["x"], hints=["b"], answer="A")).sentence == Hinted(["x"], hints=["b"])
 
 
 @pytest.mark.parametrize("base", [Names, NamesBioes])

@@ -47,3 +47,11 @@ def test_a_probe_leaves_nothing(tmp_path):
     with pytest.raises(FileNotFoundError):
         probe_write(tmp_path / "missing" / "file")
     assert not list(tmp_path.iterdir())
+
+
+@posix
+def test_a_pipe_is_not_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(OSError, match="not a regular file"), write_then_rename(tmp_path / "pipe"):
+        pass
+    assert (tmp_path / "pipe").is_fifo()
