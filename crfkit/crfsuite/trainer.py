@@ -190,9 +190,14 @@ class Trainer(BaseTrainer):
     def message(self, message: str) -> None:
         parser = self.logparser = self.logparser or TrainLogParser()
         event = parser.feed(message)
-        if event is not None and self.verbose:
-            details = {"featgen_progress": [parser.featgen_percent], "iteration": [parser.last_iteration]}
-            getattr(self, f"on_{event}")(parser.last_log, *details.get(event, []))
+        if event is None or not self.verbose:
+            return
+        if event == "featgen_progress":
+            self.on_featgen_progress(parser.last_log, parser.featgen_percent)
+        elif event == "iteration":
+            self.on_iteration(parser.last_log, parser.iterations[-1])
+        else:
+            getattr(self, f"on_{event}")(parser.last_log)
 
     def on_start(self, log: str) -> None:
         """Training begins."""

@@ -27,15 +27,18 @@ Words = NDArray[np.uint32]
 
 
 def read(content: bytes, start: int, count: int) -> list[bytes]:
-    """The keys of the table at `start`, by id. A damaged table gives a ValueError or a struct.error."""
+    """The keys of the table at `start`, by id. A damaged table gives a ValueError, an IndexError or a struct.error."""
     *_, offsets_at = _HEADER.unpack_from(content, start)
-    keys: list[bytes] = []
-    for offset in np.frombuffer(content, "<u4", count, start + offsets_at).tolist():
-        key_id, size = _RECORD.unpack_from(content, start + offset)
-        key_start = start + offset + _RECORD.size
-        if key_id != len(keys) or content[key_start + size - 1 : key_start + size] != b"\0":
-            raise ValueError
-        keys.append(content[key_start : key_start + size - 1])
+    records = np.frombuffer(content, "<u4", count, start + offsets_at).astype(np.int64) + start
+    # Records are not aligned, so this view has a word at every byte.
+    words: Words = np.ndarray(len(content) - 3, "<u4", content, strides=1)
+    key_starts = records + _RECORD.size
+    key_ends = key_starts + words[records + 4] - 1
+    if (words[records] != np.arange(count)).any() or np.frombuffer(content, np.uint8)[key_ends].any():
+        raise ValueError
+    if (key_ends - key_starts).sum() > len(content):  # they overlap, and could fill the memory
+        raise ValueError
+    keys = [content[first:end] for first, end in zip(key_starts.tolist(), key_ends.tolist(), strict=True)]
     if len(set(keys)) != count:
         raise ValueError
     return keys
@@ -105,4 +108,4 @@ def _finish(a: Words, b: Words, c: Words) -> Words:
 
 
 def _rotated(words: Words, bits: int) -> Words:
-    return (words << bits) | (words >> (32 - bits))
+    return (words << np.uint32(bits)) | (words >> np.uint32(32 - bits))

@@ -5,7 +5,6 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from itertools import islice
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
@@ -25,6 +24,7 @@ from crfkit.estimator.log import TrainingLog
 from crfkit.estimator.metrics import partial_label_accuracy
 from crfkit.estimator.model import Forced, ItemModel
 from crfkit.estimator.model_file import ModelFile
+from crfkit.estimator.predictions import by_sequence
 from crfkit.estimator.sequences import sequence_weights
 from crfkit.estimator.tagger import Tagger
 from crfkit.lattice import Lattice
@@ -171,7 +171,7 @@ class CRF(DeferredBaseEstimator):
     def predict(self, X: Iterable[Any]) -> NDArray[np.object_]:
         """A one-dimensional array with the likeliest list of labels for each sequence."""
         model = self._fitted_model()
-        return _by_sequence(model.lattices(X), lambda lattice: model.label_names(lattice.best_path()))
+        return by_sequence(model.lattices(X), lambda lattice: model.label_names(lattice.best_path()))
 
     def predict_single(self, xseq: Any, *, forced: Forced | None = None) -> list[str]:
         """The likeliest labels of one sequence. `forced` maps positions to the label, or set, that they must have."""
@@ -183,7 +183,7 @@ class CRF(DeferredBaseEstimator):
     def predict_marginals(self, X: Iterable[Any]) -> NDArray[np.object_]:
         """A one-dimensional array with, for each sequence, a list of dicts from label to probability."""
         model = self._fitted_model()
-        return _by_sequence(model.lattices(X), model.marginals)
+        return by_sequence(model.lattices(X), model.marginals)
 
     def predict_marginals_single(self, xseq: Any, *, forced: Forced | None = None) -> list[dict[str, float]]:
         """For each token of one sequence, a dict from label to probability."""
@@ -231,37 +231,44 @@ class CRF(DeferredBaseEstimator):
     @property
     def classes_(self) -> list[str] | None:
         """The labels, in order of first appearance."""
-        return (model := self._model_if_any()) and list(model.labels.names)
+        model = self._model_if_any()
+        return None if model is None else list(model.labels.names)
 
     @property
     def state_features_(self) -> dict[tuple[str, str], float] | None:
         """The weights that are not zero, by `(attribute, label)`."""
-        return (model := self._model_if_any()) and model.state_features
+        model = self._model_if_any()
+        return None if model is None else model.state_features
 
     @property
     def transition_features_(self) -> dict[tuple[str, str], float] | None:
         """The weights that are not zero, by `(label, next label)`."""
-        return (model := self._model_if_any()) and model.transition_features
+        model = self._model_if_any()
+        return None if model is None else model.transition_features
 
     @property
     def attributes_(self) -> list[str] | None:
         """The attributes that have a weight."""
-        return (model := self._model_if_any()) and list(model.attributes)
+        model = self._model_if_any()
+        return None if model is None else list(model.attributes)
 
     @property
     def num_attributes_(self) -> int | None:
         """How many attributes have a weight."""
-        return (model := self._model_if_any()) and model.index.state_count
+        model = self._model_if_any()
+        return None if model is None else model.index.state_count
 
     @property
     def size_(self) -> int | None:
         """The bytes that the saved model takes, in the format of `model_filename`."""
-        return (model := self._model_if_any()) and len(files.to_bytes_for(self._path(), model))
+        model = self._model_if_any()
+        return None if model is None else len(files.to_bytes_for(self._path(), model))
 
     @property
     def tagger_(self) -> Tagger | None:
         """A `crfkit.crfsuite.Tagger` that holds this model."""
-        return (model := self._model_if_any()) and self._view("_tagger", lambda: Tagger._of(model))
+        model = self._model_if_any()
+        return None if model is None else self._view("_tagger", lambda: Tagger._of(model))
 
     @property
     def modelfile(self) -> ModelFile:
@@ -303,7 +310,7 @@ class CRF(DeferredBaseEstimator):
         may_use_model = not self._is_clone or self.training_log_ is not None
         if warm_start and may_use_model and (model := self._model_if_any()):
             return model
-        return base and _load(base, "check start_from")
+        return None if base is None else _load(base, "check start_from")
 
     def _model_if_any(self) -> ItemModel | None:
         return self._fitted_model() if self.__sklearn_is_fitted__() else None
@@ -343,14 +350,6 @@ def _load(path: Path, remedy: str) -> ItemModel:
         return files.load(path)
     except OSError as error:
         raise CrfkitError(f"{path}: {error.strerror}; {remedy}") from None
-
-
-def _by_sequence(lattices: Iterable[Lattice], by_token: Callable[[Lattice], list[Any]]) -> NDArray[np.object_]:
-    results = []
-    for lattice in lattices:
-        values = iter(by_token(lattice))
-        results += [list(islice(values, length)) for length in lattice.lengths.tolist()]
-    return np.fromiter(results, object, len(results))
 
 
 inherit_if_imported()

@@ -63,7 +63,7 @@ def read(content: bytes) -> ItemModel:
         states = _weight_table(features[is_state], len(attributes), len(labels))
         # crfkit's transitions have a further row and column, for the ends of a sequence.
         transitions = _weight_table(features[~is_state], len(labels), len(labels), padding=1)
-    except (struct.error, ValueError):
+    except (struct.error, IndexError, ValueError):
         raise CrfkitError("CRFsuite's model is empty, cut short or changed; copy it again, or retrain") from None
     no_edges = Table.empty(len(labels) ** 2)
     no_dense = Table.empty(len(labels))

@@ -54,7 +54,7 @@ def flat_classification_report(
 
 def sequence_accuracy_score(y_true: Sequences, y_pred: Sequences) -> float:
     """The fraction of sequences in which every label is right."""
-    pairs = _aligned(y_true, y_pred)
+    pairs = _paired(y_true, y_pred)
     return sum(gold == predicted for gold, predicted in pairs) / max(len(pairs), 1)
 
 
@@ -90,7 +90,16 @@ def _on_tokens(name: str, y_true: Sequences, y_pred: Sequences, **keywords: Any)
 
 
 def _aligned(y_true: Sequences, y_pred: Sequences) -> list[tuple[list[Any], list[Any]]]:
-    """Each sequence's gold and predicted labels. Once flattened, unequal lengths would shift them without a sign."""
+    """Once flattened, sequences of unequal lengths would be compared out of step without a sign."""
+    pairs = _paired(y_true, y_pred)
+    for number, (gold, predicted) in enumerate(pairs):
+        if len(gold) != len(predicted):
+            raise CrfkitError(f"sequence {number} has {len(gold)} true labels but {len(predicted)} predicted ones")
+    return pairs
+
+
+def _paired(y_true: Sequences, y_pred: Sequences) -> list[tuple[list[Any], list[Any]]]:
+    """Each sequence's gold and predicted labels."""
     all_gold = list(as_sequences(y_true, "y_true"))
     all_predicted = list(as_sequences(y_pred, "y_pred"))
     if len(all_gold) != len(all_predicted):
@@ -100,9 +109,5 @@ def _aligned(y_true: Sequences, y_pred: Sequences) -> list[tuple[list[Any], list
         # Beside a list, a string can only be a label for each character. Two strings are likelier two labels.
         if isinstance(gold, str) and isinstance(predicted, str):
             raise CrfkitError(f"expected a list of labels for each sequence, but got {gold!r:.60}; do not flatten them")
-        gold = as_labels(gold, f"y_true[{number}]")
-        predicted = as_labels(predicted, f"y_pred[{number}]")
-        if len(gold) != len(predicted):
-            raise CrfkitError(f"sequence {number} has {len(gold)} true labels but {len(predicted)} predicted ones")
-        pairs.append((gold, predicted))
+        pairs.append((as_labels(gold, f"y_true[{number}]"), as_labels(predicted, f"y_pred[{number}]")))
     return pairs

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -132,5 +131,5 @@ class ItemModel:
 
 
 def check_position(position: Any, length: int) -> None:
-    if not isinstance(position, int | Integral) or not 0 <= position < length:
+    if not isinstance(position, int | np.integer) or not 0 <= position < length:
         raise CrfkitError(f"there is no position {position!r} in a sequence of {length} items; count from 0")

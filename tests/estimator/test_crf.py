@@ -70,6 +70,7 @@ def test_scikit_learn_tools(crf):
     search = GridSearchCV(CRF(), {"c1": [1e3, 0.01]}, scoring=scorers.sequence_accuracy, cv=2).fit(X, Y)
     assert search.best_params_ == {"c1": 0.01}
     assert [len(labels) for labels in cross_val_predict(CRF(), X, Y, cv=2)] == list(map(len, Y))
+    assert cross_val_predict(CRF(), X[:1] * 4, Y[:1] * 4, cv=2).tolist() == Y[:1] * 4
     assert make_pipeline(FunctionTransformer(featurise), CRF()).fit(TOKENS, Y).score(TOKENS, Y) == 1
 
 

@@ -174,6 +174,15 @@ def test_equal_lengths_keep_the_shape(crf):
     for result in (crf.predict(same), crf.predict_marginals(same)):
         assert result.shape == (2,) and isinstance(result[0], list)
     assert metrics.sequence_accuracy_score([Y[0], Y[0]], crf.predict(same)) == 0.5
+    assert metrics.sequence_accuracy_score([Y[0], Y[1]], crf.predict(same)) == 0.5
+
+
+def test_equal_lengths_compare_label_by_label_as_in_the_peer(crf):
+    predicted = crf.predict([X[0], X[2]])
+    assert (predicted == [Y[0], ["C", "A", "A"]]).tolist() == [[True] * 3, [True, True, False]]
+    assert (crf.predict(X[:1]) == Y[0]).all() and not (predicted != np.array([Y[0], Y[2]])).any()
+    assert (predicted == crf.predict([X[0], X[0]])).tolist() == [True, False]
+    assert type(pickle.loads(pickle.dumps(predicted))) is np.ndarray
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
