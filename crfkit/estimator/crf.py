@@ -12,6 +12,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from crfkit.data.explanation import Explanation
 from crfkit.errors import CrfkitError, CrfkitWarning
 from crfkit.estimator import crfsuite_file, files
 from crfkit.estimator.deferred_base import (
@@ -205,6 +206,14 @@ class CRF(DeferredBaseEstimator):
         The confidence is the probability that those tokens have those labels, and that the span ends there.
         """
         return self._fitted_model().spans(self._lattice(xseq, forced))
+
+    def explain_single(self, xseq: Any, positions: Iterable[int] | None = None) -> list[Explanation]:
+        """Why each token, or each of those at `positions`, got its label and not the runner-up.
+
+        The reasons are the token's attributes and its neighbours' labels. `token` is empty, since items name none.
+        """
+        model = self._fitted_model()
+        return model.explain(model.encode(xseq), positions)
 
     def score(self, X: Iterable[Any], y: Iterable[Any], sample_weight: ArrayLike | None = None) -> float:
         """The fraction of the labelled tokens that get their label, or one of their set. Weights are by sequence."""

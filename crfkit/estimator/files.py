@@ -100,8 +100,8 @@ def save(content: bytes, path: Path) -> None:
 @contextmanager
 def _writing(path: Path) -> Iterator[None]:
     try:
-        if path.exists() and not path.is_file():
-            raise CrfkitError(f"{path} is {'a folder' if path.is_dir() else 'a device or a pipe'}; name a file")
+        if path.is_dir():
+            raise CrfkitError(f"{path} is a folder; name a file")
         yield
     except OSError as error:
         raise CrfkitError(f"{path}: cannot save here ({error.strerror}); choose another file") from None

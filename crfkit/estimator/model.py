@@ -1,7 +1,7 @@
 """What the estimator has learned, and all that it can say with it."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -9,13 +9,15 @@ from numpy.typing import NDArray
 
 from crfkit.data.batching import group_by_size
 from crfkit.data.candidates import Candidates
+from crfkit.data.explanation import Explanation, explain_token
 from crfkit.data.labels import LabelSet
 from crfkit.data.schemes import detect_scheme, find_chunks, join_label
 from crfkit.errors import CrfkitError, unknown
 from crfkit.estimator.sequences import as_items, as_sequences
-from crfkit.features.encoded import Encoded
+from crfkit.features.encoded import Encoded, FeatureRows
 from crfkit.features.items import ItemIndex
 from crfkit.lattice import Lattice
+from crfkit.limits import MAX_EXPLAINED_TOKENS
 from crfkit.sparse.parts import Parts
 from crfkit.sparse.scorer import Scorer
 from crfkit.sparse.table import Table
@@ -100,6 +102,43 @@ class ItemModel:
         inner = [self.labels.ids.get(join_label("I", name), -1) if scheme == "BIO" else -1 for name in types]
         probabilities = np.minimum(lattice.segment_probabilities(path, starts, ends, inner), 1)
         return list(zip(starts, ends, types, probabilities.tolist(), strict=True))
+
+    def explain(self, encoded: Encoded, positions: Iterable[int] | None) -> list[Explanation]:
+        length = int(encoded.lengths[0])
+        if not isinstance(positions, Iterable | None):
+            raise CrfkitError(f"positions is a list of token positions, as in [0, 2], but got {positions!r:.60}")
+        wanted = list(range(length) if positions is None else positions)
+        if len(wanted) > MAX_EXPLAINED_TOKENS:
+            raise CrfkitError(f"{len(wanted):,} tokens are past the limit of {MAX_EXPLAINED_TOKENS:,}; choose some")
+        for position in wanted:
+            check_position(position, length)
+        lattice = self.lattice(encoded)
+        labels = self.tag(encoded)
+        marginals = self.marginals(lattice)
+
+        def best_path_with(label: str, position: int) -> NDArray[np.int32]:
+            return self.lattice(encoded, {position: label}).best_path()
+
+        def log_probability(path: NDArray[np.int32]) -> float:
+            return float(lattice.path_log_probability(path)[0])
+
+        evidence = partial(self._evidence, encoded.states)
+        # Items name no token.
+        return [
+            explain_token(
+                position, "", labels[position], marginals[position], best_path_with, log_probability, evidence
+            )
+            for position in sorted(set(map(int, wanted)))
+        ]
+
+    def _evidence(self, rows: FeatureRows, position: int) -> dict[str, NDArray[np.floating]]:
+        """What each attribute of one token adds to the score of each label."""
+        terms: dict[str, NDArray[np.floating]] = {}
+        for entry in range(*rows.bounds[position : position + 2]):
+            name = self.attributes[rows.ids[entry]]
+            value = 1 if rows.values is None else rows.values[entry]
+            terms[name] = terms.get(name, 0) + value * self.weights.states.row(rows.ids[entry])
+        return terms
 
     def _candidates(self, forced: Forced | None, length: int) -> Candidates | None:
         if forced is not None and not isinstance(forced, Mapping):

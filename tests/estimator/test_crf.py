@@ -239,6 +239,21 @@ def test_n_best_forcing_and_spans_agree_with_enumeration(crf):
         assert probability == pytest.approx(sum(agreeing), rel=1e-4)
 
 
+def test_an_explanation_adds_up_to_the_odds_of_two_labellings(crf):
+    xseq = items(["Mary", "Lee", "York"])
+    xseq[1]["title"] = 0.5
+    explanations = crf.explain_single(xseq)
+    assert [why.label for why in explanations] == crf.predict_single(xseq)
+    why = explanations[1]
+    assert crf.explain_single(xseq, np.array([1])) == [why]
+    ranked = crf.predict_n_best_single(xseq, len(crf.classes_) ** 3)
+    winner, loser = (next(p for path, p in ranked if path[1] == label) for label in (why.label, why.runner_up))
+    assert sum(dict(why.reasons).values()) == pytest.approx(why.margin) == pytest.approx(np.log(winner / loser), 1e-4)
+    for_label, for_runner_up = (crf.state_features_.get(("title", label), 0) for label in (why.label, why.runner_up))
+    assert dict(why.reasons)["title"] == pytest.approx(0.5 * (for_label - for_runner_up), 1e-4)
+    assert crf.explain_single([]) == []
+
+
 def test_threads_share_one_model(crf):
     def ask(xseq):
         return crf.tagger_.probability(crf.tagger_.tag(xseq)), crf.predict_marginals_single(xseq)
