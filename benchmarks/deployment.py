@@ -1,9 +1,9 @@
-"""What each way to serve a model costs: start-up time, memory and size. Also tagging and training beside python-crfsuite.
+"""What each way to serve a model costs in start-up time, memory and size; and speed beside python-crfsuite.
 
-python benchmarks/deployment.py FOLDER [startup tagging training] [--slim PYTHON] [--baseline PYTHON]
+python benchmarks/deployment.py FOLDER [startup tagging training] [--slim PYTHON] [--baseline PYTHON] [--corpus XML]
 
-The models are made in FOLDER on the first run, and kept. Their data is made-up addresses, labelled by usaddress's model.
-Memory is read from /proc, so `startup` needs Linux.
+The models are made in FOLDER on the first run, and kept. Without a corpus, the data is made-up addresses with the
+labels of usaddress's model. Memory is read from /proc, so `startup` needs Linux.
 """
 
 import argparse
@@ -17,13 +17,14 @@ from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
+from xml.etree import ElementTree
 
 import pycrfsuite
 import usaddress
 from packaging.requirements import Requirement
 
 ADDRESS = "1420 N. Orchard Lane Apt 3B, Dayton, OH 45402"
-TAGGING_ROUNDS = 9
+TAGGING_ROUNDS = 5
 PRINT_PEAK_MEMORY = "print(next(line for line in open('/proc/self/status') if 'VmHWM' in line).split()[1])"
 
 
@@ -72,7 +73,9 @@ def made_up_addresses(count):
         return rng.choice(choices)
 
     for _ in range(count):
-        street = f"{rng.randint(1, 9999)} {one_of('', '', 'N.', 'South')} {name()} {one_of('St', 'Avenue', 'Rd.', 'Way')}"
+        street = (
+            f"{rng.randint(1, 9999)} {one_of('', '', 'N.', 'South')} {name()} {one_of('St', 'Avenue', 'Rd.', 'Way')}"
+        )
         unit = one_of("", "", f" Apt {rng.randint(1, 40)}", f" Suite {rng.randint(100, 900)}")
         start = one_of(street + unit, street + unit, f"PO Box {rng.randint(1, 999)}")
         yield f"{start}, {name()}, {one_of('OH', 'Texas', 'CA', 'N.Y.')} {rng.randint(10000, 99999)}"
@@ -81,6 +84,16 @@ def made_up_addresses(count):
 def labelled_addresses(count):
     """For each address, its tokens and their labels."""
     return [tuple(map(list, zip(*usaddress.parse(address), strict=True))) for address in made_up_addresses(count)]
+
+
+def timed_addresses(arguments):
+    """The feature dicts and labels of each address."""
+    if arguments.corpus:
+        records = ElementTree.parse(arguments.corpus).getroot()
+        addresses = [([token.text for token in record], [token.tag for token in record]) for record in records]
+    else:
+        addresses = labelled_addresses(1500)
+    return [(usaddress.tokens2features(tokens), labels) for tokens, labels in addresses]
 
 
 def make_model(path):
@@ -148,7 +161,9 @@ def installed_files(names):
         distribution = metadata.distribution(requirement.name)
         yield from (Path(file.locate()) for file in distribution.files or ())
         for needed in map(Requirement, distribution.requires or ()):
-            if not needed.marker or any(needed.marker.evaluate({"extra": extra}) for extra in ("", *requirement.extras)):
+            if not needed.marker or any(
+                needed.marker.evaluate({"extra": extra}) for extra in ("", *requirement.extras)
+            ):
                 waiting.append(needed)
     if "crfkit" in names:  # an editable install lists none of its code
         for package in ("crfkit", "crfkit_generic", "crfkit_lexicons", "crfkit_ru", "crfkit_zh"):
@@ -182,7 +197,9 @@ def startup(arguments):
         if not (path := arguments.folder / way.model).exists():
             make_model(path)
         seconds, memory = min(start_once(python, way, arguments.folder) for _ in range(arguments.runs))
-        print(f"| {name} | {seconds:.2f} | {memory:.0f} | {megabytes(files):,.0f} | {megabytes([path]):.2f} |", flush=True)
+        print(
+            f"| {name} | {seconds:.2f} | {memory:.0f} | {megabytes(files):,.0f} | {megabytes([path]):.2f} |", flush=True
+        )
 
 
 def cpu_seconds(work, *arguments):
@@ -196,7 +213,7 @@ def tagging(arguments):
     from crfkit import crfsuite
     from crfkit.estimator import CRF
 
-    xseqs = [usaddress.tokens2features(usaddress.tokenize(address)) for address in made_up_addresses(1000)]
+    xseqs = [xseq for xseq, _ in timed_addresses(arguments)]
     theirs, ours, crf = pycrfsuite.Tagger(), crfsuite.Tagger(), CRF(model_filename=usaddress.MODEL_PATH)
     theirs.open(usaddress.MODEL_PATH)
     ours.open(usaddress.MODEL_PATH)
@@ -226,7 +243,7 @@ def training(arguments):
         trainer.train(str(arguments.folder / "trained.crfsuite"))
 
     trainers = {}
-    examples = [(usaddress.tokens2features(tokens), labels) for tokens, labels in labelled_addresses(500)]
+    examples = timed_addresses(arguments)
     train(crfsuite, examples[:10])  # loads the kernels
     times = {module: cpu_seconds(train, module, examples) for module in (pycrfsuite, crfsuite)}
     print("| Trainer | Seconds | Ratio | Iterations | Objective |\n|---|---|---|---|---|")
@@ -242,9 +259,12 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
     parser.add_argument("--runs", type=int, default=3, help="of each start-up; the quickest counts")
-    parser.add_argument("--only", nargs="+", metavar="WORD", help="start only the ways that have one of these in their name")
+    parser.add_argument(
+        "--only", nargs="+", metavar="WORD", help="start only the ways that have one of these in their name"
+    )
     parser.add_argument("--slim", metavar="PYTHON", help="the interpreter of an environment with only crfkit-slim")
     parser.add_argument("--baseline", metavar="PYTHON", help="that of another release of crfkit, to compare with")
+    parser.add_argument("--corpus", metavar="XML", help="labelled addresses, such as usaddress's training/labeled.xml")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     for name in arguments.parts:

@@ -1,4 +1,4 @@
-"""What `CRF.fit` does between its checks and its save."""
+"""`CRF.fit` without its files: check the parameters, read the data, train, and keep the log."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +11,7 @@ from crfkit.estimator.custom_trainer import train_with_class
 from crfkit.estimator.log import TrainingLog
 from crfkit.estimator.model import ItemModel
 from crfkit.estimator.reading import read_training_data
-from crfkit.estimator.training import TrainingRun, train_with_log
+from crfkit.estimator.training import TrainingRun
 from crfkit.model import Run
 from crfkit.sparse.recipe import Recipe
 
@@ -40,6 +40,11 @@ class FitSettings:
             trainer_class=crf.trainer_cls,
         )
 
+    def trainer_arguments(self) -> dict[str, Any]:
+        """What sklearn-crfsuite calls `trainer_cls` with."""
+        params = {parameters.crfsuite_name(name): value for name, value in self.given.items()}
+        return {"algorithm": self.recipe.algorithm, "params": params, "verbose": self.verbose}
+
 
 def fit(
     settings: FitSettings,
@@ -49,20 +54,34 @@ def fit(
     dev: tuple[Any, Any] | None,
     start: ItemModel | None,
 ) -> tuple[ItemModel, TrainingLog]:
-    if settings.trainer_class is None:
-        # The data gets no name here, so that the run can free it.
-        training = TrainingRun(
-            read_training_data(xseqs, yseqs, weights, dev, start), settings.recipe, settings.run, start
-        )
-        return train_with_log(training, settings.verbose)
-    if settings.warm_start or start is not None or weights is not None or settings.run != Run():
-        raise CrfkitError(
-            "trainer_cls takes only CRFsuite's parameters; "
-            "leave it out, or leave out warm_start, start_from, sample_weight, n_jobs and random_state"
-        )
-    arguments = {
-        "algorithm": settings.recipe.algorithm,
-        "params": {parameters.crfsuite_name(name): value for name, value in settings.given.items()},
-        "verbose": settings.verbose,
-    }
-    return train_with_class(settings.trainer_class, arguments, xseqs, yseqs, dev)
+    if settings.trainer_class is not None:
+        if settings.warm_start or start is not None or weights is not None or settings.run != Run():
+            raise CrfkitError(
+                "trainer_cls takes only CRFsuite's parameters; "
+                "leave it out, or leave out warm_start, start_from, sample_weight, n_jobs and random_state"
+            )
+        return train_with_class(settings.trainer_class, settings.trainer_arguments(), xseqs, yseqs, dev)
+    # The data gets no name here, so that the run can free it.
+    training = TrainingRun(read_training_data(xseqs, yseqs, weights, dev, start), settings.recipe, settings.run, start)
+    log = TrainingLog(training.weight_count)
+
+    def say(line: str) -> None:
+        log.log.append(f"{line}\n")
+        if settings.verbose:
+            print(line, flush=True)
+
+    say(
+        f"{training.algorithm}: {training.sequence_count:,} sequences, {training.item_count:,} items, "
+        f"{len(training.labels):,} labels, {training.weight_count:,} weights"
+    )
+    for iteration in training.iterations():
+        log.iterations.append(iteration)
+        say(_summary(iteration))
+    return training.finish(), log
+
+
+def _summary(iteration: dict[str, Any]) -> str:
+    line = "Iteration {num:<4} {time:6.2f} s  loss {loss:<12.2f} weights {active_features:<9,}".format(**iteration)
+    if "avg_f1" in iteration:
+        line += " dev accuracy {item_accuracy_float:.4f}  mean F1 {avg_f1:.4f}".format(**iteration)
+    return line.rstrip()

@@ -10,7 +10,6 @@ import numpy as np
 from crfkit.data.labels import LabelSet
 from crfkit.errors import CrfkitError, CrfkitWarning
 from crfkit.estimator.dev_scores import score_dev
-from crfkit.estimator.log import TrainingLog
 from crfkit.estimator.model import ItemModel
 from crfkit.estimator.reading import TrainingData
 from crfkit.features.items import ItemIndex
@@ -76,29 +75,3 @@ class TrainingRun:
             return figures
         scorer = Scorer(problem.labels, problem.parts, problem.counts.with_vector(vector), problem.layout)
         return figures | score_dev(scorer, self._dev, self._dev_label_names)
-
-
-def train_with_log(training: TrainingRun, verbose: bool) -> tuple[ItemModel, TrainingLog]:
-    """Train as the estimator does, with one line for each iteration."""
-    log = TrainingLog(training.weight_count)
-
-    def say(line: str) -> None:
-        log.log.append(f"{line}\n")
-        if verbose:
-            print(line, flush=True)
-
-    say(
-        f"{training.algorithm}: {training.sequence_count:,} sequences, {training.item_count:,} items, "
-        f"{len(training.labels):,} labels, {training.weight_count:,} weights"
-    )
-    for iteration in training.iterations():
-        log.iterations.append(iteration)
-        say(_summary(iteration))
-    return training.finish(), log
-
-
-def _summary(iteration: dict[str, Any]) -> str:
-    line = "Iteration {num:<4} {time:6.2f} s  loss {loss:<12.2f} weights {active_features:<9,}".format(**iteration)
-    if "avg_f1" in iteration:
-        line += " dev accuracy {item_accuracy_float:.4f}  mean F1 {avg_f1:.4f}".format(**iteration)
-    return line.rstrip()

@@ -196,8 +196,9 @@ def test_one_label_or_no_attribute(algorithm):
 
 @pytest.mark.parametrize("parameters", [{"c1": 1e3}, {"min_freq": 1e3}])
 def test_a_model_without_weights_is_reported(parameters):
-    with pytest.warns(CrfkitWarning, match="no weights"):
+    with pytest.warns(CrfkitWarning, match="no weights") as caught:
         CRF(**parameters).fit(X, Y)
+    assert caught[0].filename == __file__
 
 
 def test_a_dev_label_does_not_join_the_classes():
