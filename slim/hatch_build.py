@@ -23,6 +23,7 @@ class SlimMetadata(MetadataHookInterface):
         root = find_project(self.root)
         project = tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8"))["project"]
         metadata.update({key: project[key] for key in metadata["dynamic"] if key in project})
+        metadata["dynamic"][:] = [key for key in metadata["dynamic"] if key in project]
         metadata["readme"] = {"text": (root / "README.md").read_text(encoding="utf-8"), "content-type": "text/markdown"}
 
         extras = {
