@@ -1,5 +1,7 @@
 """Flags that the commands which open a model have in common, and checks that no flag is given in vain."""
 
+from collections.abc import Collection
+
 import click
 
 from crfkit.cli.options import AsSource
@@ -19,7 +21,7 @@ def reading_flags(as_source: AsSource) -> list[str]:
     return ["--input-format" if name == "format" else f"--{name.replace('_', '-')}" for name in names]
 
 
-def refuse_reading_flags(as_source: AsSource) -> None:
+def refuse_reading_flags(as_source: AsSource, but: Collection[str] = ()) -> None:
     """For a run that reads none of the user's files."""
-    if flags := reading_flags(as_source):
+    if flags := [flag for flag in reading_flags(as_source) if flag not in but]:
         raise CrfkitError(f"{flags[0]} says how to read your files, but none is given; leave it out, or give a file")

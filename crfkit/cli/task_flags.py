@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 _PREFIX = "setting_"  # keeps the names of a task's flags apart from the command's
 _TASK_FLAGS = "crfkit.task_flags"  # their key in the context's `meta`
+# A task may have a setting with one of these names, and the flag is then the task's.
+_YIELDING_OPTIONS = {"search", "teacher", "unlabelled"}
 
 
 class TaskCommand(click.Command):
@@ -45,20 +47,24 @@ class TaskCommand(click.Command):
         return rest
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
-        return [*super().get_params(ctx), *ctx.meta.get(_TASK_FLAGS, ())]
+        return [*self._command_params(ctx), *ctx.meta.get(_TASK_FLAGS, ())]
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        sections = {"Options": super().get_params(ctx), "Settings of the task": ctx.meta.get(_TASK_FLAGS, ())}
+        sections = {"Options": self._command_params(ctx), "Settings of the task": ctx.meta.get(_TASK_FLAGS, ())}
         for title, params in sections.items():
             if records := [record for param in params if (record := param.get_help_record(ctx))]:
                 with formatter.section(title):
                     formatter.write_dl(records)
 
+    def _command_params(self, ctx: click.Context) -> list[click.Parameter]:
+        taken = {flag.opts[0] for flag in ctx.meta.get(_TASK_FLAGS, ())}
+        return [param for param in super().get_params(ctx) if param.opts[0] not in taken]
+
     def _options_by_key(self) -> dict[str, click.Parameter]:
         return {param.opts[0].removeprefix("--").replace("-", "_"): param for param in self.params}
 
     def _refuse_clashes(self, task_class: "type[Task]") -> None:
-        if clashes := declarations(task_class).keys() & {*self._options_by_key(), "help"}:
+        if clashes := declarations(task_class).keys() & {*self._options_by_key(), "help"} - _YIELDING_OPTIONS:
             raise CrfkitError(f"{task_class.name}: the setting {min(clashes)!r} has a flag's name; rename it")
 
     def _split_config(

@@ -2,25 +2,26 @@
 
 import time
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from crfkit.cli.display import say, show_scores, show_table, training_progress
+from crfkit.cli.search_grid import Grid
 from crfkit.cli.splits import load_dataset, load_starter, read_files
 from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitWarning
 from crfkit.formats.source import Source
 from crfkit.pipeline import validation
+from crfkit.pipeline.search import Trial, search
 from crfkit.pipeline.tagger import Tagger
 from crfkit.pipeline.training import is_leader
 from crfkit.plugin.task import Task
 from crfkit.storage import folder as storage
 
-# It lies inside the model's folder, which may be the only place that can be written, as a mounted volume is.
-CHECKPOINT = "training.checkpoint"
 MAX_TABLE_ROWS = 20
+SEARCH_FOLDS = 5  # when there is neither dev data nor --cv
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,23 @@ class TrainingRun:
         with_dev = f", with {len(self.data.dev):,} as dev" if self.data.dev else ""
         say(f"Training {self.task.name} on {len(self.data.train):,} sentences{with_dev}")
 
+    def search(self, grid: Grid, folds: int | None) -> None:
+        """Change the task's settings to the best that are found, on dev unless a number of folds is given."""
+
+        def report(trial: Trial) -> None:
+            say(f"{_as_flags(trial.settings)}  {trial.score:.2%}")
+
+        dev = [] if folds else self.data.dev
+        folds = folds or SEARCH_FOLDS
+        method = "on dev" if dev else f"by {folds}-fold cross-validation"
+        say(f"Searching {', '.join(grid)} {method}")
+        result = search(self.task, self.data.train, grid, dev=dev, folds=folds, on_trial=report, **self.options)
+        ranked = sorted(result.trials, key=lambda trial: (trial is not result.best, -trial.score))
+        rows = [[*map(_as_typed, trial.settings.values()), f"{trial.score:.2%}"] for trial in ranked]
+        show_table(f"Search {method}", [*grid, "score"], rows, right_from=0)
+        say(f"Training with {_as_flags(result.best.settings)}; as the best of several, its score is a little high")
+        self.task = result.task
+
     def cross_validate(self, folds: int) -> None:
         with training_progress() as progress:
             scores = validation.cross_validate(
@@ -91,7 +109,7 @@ class TrainingRun:
             )
 
     def train_and_save(self, folder: Path, resume: bool) -> Tagger:
-        checkpoint = folder / CHECKPOINT
+        checkpoint = folder / storage.CHECKPOINT  # inside, as the folder's parent may be read-only
         if (checkpoint / storage.MANIFEST).exists() and not resume:
             say(f"Starting afresh, though {folder} holds an unfinished run. --resume would continue that.")
         started = time.monotonic()
@@ -121,3 +139,15 @@ class TrainingRun:
             row = [f"{len(tagger.labels):,}", str(len(tagger.history)), loss]
             show_table("Training", ["labels", "epochs", "loss"], [row], right_from=0)
             say("For a score on data that the model has not seen, add --dev FILE, --hold-out 0.1 or --cv 5.")
+
+
+def _as_typed(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _as_flags(settings: Mapping[str, Any]) -> str:
+    flags = []
+    for key, value in settings.items():
+        name = key.replace("_", "-")
+        flags.append(f"--{'' if value else 'no-'}{name}" if isinstance(value, bool) else f"--{name} {_as_typed(value)}")
+    return " ".join(flags)

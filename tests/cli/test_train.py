@@ -73,6 +73,47 @@ def test_later_presets_go_on_top_of_earlier_ones(monkeypatch):
     assert [recorded()["task"]["settings"][name] for name in ("reach", "c2")] == [3, 5]
 
 
+@pytest.mark.parametrize(("flags", "method"), [(("--dev", "train.tsv"), "on dev"), (("--cv", "2"), "by 2-fold")])
+def test_search_saves_a_model_with_the_best_settings(flags, method):
+    result = run(*TRAIN, "--c1", "1000", "--search", "c1=500,0.01", "--search", "all-possible-states", *flags)
+    assert method in result.stdout and "Training with --c1 0.01 --" in result.stderr
+    assert recorded()["task"]["settings"]["c1"] == 0.01
+
+
+def test_a_teacher_labels_the_unlabelled_text():
+    run(*TRAIN, "--output", "teacher")
+    write_columns(Path("few.tsv"), NAMES[:2])
+    Path("text.txt").write_text("Wei flew to Rio De Janeiro.\nMary Ann Lee lives in Oslo.\n", encoding="utf-16")
+    Path("few.tsv").write_text(Path("few.tsv").read_text(), encoding="utf-16")
+    reading = "--encoding", "utf-16", "--columns", "token,label"
+    run(
+        "train",
+        "--task",
+        NAMES_TASK,
+        "--train",
+        "few.tsv",
+        "--teacher",
+        "teacher",
+        "--unlabelled",
+        "text.txt",
+        *reading,
+    )
+    assert recorded()["training"]["sentences"] == 4
+
+
+def test_a_tasks_setting_may_be_named_unlabelled():
+    Path("counts.py").write_text(
+        "from crfkit import setting\nfrom toy import Names\n"
+        "class Counts(Names):\n    unlabelled: tuple[str, ...] = setting((), 'Text to count words in.')\n"
+    )
+    Path("text.txt").write_text("Wei flew to Rome.\n")
+    command = "train", "--task", "counts.py:Counts", "--train", "train.tsv", "--unlabelled", "text.txt"
+    run(*command, "--output", "teacher")
+    assert recorded("teacher")["task"]["settings"]["unlabelled"] == ["text.txt"]
+    run(*command, "--teacher", "teacher")
+    assert (recorded()["task"]["settings"]["unlabelled"], recorded()["training"]["sentences"]) == ([], len(NAMES) + 1)
+
+
 def test_hold_out():
     assert "18 sentences, with 6 as dev" in run(*TRAIN, "--hold-out", "0.25").stderr
 
@@ -140,6 +181,10 @@ FAULTY_FILES = {
         ((*TRAIN, "--hold-out", "0.1", "--dev", "train.tsv"), "leave one out"),
         (("train", "--task", f"{NAMES_TASK}WithStarter", "--encoding", "gbk"), "--encoding"),
         ((*TRAIN, "--patience", "2"), "no dev data"),
+        ((*TRAIN, "--teacher", "ru_time"), "go together"),
+        ((*TRAIN, "--unlabelled", "train.tsv"), "go together"),
+        ((*TRAIN, "--search", "c1,c3"), "--search: unknown setting 'c3'"),
+        ((*TRAIN, "--search", "c1=0,c2=1"), "--search c1: 'c2=1' is not a valid float"),
         (("trian",), "unknown command 'trian'; choose from: tasks, train"),
     ],
 )
