@@ -37,7 +37,7 @@ class Retokenizer:
     def learn(cls, sentences: Sequence[Sentence], split: Split, separator: str) -> "Retokenizer":
         """What has to change for `split` to give these sentences' tokens."""
         counts = Counter(token for sentence in sentences for token in sentence.tokens)
-        pieces = {token: _tokens(split(token)) for token in counts if len(token) > 1}
+        pieces = {token: _tokens(split(token)) for token in counts if len(token) > 1 and " " not in token}
         cut_tokens = {token: parts for token, parts in pieces.items() if len(parts) > 1}
         signs_attach, exceptions = _attached_signs(sentences, counts, cut_tokens)
         rules = cls(
@@ -69,18 +69,25 @@ class Retokenizer:
         """Cut again the sentences that `split` made of one text."""
         if self == _UNCHANGED or not sentences or (text := sentences[0].text) is None:
             return sentences
-        offsets = [pair for sentence in sentences for pair in sentence.offsets or ()]
-        offsets = [pair for joined in self._joined(text, offsets) for pair in self._cut(text, *joined)]
+        offsets: Offsets = []
+        for pieces in _touching_runs(sentences):
+            if len(pieces) == 1 and not self.by_character and text[slice(*pieces[0])].isalnum():  # most words
+                offsets += pieces
+            else:
+                offsets += [pair for joined in self._joined(text, pieces) for pair in self._cut(text, *joined)]
         tokens = [text[start:end] for start, end in offsets]
         sentence_starts = {sentence.offsets[0][0] for sentence in sentences if sentence.offsets}
 
+        has_lines = "\n" in text
+
         def starts_sentence(position: int) -> bool:
             start = offsets[position][0]
-            if "\n" in text[offsets[position - 1][1] : start]:
+            if has_lines and "\n" in text[offsets[position - 1][1] : start]:
                 return True
             return self.splits_sentences and start in sentence_starts and tokens[position - 1] not in self.whole_tokens
 
-        cuts = [0, *filter(starts_sentence, range(1, len(tokens))), len(tokens)]
+        is_one_sentence = len(sentences) == 1 and not has_lines
+        cuts = [0, *(() if is_one_sentence else filter(starts_sentence, range(1, len(tokens)))), len(tokens)]
         return [Sentence(tokens[first:end], text=text, offsets=offsets[first:end]) for first, end in pairwise(cuts)]
 
     def _joined(self, text: str, offsets: Offsets) -> Iterator[tuple[int, int]]:
@@ -101,8 +108,6 @@ class Retokenizer:
         return first
 
     def _sticks(self, text: str, left: tuple[int, int], right: tuple[int, int]) -> bool:
-        if left[1] != right[0]:
-            return False
         signs = list(filter(_is_sign, (text[slice(*left)], text[slice(*right)])))
         return bool(signs) and all((sign in self.exceptions) != self.signs_attach for sign in signs)
 
@@ -111,7 +116,7 @@ class Retokenizer:
         if self.by_character:
             return pairwise(range(start, end + 1))
         cuts = {start, end}
-        if token not in self.whole_tokens and token.lower() not in self.clitics:
+        if len(token) > 1 and token not in self.whole_tokens and token.lower() not in self.clitics:
             clitic = _CLITIC.search(token[-3:])
             stem_end = end - len(clitic[0]) if clitic and clitic[0].lower() in self.clitics else end
             cuts.add(stem_end)
@@ -122,6 +127,18 @@ class Retokenizer:
 
 
 _UNCHANGED = Retokenizer()
+
+
+def _touching_runs(sentences: Iterable[Sentence]) -> Iterator[Offsets]:
+    """The tokens, in groups that have no space between them."""
+    run: Offsets = []
+    for sentence in sentences:
+        for pair in sentence.offsets or ():
+            if run and run[-1][1] != pair[0]:
+                yield run
+                run = []
+            run.append(pair)
+    yield run
 
 
 def _tokens(sentences: Iterable[Sentence]) -> list[str]:

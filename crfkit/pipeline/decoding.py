@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crfkit.data.schemes import OPENING, OUTSIDE, Chunk, join_label, split_label
+from crfkit.data.schemes import OPENING, OUTSIDE, join_label, split_label
 from crfkit.data.sentence import Span, text_and_offsets
 from crfkit.data.tagged import Tagged, as_tagged
 from crfkit.lattice import Lattice
@@ -18,12 +18,8 @@ from crfkit.plugin.task import Task
 
 T = TypeVar("T")
 Path = NDArray[np.int32]  # (tokens,): the states of all the sentences of a lattice
-
-
-class ScoredChunk(NamedTuple):
-    chunk: Chunk
-    probability: float  # under the model
-    confidence: float  # the same, calibrated
+# A span in token positions: its start, end and type, its probability under the model, and the same calibrated.
+ScoredChunk = tuple[int, int, str, float, float]
 
 
 class Decoder:
@@ -110,8 +106,8 @@ class Decoder:
         sentence_starts = (sentence_ends - lattice.lengths)[sentences]
         chunks: list[list[ScoredChunk]] = [[] for _ in sentence_ends]
         table = (sentences, starts - sentence_starts, ends - sentence_starts, first_states, probabilities, confidences)
-        for sentence, start, end, state, *scores in zip(*(column.tolist() for column in table), strict=True):
-            chunks[sentence].append(ScoredChunk(Chunk(start, end, self._span_types[state]), *scores))
+        for sentence, start, end, state, probability, confidence in zip(*map(np.ndarray.tolist, table), strict=True):
+            chunks[sentence].append((start, end, self._span_types[state], probability, confidence))
         return chunks
 
     def _token_confidences(self, lattice: Lattice, path: Path) -> NDArray[np.floating]:
@@ -123,12 +119,12 @@ class Decoder:
 
 
 def _span(text: str, offsets: Sequence[tuple[int, int]], scored: ScoredChunk, forced: Sequence[object] | None) -> Span:
-    first, last_end, span_type = scored.chunk
+    first, last_end, span_type, probability, confidence = scored
     start = offsets[first][0]
     end = offsets[last_end - 1][1]
     # Calibration measures the model's mistakes, and a span that the user forced is none of them.
     is_forced = forced and all(isinstance(label, str) for label in forced[first:last_end])
-    return Span(start, end, span_type, text[start:end], scored.probability if is_forced else scored.confidence)
+    return Span(start, end, span_type, text[start:end], probability if is_forced else confidence)
 
 
 def _by_sentence(values: list[T], lattice: Lattice) -> Iterator[list[T]]:

@@ -90,8 +90,8 @@ class Pipeline:
             predicted = self.decoder.chunks(lattice, self.decoder.path(lattice, queries))
             for query, chunks in zip(queries, predicted, strict=True):
                 gold_chunks = set(find_chunks(exact_labels(query.sentence) or ()))
-                probabilities += [scored.probability for scored in chunks]
-                is_right += [scored.chunk in gold_chunks for scored in chunks]
+                probabilities += [probability for _, _, _, probability, _ in chunks]
+                is_right += [chunk[:3] in gold_chunks for chunk in chunks]
         calibration = Calibration.fit(probabilities, is_right)
         return replace(self, calibration=calibration) if calibration else self
 
