@@ -1,9 +1,9 @@
-"""Token accuracy, and span scores as conlleval counts them."""
+"""Token accuracy, and span scores as conlleval and seqeval count them."""
 
 from collections import Counter
 from collections.abc import Sequence
 
-from crfkit.data.schemes import find_chunks, spell_chunks
+from crfkit.data.schemes import find_chunks
 from crfkit.data.scores import Scores, Table
 from crfkit.data.sentence import Sentence, exact_labels
 from crfkit.errors import CrfkitError
@@ -45,30 +45,22 @@ def precision_recall_f1(right: int, found: int, expected: int) -> tuple[float, f
 
 
 def _score_spans(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> Scores | None:
-    from seqeval.metrics import classification_report
-
     known = [(truth, guess) for truth, guess in zip(gold, predicted, strict=True) if exact_labels(truth)]
     if not known:
         return None
-    types: dict[str, int] = {}
-    truths, guesses = ([_numbered_bio(sentence, types) for sentence in side] for side in zip(*known, strict=True))
-    if not types:
-        return Scores({"precision": 0.0, "recall": 0.0, "f1": 0.0}, "f1")
-    report = classification_report(truths, guesses, output_dict=True, zero_division=0)
-
-    def figures(key: str) -> list[float]:
-        return [float(report[key][name]) for name in ("precision", "recall", "f1-score")]
-
+    expected = Counter[str]()
+    found = Counter[str]()
+    right = Counter[str]()
+    for truth, guess in known:
+        gold_chunks = set(find_chunks(exact_labels(truth) or ()))
+        predicted_chunks = set(find_chunks(exact_labels(guess) or ()))
+        expected.update(chunk.type for chunk in gold_chunks)
+        found.update(chunk.type for chunk in predicted_chunks)
+        right.update(chunk.type for chunk in gold_chunks & predicted_chunks)
     rows: list[list[str | int | float]] = [
-        [name or "span", *figures(str(number)), int(report[str(number)]["support"])]
-        for name, number in sorted(types.items())
+        [name or "span", *precision_recall_f1(right[name], found[name], expected[name]), expected[name]]
+        for name in sorted(expected | found)
     ]
-    overall = dict(zip(("precision", "recall", "f1"), figures("micro avg"), strict=True))
-    return Scores(overall, "f1", [Table("By span type", HEADER, rows)])
-
-
-def _numbered_bio(sentence: Sentence, types: dict[str, int]) -> list[str]:
-    """seqeval misreads M-, L- and U-, and types that are empty or named as its averages, so it gets BIO and numbers."""
-    chunks = find_chunks(exact_labels(sentence) or ())
-    numbered = [chunk._replace(type=str(types.setdefault(chunk.type, len(types)))) for chunk in chunks]
-    return spell_chunks(numbered, len(sentence), "BIO")
+    precision, recall, f1 = precision_recall_f1(right.total(), found.total(), expected.total())
+    tables = [Table("By span type", HEADER, rows)] if rows else []
+    return Scores({"precision": precision, "recall": recall, "f1": f1}, "f1", tables)

@@ -12,7 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 MIN_SPANS = 50  # fewer say too little about the model
 PRIOR_STRENGTH = 1.0  # how hard the fit is pulled toward changing nothing
 _EPSILON = 1e-6  # nearer than this to 0 or 1, a probability from float32 scores is rounding noise
-_MIN_SLOPE = 0.01
+_LOWER_BOUNDS = np.array([0.01, 0.01, -np.inf])
+_NEWTON_STEPS = 20
+_STEP_SIZES = (1, 0.5, 0.1, 0.01, 0.001, 0)
 
 
 class Calibration(NamedTuple):
@@ -28,19 +30,25 @@ class Calibration(NamedTuple):
         targets = np.asarray(is_right, np.float64)
         if len(targets) < MIN_SPANS:
             return None
-        from scipy.optimize import minimize
-
         features = _features(probabilities)
         identity = np.array(cls())
 
-        def loss_and_gradient(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        def loss(weights: NDArray[np.float64]) -> float:
             logits = features @ weights
-            change = weights - identity
-            loss = np.logaddexp(0, logits).sum() - targets @ logits + PRIOR_STRENGTH / 2 * change @ change
-            return loss, features.T @ (_sigmoid(logits) - targets) + PRIOR_STRENGTH * change
+            penalty = PRIOR_STRENGTH / 2 * np.square(weights - identity).sum()
+            return np.logaddexp(0, logits).sum() - targets @ logits + penalty
 
-        bounds = [(_MIN_SLOPE, None), (_MIN_SLOPE, None), (None, None)]
-        return cls(*minimize(loss_and_gradient, identity, jac=True, bounds=bounds).x.round(4).tolist())
+        # Newton's method. A slope that reaches its lower bound stays there, so that the order of the spans is kept.
+        weights = identity
+        for _ in range(_NEWTON_STEPS):
+            fitted = _sigmoid(features @ weights)
+            gradient = features.T @ (fitted - targets) + PRIOR_STRENGTH * (weights - identity)
+            hessian = features.T * (fitted * (1 - fitted)) @ features + PRIOR_STRENGTH * np.eye(3)
+            free = (weights > _LOWER_BOUNDS) | (gradient < 0)
+            step = np.zeros(3)
+            step[free] = np.linalg.solve(hessian[free][:, free], gradient[free])
+            weights = min((np.maximum(weights - size * step, _LOWER_BOUNDS) for size in _STEP_SIZES), key=loss)
+        return cls(*weights.round(4).tolist())
 
     def apply(self, probabilities: ArrayLike) -> NDArray[np.float64]:
         return _sigmoid(_features(probabilities) @ np.array(self))

@@ -46,11 +46,13 @@ def _sentences(task: Task, data: Data, role: str) -> Iterator[Sentence]:
     for number, item in enumerate(items, 1):
         origin = f"{role} sentence {number}"
         if isinstance(item, str | PathLike | Source):
-            yield from task.read(item if isinstance(item, Source) else Source(Path(item)))
+            source = item if isinstance(item, Source) else Source(Path(item))
+            yield from (row if row.origin else replace(row, origin=source.name) for row in task.read(source))
         elif isinstance(item, Sentence):
-            yield item if item.origin else replace(item, origin=origin)
+            # One that has an origin has been read before, and so prepared.
+            yield item if item.origin else task.prepare(replace(item, origin=origin))
         elif isinstance(item, tuple | list | np.ndarray) and len(item) == 2:
-            yield Sentence(item[0], item[1], origin=origin)
+            yield task.prepare(Sentence(item[0], item[1], origin=origin))
         else:
             raise CrfkitError(f"{origin}: expected a path, a Sentence or (tokens, labels), but got {item!r:.60}")
 

@@ -16,7 +16,7 @@ from crfkit.model import Batch, Run, Trainer
 from crfkit.pipeline import corpus
 from crfkit.pipeline.codec import LabelCodec
 from crfkit.pipeline.decoding import Decoder
-from crfkit.pipeline.distillation import Unlabelled, read_unlabelled, teacher_sentences
+from crfkit.pipeline.distillation import Unlabelled, pseudo_label, read_unlabelled, teacher_sentences
 from crfkit.pipeline.inputs import Query
 from crfkit.pipeline.leaks import mark_label_copies
 from crfkit.pipeline.steps import Pipeline, check_device, make_encoder, split_text
@@ -44,7 +44,7 @@ class _TrainingData:
     """The data, read and checked, with what follows from it before any weight is learned."""
 
     gold: list[Sentence]
-    sentences: list[Sentence]  # the gold ones, then the teacher's
+    sentences: list[Sentence]  # the gold ones, then those that a teacher or the starting model labelled
     dev: list[Sentence]
     codec: LabelCodec
     retokenizer: Retokenizer
@@ -109,6 +109,8 @@ def _prepare(task: Task, train: corpus.Data, dev: corpus.Data | None, options: T
     if options.teacher and options.unlabelled is not None:
         unlabelled = read_unlabelled(task, options.unlabelled, partial(split_text, task, retokenizer))
         sentences = gold + teacher_sentences(options.teacher, unlabelled, gold + dev_gold, scheme)
+    if start:
+        sentences = sentences + list(pseudo_label(start, task.rehearsal(), coverage=0))
     names = label_names(sentences) | set(task.extra_labels(sentences))
     codec = LabelCodec.build(task, names, scheme, start.codec if start else None)
     return _TrainingData(gold, sentences, dev_gold, codec, retokenizer, upstream)

@@ -7,15 +7,14 @@ from crfkit.data.paragraphs import Unwrapped
 from crfkit.data.sentence import Sentence
 from crfkit.data.tagged import Tagged, as_tagged, join_sentences
 from crfkit.pipeline.inputs import Request
-from crfkit.plugin.task import Task
 
 
-def render(task: Task, request: Request, sentences: Sequence[Tagged], has_spans: bool) -> Tagged:
+def render(request: Request, sentences: Sequence[Tagged], has_spans: bool) -> Tagged:
     item = request.item
     if isinstance(item, Sentence) and not sentences:
         return as_tagged(item, labels=[], text=item.text or "", offsets=[], spans=[] if has_spans else None)
     text = item if isinstance(item, str) else ""
-    tagged = join_sentences(text, list(map(task.render, sentences)), has_spans)
+    tagged = join_sentences(text, sentences, has_spans)
     return _in_original(tagged, text, request.unwrapped) if request.unwrapped else tagged
 
 

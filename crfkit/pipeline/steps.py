@@ -63,6 +63,7 @@ class Pipeline:
 
     def decode(self, queries: Sequence[Query]) -> list[Tagged]:
         """Score the sentences, and give each its labels, spans and confidences."""
+        queries = self.with_upstream_column(queries)
         lattice = self.score(queries)
         return self.decoder.tagged(lattice, self.decoder.path(lattice, queries), queries)
 
@@ -71,8 +72,22 @@ class Pipeline:
         lattice = self.score(queries)
         return self.decoder.labels(lattice, self.decoder.path(lattice, queries))
 
-    def render(self, request: Request, sentences: Sequence[Tagged]) -> Tagged:
-        return render(self.task, request, sentences, has_spans=self.codec.scheme is not None)
+    def render(self, request: Request, decoded: Sequence[Tagged]) -> Tagged:
+        sentences = list(map(self.task.render, decoded))
+        if self.upstream:
+            name = self.upstream.task.name
+            sentences = [
+                tagged if name in query.sentence.columns else _without_column(tagged, name)
+                for query, tagged in zip(request.queries, sentences, strict=True)
+            ]
+        return render(request, sentences, has_spans=self.codec.scheme is not None)
+
+    def with_upstream_column(self, queries: Sequence[Query]) -> Sequence[Query]:
+        """The encoder would add the upstream model's labels too, but only where `Task.render` cannot see them."""
+        if self.upstream is None:
+            return queries
+        sentences = _add_upstream_column(self.upstream, [query.sentence for query in queries])
+        return [Query(sentence, query.forced) for sentence, query in zip(sentences, queries, strict=True)]
 
     def split(self, text: str) -> Sequence[Sentence]:
         return split_text(self.task, self.retokenizer, text)
@@ -166,3 +181,7 @@ def _add_upstream_column(upstream: Pipeline | None, sentences: list[Sentence]) -
         sentence if name in sentence.columns else replace(sentence, columns={**sentence.columns, name: next(labels)})
         for sentence in sentences
     ]
+
+
+def _without_column(tagged: Tagged, name: str) -> Tagged:
+    return replace(tagged, columns={key: values for key, values in tagged.columns.items() if key != name})

@@ -25,7 +25,15 @@ from crfkit.pipeline.fitting import TrainingOptions, train_pipeline, with_labels
 from crfkit.pipeline.inputs import Forced, Item, Request, check_positions, each_item
 from crfkit.pipeline.steps import BATCH_TOKENS, Pipeline, batches, check_device, in_batches
 from crfkit.pipeline.training import Progress
-from crfkit.plugin.registry import TaskFile, TaskLike, find_model, make_task, pack_task_class, unpack_task_class
+from crfkit.plugin.registry import (
+    TaskFile,
+    TaskLike,
+    find_model,
+    find_task,
+    make_task,
+    pack_task_class,
+    unpack_task_class,
+)
 from crfkit.plugin.task import Task
 from crfkit.storage import folder as model_folder
 from crfkit.storage.state import State
@@ -101,7 +109,8 @@ class Tagger:
             seed: The same data, settings and seed give the same model.
             threads: By default, every core that the process may use.
             device: Where a neural task trains, such as `"cuda"`.
-            start_from: A tagger for a warm start. The new one gains the data's new labels and features.
+            start_from: A tagger for a warm start. The new one gains the data's new labels and features. If `task` is
+                a name or a class, it keeps that tagger's settings.
             teacher: A tagger whose labels on `unlabelled` are learned beside the gold ones.
             unlabelled: A file, or an iterable of `Path` and `Source` objects and of items.
             checkpoint: A folder that is written after each epoch.
@@ -118,6 +127,8 @@ class Tagger:
             resume=resume,
             progress=progress,
         )
+        if start_from and not isinstance(task, Task) and find_task(task) is type(start_from.task):
+            task = start_from.task
         return cls(train_pipeline(make_task(task), train, dev, options))
 
     @classmethod
@@ -179,7 +190,7 @@ class Tagger:
             raise CrfkitError(f"n must be 1 or more, but got {n}")
         request = self._pipeline.read(item, forced, join_lines=join_lines)
         best: list[tuple[float, list[Tagged]]] = [(0.0, [])]
-        for query in request.queries:
+        for query in self._pipeline.with_upstream_column(request.queries):
             lattice = self._pipeline.score([query])
             paths = lattice.n_best(n)[0]
             endings = [(score, self._pipeline.decoder.tagged(lattice, path, [query])) for path, score in paths]

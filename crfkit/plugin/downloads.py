@@ -31,7 +31,20 @@ class Download:
         """The file in `CRFKIT_DATA` if that is set. Otherwise the cached file, which is downloaded the first time."""
         if folder := os.environ.get("CRFKIT_DATA"):
             return self._find_in(Path(folder))
-        return self._download()
+        target = cache_folder() / self.path
+        try:
+            return self._download(target, f", or set CRFKIT_DATA to a folder that holds {self.path}")
+        except OSError as error:
+            raise CrfkitError(
+                f"the cache {target.parent} cannot be used ({error.strerror}); set CRFKIT_CACHE to another folder"
+            ) from None
+
+    def save_to(self, folder: Path) -> Path:
+        """Download the file to `folder / path`, whatever `CRFKIT_DATA` says, unless it is already there."""
+        try:
+            return self._download(folder / self.path)
+        except OSError as error:
+            raise CrfkitError(f"{folder}: cannot save a download here ({error.strerror})") from None
 
     def _find_in(self, folder: Path) -> Path:
         for path in (folder / self.path, folder / f"{self.path}.gz"):
@@ -41,12 +54,11 @@ class Download:
             f"{folder / self.path} is missing; put {self.url} there, or unset CRFKIT_DATA to have it downloaded"
         )
 
-    def _download(self) -> Path:
+    def _download(self, target: Path, other_remedy: str = "") -> Path:
         import pooch
         import requests
 
         pooch.get_logger().setLevel("WARNING")
-        target = cache_folder() / self.path
         registry = {target.name: self.sha256 and f"sha256:{self.sha256}"}
         cache = pooch.Pooch(target.parent, "", registry, {target.name: self.url}, retry_if_failed=RETRIES)
         try:
@@ -56,15 +68,9 @@ class Download:
             return Path(cache.fetch(target.name, downloader=self._transfer))
         except (_RefusedError, requests.RequestException) as error:
             problem = _network_problem(error.__cause__ if isinstance(error, _RefusedError) else error)
-        except OSError as error:
-            raise CrfkitError(
-                f"the cache {target.parent} cannot be used ({error.strerror}); set CRFKIT_CACHE to another folder"
-            ) from None
         except ValueError:
             problem = "it does not have the expected sha256, so it was not kept; try again"
-        raise CrfkitError(
-            f"could not download {self.url}: {problem}, or set CRFKIT_DATA to a folder that holds {self.path}"
-        )
+        raise CrfkitError(f"could not download {self.url}: {problem}{other_remedy}")
 
     def _transfer(self, url: str, destination: str, cache: Any) -> None:
         """One attempt. pooch repeats it after a network error or a wrong checksum."""

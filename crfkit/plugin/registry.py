@@ -132,7 +132,7 @@ def _from_entry_point(name: str) -> object:
     except CrfkitError:
         raise
     except ModuleNotFoundError as error:
-        raise CrfkitError(f"the task {name!r} needs the package {error.name}; install it") from error
+        raise CrfkitError(f"the task {name!r} needs another package; run pip install {error.name}") from error
     except Exception as error:
         raise CrfkitError(f"the task {name!r} failed to load ({error!r}); reinstall its plugin") from error
 

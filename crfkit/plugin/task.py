@@ -105,7 +105,10 @@ class Task(Settings):
         return ()
 
     def upstream(self) -> str | None:
-        """A model that tags first. Its labels come as the column named after its task, and it is saved inside."""
+        """A model that tags first. Features and `render` get its labels as the column named after its task.
+
+        It is saved inside the new model.
+        """
         return None
 
     def render(self, tagged: Tagged) -> Tagged:
@@ -115,6 +118,10 @@ class Task(Settings):
     def score(self, gold: Sequence[Sentence], predicted: Sequence[Sentence], scheme: str | None) -> Scores:
         """Compare predictions with gold. `scheme` is that of both, or None if the labels are not spans."""
         return metrics.score(gold, predicted, scheme)
+
+    def rehearsal(self) -> Iterable[Sentence]:
+        """Sentences that keep a warm start from forgetting. The starting model labels them, and they are trained on."""
+        return ()
 
     def unlearned(self, gold: Sequence[Sentence], predict: Callable[[], Sequence[Sentence]]) -> Iterable[str]:
         """Warnings to give after a warm start, about training sentences that the new model still gets wrong.

@@ -1,4 +1,7 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from seqeval.metrics import f1_score, precision_score, recall_score
 
 from crfkit import CrfkitError, Sentence
 from crfkit.data.metrics import score
@@ -34,3 +37,14 @@ def test_partial_gold_counts_what_is_known():
 def test_nothing_to_score():
     with pytest.raises(CrfkitError, match="nothing to score"):
         scored([None], ["a"], None)
+
+
+LABELS = st.sampled_from(["O", *(f"{prefix}-{kind}" for prefix in "BIES" for kind in "XY")])
+
+
+@given(st.lists(st.tuples(LABELS, LABELS), min_size=1, max_size=12))
+def test_span_scores_are_seqevals(pairs):
+    gold, predicted = map(list, zip(*pairs, strict=True))
+    scores = scored(gold, predicted, "BIOES")
+    for name, oracle in (("precision", precision_score), ("recall", recall_score), ("f1", f1_score)):
+        assert scores[name] == pytest.approx(oracle([gold], [predicted], zero_division=0))

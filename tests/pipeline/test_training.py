@@ -163,3 +163,44 @@ def test_hold_out_keeps_repeats_on_one_side():
     rest, held = hold_out(sentences, 0.25, seed=1)
     assert (len(rest), len(held)) == (36, 12)
     assert not any(sentence in rest for sentence in held)
+
+
+def test_rehearsal_keeps_a_warm_start_from_forgetting():
+    class Rehearsing(Names):
+        def rehearsal(self):
+            return [Sentence(tokens) for tokens, _ in NAMES]
+
+    corrections = [(["Zed", "flew", "to", "work", "."], ["O"] * 5)] * 3
+    scores = [
+        Tagger.train(task, corrections, start_from=Tagger.train(task, NAMES)).evaluate(NAMES)["f1"]
+        for task in (Names, Rehearsing)
+    ]
+    assert scores[0] < scores[1] == 1
+
+
+def test_a_warm_start_keeps_the_settings_unless_given_others():
+    first = Tagger.train(Names(reach=2), NAMES)
+    assert Tagger.train(Names, NAMES, start_from=first).task == first.task
+    assert Tagger.train(Names(reach=2, c2=3), NAMES, start_from=first).task.c2 == 3
+
+
+def test_data_in_memory_is_prepared_exactly_once():
+    class Marking(Names):
+        def prepare(self, sentence):
+            return replace(sentence, labels=[label + "!" for label in sentence.labels])
+
+    data = [(["a"], ["X"]), Sentence(["b"], ["Y"]), (["a", "a"], ["X", "X"]), (["b", "b"], ["Y", "Y"])]
+    assert Tagger.train(Marking, data).labels == ["X!", "Y!"]
+    assert {row[0] for row in cross_validate(Marking, data, 4).tables[0].rows} == {"X!", "Y!"}
+
+
+def test_render_sees_the_upstream_labels_and_the_user_does_not():
+    class Stacked(Names):
+        def upstream(self):
+            return "ru_time"
+
+        def render(self, tagged):
+            return replace(tagged, columns={**tagged.columns, "copy": tagged.columns["ru_time"]})
+
+    tagger = Tagger.train(Stacked, NAMES[:2])
+    assert tagger.tag("Anna").columns == tagger.n_best("Anna", 1)[0].columns == {"copy": ["O"]}

@@ -107,3 +107,8 @@ def test_the_data_folder_replaces_the_network(upstream, tmp_path, monkeypatch):
     (tmp_path / "toy").mkdir()
     (tmp_path / "toy/train.tsv.gz").write_bytes(gzip.compress(b"Anna\tB-PER\n"))
     assert tokens_of(download) == [["Anna"]]
+
+
+def test_a_file_may_be_saved_to_a_named_folder(upstream, tmp_path, monkeypatch):
+    monkeypatch.setenv("CRFKIT_DATA", str(tmp_path / "nothing"))
+    assert upstream[1].save_to(tmp_path / "mine").samefile(tmp_path / "mine/toy/train.tsv")
