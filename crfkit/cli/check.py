@@ -1,18 +1,22 @@
 """`crfkit check`."""
 
-import json
+import warnings
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from crfkit.cli.options import AsSource, read_as_task, reading_task_option, source_options
+from crfkit.cli.options import AsSource, reading_task_option, source_options
+from crfkit.data.sentence import Sentence
+from crfkit.formats.source import Source
 
 if TYPE_CHECKING:
     from crfkit.formats.audit import Audit
 
-MOST_ROWS, MOST_EXAMPLES = 40, 5
+MOST_ROWS = 40
+MOST_EXAMPLES = 5
 
 
 @click.command()
@@ -25,55 +29,71 @@ def check(files: tuple[str, ...], as_json: bool, strict: bool, task: str | None,
     """Count a corpus's labels and find its faults.
 
     Reports ill-formed spans, spans off token boundaries and repeated sentences. Given the training file and then
-    dev and test, it also reports their overlap.
+    dev and test, it also reports their overlap. With --task, it stops at whatever would stop that task's training.
     """
+    from crfkit.cli.display import show_json
     from crfkit.formats.audit import audit
 
     sources = list(map(as_source, files))
-    audits = audit([(source.name, read_as_task(task, source, warn_of_spans=False)) for source in sources])
+    audits = audit(list(zip((source.name for source in sources), _read(task, sources), strict=True)))
     if as_json:
-        click.echo(json.dumps({"files": [own.as_json() for own in audits]}, ensure_ascii=False, indent=1))
+        show_json({"files": [file.as_json() for file in audits]}, indent=1)
     else:
         _show_counts(audits)
         _show_findings(audits)
-    if strict and any(own.findings for own in audits):
+    if strict and any(file.findings for file in audits):
         raise click.exceptions.Exit(1)
+
+
+def _read(task_name: str | None, sources: Sequence[Source]) -> list[list[Sentence]]:
+    from crfkit.cli.splits import read_corpus
+    from crfkit.formats.reading import UNFIT_SPANS
+    from crfkit.pipeline.fitting import check_data
+    from crfkit.plugin.registry import find_task
+
+    task = find_task(task_name)() if task_name else None
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", f".*({UNFIT_SPANS}|repaired ill-formed)")  # the findings list them
+        corpora = [read_corpus(task, source) for source in sources]
+        if task:
+            check_data(task, corpora[0], [sentence for corpus in corpora[1:] for sentence in corpus])
+    return corpora
 
 
 def _show_counts(audits: Sequence["Audit"]) -> None:
     from crfkit.cli.display import show_table
-    from crfkit.report.terminal import printable
 
-    def show(title: str, counts: Callable[["Audit"], Counter[str]]) -> None:
-        totals = sum(map(counts, audits), Counter[str]())
+    def show(title: str, counts: Sequence[Counter[str]]) -> None:
+        totals = sum(counts, Counter[str]())
         names = [name for name, _ in totals.most_common(MOST_ROWS)]
-        rows = [[printable(name) or "(untyped)", *(f"{counts(own)[name]:,}" for own in audits)] for name in names]
+        rows = [[name or "(untyped)", *(f"{count[name]:,}" for count in counts)] for name in names]
         if rows:
             part = f"The {len(rows)} commonest of {len(totals):,} (--json has all)" * (len(rows) < len(totals))
             show_table(part, [title, *headings], rows)
 
-    shortened = [own.name.rpartition("/")[2] for own in audits]
-    headings = shortened if len(set(shortened)) == len(audits) else [own.name for own in audits]
-    sizes = [
-        [heading, *(f"{n:,}" for n in (own.sentences, own.tokens, own.longest, own.open_tokens)), own.scheme or "plain"]
-        for heading, own in zip(headings, audits, strict=True)
-    ]
+    shortened = [Path(file.name).name for file in audits]
+    headings = shortened if len(set(shortened)) == len(audits) else [file.name for file in audits]
+    sizes = []
+    for heading, file in zip(headings, audits, strict=True):
+        numbers = (file.sentences, file.tokens, file.longest, file.open_tokens)
+        sizes.append([heading, *(f"{number:,}" for number in numbers), file.scheme or "plain"])
     show_table("", ["file", "sentences", "tokens", "longest", "partly known", "scheme"], sizes)
-    show("label", lambda own: own.labels)
-    show("span type", lambda own: own.spans)
+    show("label", [file.labels for file in audits])
+    show("span type", [file.spans for file in audits])
 
 
 def _show_findings(audits: Sequence["Audit"]) -> None:
-    from crfkit.report.terminal import printable
+    from crfkit.cli.display import show_line
 
-    for own in audits:
-        folder = "".join(own.name.rpartition("/")[:2])  # said once, in the heading
-        for kind, places in own.findings.items():
-            share = f" of {own.sentences:,}" * kind.startswith("sentences")
-            click.echo(printable(f"{own.name}: {kind}: {len(places):,}{share}"))
+    for file in audits:
+        folder = file.name.removesuffix(Path(file.name).name)  # said once, in the heading
+        for kind, places in file.findings.items():
+            total = f" of {file.sentences:,}" * kind.startswith("sentences")
+            show_line(f"{file.name}: {kind}: {len(places):,}{total}")
             for origin, detail in places[:MOST_EXAMPLES]:
-                click.echo(printable(f"  {origin}: {' '.join(detail.split())}".replace(folder, "")))
+                detail = " ".join(detail.replace(f"as {folder}", "as ", 1).split())
+                show_line(f"  {origin.removeprefix(folder)}: {detail}")
             if len(places) > MOST_EXAMPLES:
-                click.echo(f"  and {len(places) - MOST_EXAMPLES:,} more (--json lists them)")
-    if not any(own.findings for own in audits):
-        click.echo("No faults found.")
+                show_line(f"  and {len(places) - MOST_EXAMPLES:,} more (--json lists them)")
+    if not any(file.findings for file in audits):
+        show_line("No faults found.")

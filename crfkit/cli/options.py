@@ -1,6 +1,5 @@
 """Options that every command which reads files shares."""
 
-import warnings
 from collections.abc import Callable, Collection
 from functools import wraps
 from os import PathLike
@@ -9,24 +8,50 @@ from typing import Any
 
 import click
 
-from crfkit.data.sentence import Sentence
-from crfkit.formats.source import INPUT_FORMATS, SUFFIXES, Source
+from crfkit.formats.source import INPUT_FORMATS, OFFSETS, SUFFIXES, Source
+
+__all__ = ["encoding_option", "jobs_option"]
 
 AsSource = Callable[[str | PathLike[str] | None], Source]
 
 encoding_option = click.option("--encoding", default="utf-8", show_default=True, help="Encoding of the input files.")
+"""Gives a click command `--encoding`."""
 jobs_option = click.option(
     "--jobs", "-j", type=click.IntRange(1, 256), default=1, show_default=True, help="Processes to work in."
 )
+"""Gives a click command `--jobs`."""
 reading_task_option = click.option("--task", metavar="NAME", help="Read and cut into tokens as this task does.")
+
+
+def _list_option(flag: str, help: str) -> Callable[..., Any]:
+    """Giving it twice is the same as giving both values with a comma."""
+    return click.option(
+        flag, metavar="NAMES", multiple=True, callback=lambda _, __, values: ",".join(values) or None, help=help
+    )
+
 
 _OPTIONS = (
     encoding_option,
-    click.option("--input-format", type=click.Choice(INPUT_FORMATS), help="By default, told from the file."),
-    click.option("--columns", metavar="NAMES", help="Columns in file order (token,pos,label), or roles (label=xpos)."),
-    click.option("--label-names", metavar="NAMES", help="What integer labels stand for (O,B-PER,I-PER)."),
-    click.option("--span-types", metavar="NAMES", help="Of character spans, keep only these types (DATE,TIME)."),
+    click.option(
+        "--input-format",
+        type=click.Choice(INPUT_FORMATS),
+        metavar="NAME",
+        help=f"By default, told from the file: {', '.join(INPUT_FORMATS)}.",
+    ),
+    _list_option("--columns", "Columns in file order (token,pos,label), or roles (label=xpos)."),
+    _list_option("--label-names", "What integer labels stand for (O,B-PER,I-PER)."),
+    _list_option("--span-types", "Keep only the spans of these types (DATE,TIME)."),
+    click.option(
+        "--offsets",
+        type=click.Choice(OFFSETS, case_sensitive=False),
+        metavar="KIND",
+        help=f"What spans count, if the file cannot show: {', '.join(OFFSETS)}.",
+    ),
+    click.option(
+        "--annotator", metavar="NAME", help="Whose work to read from Label Studio: an id, an email or latest."
+    ),
 )
+_SOURCE_ARGUMENTS = ("encoding", "columns", "label_names", "span_types", "offsets", "annotator")
 
 
 def source_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -34,7 +59,7 @@ def source_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(command)
     def with_sources(*args: Any, input_format: str | None, **given: Any) -> Any:
-        reading = {name: given.pop(name) for name in ("encoding", "columns", "label_names", "span_types")}
+        reading = {name: given.pop(name) for name in _SOURCE_ARGUMENTS}
 
         def as_source(path: str | PathLike[str] | None) -> Source:
             return Source(None if str(path) == "-" else path, format=input_format, **reading)
@@ -45,21 +70,6 @@ def source_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for option in reversed(_OPTIONS):
         decorated = option(decorated)
     return decorated
-
-
-def read_as_task(task: str | None, source: Source, *, warn_of_spans: bool = True) -> list[Sentence]:
-    from crfkit.formats.reading import UNFIT_SPANS, read
-
-    with warnings.catch_warnings():
-        if not warn_of_spans:
-            warnings.filterwarnings("ignore", f".*{UNFIT_SPANS}")
-        if task is None:
-            return read(source)
-        from crfkit.plugin.registry import find_task
-
-        if sentences := list(find_task(task)().read(source)):
-            return sentences
-    raise source.error(None, f"the task {task!r} finds no sentences in it; check the path")
 
 
 def output_format(path: Path | None, choices: Collection[str]) -> str | None:

@@ -1,6 +1,6 @@
 """A tagger's answers in each output format."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -10,11 +10,14 @@ from crfkit.data.sentence import Sentence
 from crfkit.data.tagged import Tagged
 from crfkit.formats.columns import write_columns
 from crfkit.formats.conllu import field_for, write_conllu
+from crfkit.formats.csv_table import csv_lines
 from crfkit.formats.jsonl import as_record, json_line, span_record
 from crfkit.formats.standoff import Text, cropped, span_types
 from crfkit.report.terminal import render_text
 from crfkit.report.text import text_html
 
+FORMATS = ("text", "jsonl", "conll", "conllu", "csv", "html")
+CSV_HEADER = "sentence,id,token,start,end,label,confidence\n"  # whoever joins the answers writes it once
 DIGITS = 6
 
 
@@ -26,48 +29,71 @@ class Answer(NamedTuple):
 
 
 class Printer:
+    """`print` spells an answer in one of the FORMATS. `has_label_field`: whether the user chose CoNLL-U's field."""
+
     def __init__(
         self, format: str, labels: Sequence[str], scheme: str | None, coloured: bool, has_label_field: bool
     ) -> None:
-        self.print = getattr(self, f"_{format}")
+        self.print: Callable[[Answer], str] = getattr(self, f"_{format}")
         self.types = span_types(labels) if scheme else []
-        self.coloured, self.has_label_field, self.field = coloured, has_label_field, field_for(labels)
+        self.coloured = coloured
+        self.has_label_field = has_label_field
+        self.field = field_for(labels)
+        self.has_fields = scheme is None and not self.field.startswith("upos")  # a run of nouns is no field
 
     def _text(self, answer: Answer) -> str:
         if not answer.ranked:
             return render_text(answer.best[0], self.types, self.coloured) + "\n"
-        lines = [f"{own.probability:.4g}\t{render_text(own, self.types, self.coloured)}\n" for own in answer.best]
+        lines = (
+            f"{tagged.probability:.4g}\t{render_text(tagged, self.types, self.coloured)}\n" for tagged in answer.best
+        )
         return "".join(lines) + "\n"
 
     def _html(self, answer: Answer) -> str:
         shown = [tagged for tagged in answer.best if tagged.text.strip()]
-        return "".join(text_html(own, self.types, f"{own.probability:.2%}" * answer.ranked) for own in shown)
+        return "".join(text_html(tagged, self.types, f"{tagged.probability:.2%}" * answer.ranked) for tagged in shown)
 
     def _jsonl(self, answer: Answer) -> str:
         tagged = answer.best[0]
         record: dict[str, Any] = {**(answer.item.record or NO_RECORD).fields, **as_record(tagged)}
-        record.setdefault("spans", [])
+        record["spans"] = record["spans"] if tagged.spans else []
+        if self.has_fields:
+            record["fields"] = list(map(span_record, tagged.fields))
         record["offsets"] = tagged.offsets
         record["confidences"] = [round(confidence, DIGITS) for confidence in tagged.confidences]
         record["probability"] = _probability(tagged)
         if answer.ranked:
             record["n_best"] = [
                 {
-                    "labels": own.labels,
-                    "spans": list(map(span_record, own.spans or ())),
-                    "probability": _probability(own),
+                    "labels": alternative.labels,
+                    "spans": list(map(span_record, alternative.spans or ())),
+                    "probability": _probability(alternative),
                 }
-                for own in answer.best
+                for alternative in answer.best
             ]
         if answer.marginals is not None:
             record["marginals"] = list(map(_likely, answer.marginals))
         return json_line(record)
 
+    def _csv(self, answer: Answer) -> str:
+        """A token a row. Each sentence is named after its record's place in the input."""
+        tagged = answer.best[0]
+        record_id = str((answer.item.record or NO_RECORD).fields.get("id", ""))
+        rows = []
+        for number, part in enumerate(_sentence_slices(tagged), 1):
+            sentence = answer.item.origin if number == 1 else f"{answer.item.origin}.{number}"
+            columns = (tagged.tokens[part], tagged.offsets[part], tagged.labels[part], tagged.confidences[part])
+            for token, (start, end), label, confidence in zip(*columns, strict=True):
+                rows.append([sentence, record_id, token, str(start), str(end), label, f"{confidence:.{DIGITS}f}"])
+        return csv_lines(rows)
+
     def _conll(self, answer: Answer) -> str:
-        spelled = [[" ".join(f"{k}/{p:.6f}" for k, p in _likely(own).items()) for own in answer.marginals or ()]]
+        marginals = [
+            " ".join(f"{label}/{probability:.{DIGITS}f}" for label, probability in _likely(token).items())
+            for token in answer.marginals or ()
+        ]
         return "".join(
-            write_columns(sentence, [column[part] for column in spelled if answer.marginals])
-            for sentence, part in _sentences(answer)
+            write_columns(sentence, [marginals[part]] if marginals else []) for sentence, part in _sentences(answer)
         )
 
     def _conllu(self, answer: Answer) -> str:
@@ -76,7 +102,8 @@ class Printer:
         # A task that fills in UPOS itself has said all that its labels say.
         filled = answer.best[0].columns.get("upos", given) is not given
         return "".join(
-            write_conllu(replace(own, labels=None) if filled else own, field) for own, _ in _sentences(answer)
+            write_conllu(replace(sentence, labels=None) if filled else sentence, field)
+            for sentence, _ in _sentences(answer)
         )
 
 
@@ -90,6 +117,11 @@ def _likely(marginals: Mapping[str, float]) -> dict[str, float]:
     return {label: rounded for label, probability in ranked if (rounded := round(probability, DIGITS))}
 
 
+def _sentence_slices(tagged: Tagged) -> list[slice]:
+    ends = tagged.meta.get("sentence_ends", [len(tagged)] if tagged.tokens else [])
+    return [slice(start, end) for start, end in pairwise([0, *ends])]
+
+
 def _sentences(answer: Answer) -> Iterator[tuple[Sentence, slice]]:
     """Each sentence of each labelling, with its place among the record's tokens."""
     for rank, tagged in enumerate(answer.best, 1):
@@ -97,8 +129,7 @@ def _sentences(answer: Answer) -> Iterator[tuple[Sentence, slice]]:
         if answer.ranked:
             ranking = [f"# rank = {rank}", f"# probability = {_probability(tagged)}"]
             record = replace(record, comments=[*record.comments, *ranking])
-        for start, end in pairwise([0, *tagged.meta.get("sentence_ends", [len(tagged)] if tagged.tokens else [])]):
-            part = slice(start, end)
+        for part in _sentence_slices(tagged):
             sentence = Sentence(
                 tagged.tokens[part],
                 tagged.labels[part],

@@ -20,6 +20,7 @@ class Record:
     """It lets a writer give the record back whole. It may hold gold labels, so features never see it."""
 
     format: str = ""  # of the file, as `formats.detect_format` names it
+    reading: str = ""  # how the file was read, in words, such as "csv, tokens in 'word', labels in 'ner'"
     label_columns: frozenset[str] = frozenset()  # the columns from which the labels were read
     label_field: str | None = None  # where the labels stand in CoNLL-U, such as "upos+feats" or "misc.NE"
     fields: Mapping[str, Any] = field(default_factory=dict)  # the rest of a JSON object or a table's row

@@ -1,5 +1,6 @@
 """Span schemes: how labels such as B-PER and I-PER spell runs of tokens."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -24,7 +25,12 @@ SCHEMES = {
     "BILOU": Prefixes("B", "I", "L", "U"),
     "IOB1": Prefixes("I", "I", "I", "I"),
 }
-OPENING, CONTINUING, CLOSING = frozenset("BSU"), frozenset("IMEL"), frozenset("ELSU")
+OPENING = frozenset("BSU")
+CONTINUING = frozenset("IMEL")
+CLOSING = frozenset("ELSU")
+
+_PREFIXED = re.compile(r"(?P<prefix>[BIMESLUbimeslu])[-_](?P<type>\S.*)")
+_SUFFIXED = re.compile(r"(?P<type>\S+)[-_](?P<prefix>[BIMESLU])")
 
 
 class Chunk(NamedTuple):
@@ -46,6 +52,29 @@ def join_label(prefix: str, span_type: str) -> str:
     return f"{prefix}-{span_type}" if span_type else prefix
 
 
+@lru_cache(maxsize=1 << 14)
+def standard_spelling(label: str) -> str | None:
+    """`B-PER` for `B_PER`, `PER-B`, `b-PER` and itself. None if the label is in no span scheme."""
+    if label == OUTSIDE or label in OPENING or label in CONTINUING:
+        return label
+    match = _PREFIXED.fullmatch(label) or _SUFFIXED.fullmatch(label)
+    return join_label(match["prefix"].upper(), match["type"]) if match else None
+
+
+def standard_spellings(labels: Iterable[str]) -> dict[str, str]:
+    """The standard spelling of each label that has another, if the labels as a whole are span labels."""
+    names = set(labels)
+    standard = {name: spelled for name in names if (spelled := standard_spelling(name))}
+    typed = [spelled for spelled in standard.values() if split_label(spelled)[1]]
+    if typed and "o" in names and OUTSIDE not in names:
+        standard["o"] = OUTSIDE
+    # Plain tags such as N-S and V-M have neither O nor B among them.
+    is_anchored = OUTSIDE in standard.values() or any(spelled.startswith("B-") for spelled in typed)
+    if not is_anchored or 4 * len(standard) < 3 * len(names):
+        return {}
+    return {name: spelled for name, spelled in standard.items() if spelled != name}
+
+
 def detect_scheme(labels: Iterable[str]) -> str | None:
     """The scheme that these labels belong to, or None for plain tags such as parts of speech."""
     parts = {split_label(label) for label in set(labels) - {OUTSIDE}}
@@ -61,7 +90,8 @@ def detect_scheme(labels: Iterable[str]) -> str | None:
 def find_chunks(labels: Sequence[str]) -> list[Chunk]:
     """Read labels of any scheme. As in conlleval, a span that lacks its first or last label still counts."""
     chunks = []
-    start, open_type = 0, None
+    start = 0
+    open_type = None
     for position, label in enumerate(labels):
         prefix, span_type = split_label(label)
         if open_type is not None and (prefix not in CONTINUING or span_type != open_type):
@@ -81,16 +111,13 @@ def spell_chunks(chunks: Iterable[Chunk], length: int, scheme: str) -> list[str]
     """The labels of `length` tokens that hold these chunks, which are in order and do not overlap."""
     if scheme not in SCHEMES:
         raise unknown("scheme", scheme, SCHEMES)
-    prefixes, labels = SCHEMES[scheme], [OUTSIDE] * length
+    prefixes = SCHEMES[scheme]
+    labels = [OUTSIDE] * length
     for start, end, span_type in chunks:
         size = end - start
         spelled = [prefixes.single] if size == 1 else [prefixes.first, *[prefixes.inner] * (size - 2), prefixes.last]
-        if (
-            scheme == "IOB1"
-            and start
-            and labels[start - 1] != OUTSIDE
-            and split_label(labels[start - 1])[1] == span_type
-        ):
+        before = labels[start - 1] if start else OUTSIDE
+        if scheme == "IOB1" and before != OUTSIDE and split_label(before)[1] == span_type:
             spelled[0] = "B"
         labels[start:end] = [join_label(prefix, span_type) for prefix in spelled]
     return labels
@@ -103,7 +130,8 @@ def convert_labels(labels: Sequence[str], scheme: str) -> list[str]:
 
 def may_follow(before: str, after: str, scheme: str) -> bool:
     """Whether `after` can come right after `before`. A sentence's edges behave as O."""
-    (prefix_before, type_before), (prefix_after, type_after) = split_label(before), split_label(after)
+    prefix_before, type_before = split_label(before)
+    prefix_after, type_after = split_label(after)
     inside = before != OUTSIDE and prefix_before not in CLOSING
     if prefix_after in CONTINUING:
         return inside and type_before == type_after

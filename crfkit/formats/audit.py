@@ -18,13 +18,16 @@ class Audit:
     """One file. `findings` maps each kind of fault to its places, as (origin, detail)."""
 
     def __init__(self, name: str, sentences: Sequence[Sentence]) -> None:
-        self.name, self.sentences = name, len(sentences)
-        self.tokens, self.longest = sum(map(len, sentences)), max(map(len, sentences), default=0)
-        self.labels = Counter(label for own in sentences for label in own.labels or () if isinstance(label, str))
+        self.name = name
+        self.sentences = len(sentences)
+        self.tokens = sum(map(len, sentences))
+        self.longest = max(map(len, sentences), default=0)
+        self.labels = Counter(label for row in sentences for label in row.labels or () if isinstance(label, str))
         self.open_tokens = self.tokens - self.labels.total()
         self.findings: dict[str, list[tuple[str, str]]] = {}
         self.overlap: dict[str, int] = {}  # how many of the sentences each earlier file has too
-        self.scheme, self.spans = own_scheme(sentences), Counter[str]()
+        self.scheme = own_scheme(sentences)
+        self.spans = Counter[str]()
         self.first: dict[str, Sentence] = {}  # by wording
         for sentence in sentences:
             self._look_at(sentence)
@@ -53,7 +56,7 @@ class Audit:
                     self.add("labels of no span scheme, which make all labels plain tags", sentence, repr(label))
 
     def compare(self, sentences: Sequence[Sentence], earlier: "Audit") -> None:
-        twins = [(own, earlier.first[key]) for own in sentences if (key := _wording(own.tokens)) in earlier.first]
+        twins = [(row, earlier.first[key]) for row in sentences if (key := _wording(row.tokens)) in earlier.first]
         self.overlap[earlier.name] = len(twins)
         for sentence, twin in twins:
             self.add(f"sentences also in {earlier.name}", sentence, f"as {twin.origin}")
@@ -83,12 +86,12 @@ def audit(files: Sequence[tuple[str, Sequence[Sentence]]]) -> list[Audit]:
     """Each file by itself, and against those before it."""
     audits: list[Audit] = []
     for name, sentences in files:
-        own = Audit(name, sentences)
+        current = Audit(name, sentences)
         for earlier in audits:
-            own.compare(sentences, earlier)
+            current.compare(sentences, earlier)
         if audits:
-            own.find_new_labels(sentences, audits[0])
-        audits.append(own)
+            current.find_new_labels(sentences, audits[0])
+        audits.append(current)
     return audits
 
 
@@ -98,7 +101,7 @@ def own_scheme(sentences: Sequence[Sentence]) -> str | None:
     if scheme != "BIO":
         return scheme
     exact = [labels for sentence in sentences if (labels := exact_labels(sentence))]
-    bio, iob1 = (sum(convert_labels(labels, own) != labels for labels in exact) for own in ("BIO", "IOB1"))
+    bio, iob1 = (sum(convert_labels(labels, name) != labels for labels in exact) for name in ("BIO", "IOB1"))
     return "IOB1" if iob1 < bio and 10 * iob1 <= bio else "BIO"
 
 

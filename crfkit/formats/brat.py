@@ -12,8 +12,9 @@ from typing import NamedTuple
 from crfkit.data.record import Flaw, Record
 from crfkit.data.sentence import Sentence, Span
 from crfkit.errors import CrfkitWarning
+from crfkit.formats.request import Split
 from crfkit.formats.source import Source
-from crfkit.formats.standoff import DISCONTINUOUS, Split, Text, flaw_of, label_text
+from crfkit.formats.standoff import DISCONTINUOUS, UNTYPED, Text, flaw_of, label_text
 
 _ENTITY = re.compile(r"T\S*\s+(\S+)\s+([0-9]{1,9}\s+[0-9]{1,9}(?:; *[0-9]{1,9}\s+[0-9]{1,9})*)(?:\s(.*))?")
 _OTHER_KINDS = re.compile(r"(?:[RENAM#][0-9]\S*|[#*])\s")  # relations, events, links, attributes, notes, equivalences
@@ -45,10 +46,11 @@ def read_brat(source: Source, split: Split) -> Iterator[Sentence]:
 def brat_texts(source: Source, labelled: bool) -> Iterator[Text]:
     """Each document of a folder, or the one that a .txt or .ann file belongs to."""
     for path in _documents(source, labelled):
-        document, annotations = source.at(path), source.at(partner(path, ".ann"))
+        document = source.at(path)
+        annotations = source.at(partner(path, ".ann"))
         text = "".join(line for _, line in document.lines(keep_ends=True, may_be_empty=True))
         text, spans, flaws = _spans(text, annotations) if labelled else (text, [], [])
-        yield Text(text, document.origin(1), spans, Record("brat", fields={"document": path.stem}, flaws=flaws))
+        yield Text(text, document.origin(1), spans, Record("brat", "brat", fields={"document": path.stem}, flaws=flaws))
 
 
 def _documents(source: Source, labelled: bool) -> list[Path]:
@@ -56,10 +58,8 @@ def _documents(source: Source, labelled: bool) -> list[Path]:
         raise source.error(None, "brat is a folder of .txt and .ann files; give its path")
     if not source.path.is_dir():
         return [partner(source.path, ".txt") if source.suffix == ".ann" else source.path]
-    texts, annotated = (
-        _visible(source.path, "*.[tT][xX][tT]"),
-        [partner(own, ".txt") for own in _visible(source.path, "*.[aA][nN][nN]")],
-    )
+    texts = _visible(source.path, "*.[tT][xX][tT]")
+    annotated = [partner(path, ".txt") for path in _visible(source.path, "*.[aA][nN][nN]")]
     if not (annotated if labelled else texts):
         inner = next(iter(_visible(source.path, "*/*.ann")), None)
         remedy = f"give one of its folders, such as {inner.parent}" if inner else "give a file, or a brat folder"
@@ -68,6 +68,11 @@ def _documents(source: Source, labelled: bool) -> list[Path]:
         message = f"{source.name}: left out {len(bare):,} .txt without an .ann file, such as {bare[0].name}"
         warnings.warn(message, CrfkitWarning, stacklevel=2)
     return annotated if labelled else texts
+
+
+def has_annotations(source: Source) -> bool:
+    """Whether the source is the text of a pair."""
+    return source.path is not None and source.suffix == ".txt" and partner(source.path, ".ann").is_file()
 
 
 def partner(path: Path, suffix: str) -> Path:
@@ -81,7 +86,7 @@ def _visible(folder: Path, pattern: str) -> list[Path]:
 
 
 def _spans(saved: str, source: Source) -> tuple[str, list[Span], list[Flaw]]:
-    entities = [own for own in _entities(source) if source.span_types is None or own.label in source.span_types]
+    entities = [entity for entity in _entities(source) if entity.label in (source.span_types or [entity.label])]
     # Line ends are often converted after labelling, and some tools count a byte order mark.
     unix = saved.replace("\r\n", "\n")
     versions = [mark + text for mark in ("", " ") for text in (saved, unix, unix.replace("\n", "\r\n"))]
@@ -116,11 +121,14 @@ def _entities(source: Source) -> Iterator[_Entity]:
 
 def write_brat(sentences: Sequence[Sentence]) -> tuple[str, str]:
     """The .txt and .ann of one document, a sentence a line. The sentences have their own text and spans."""
-    lines, entities, shift = list[str](), list[str](), 0
+    lines: list[str] = []
+    entities: list[str] = []
+    shift = 0
     for sentence in sentences:
         line = re.sub(r"[\r\n]", " ", sentence.text or "")
         for span in sentence.spans or ():
-            label, quoted = "_".join(span.label.split()) or "SPAN", line[span.start : span.end]
+            label = "_".join(span.label.split()) or UNTYPED
+            quoted = line[span.start : span.end]
             entities.append(f"T{len(entities) + 1}\t{label} {shift + span.start} {shift + span.end}\t{quoted}\n")
         lines.append(f"{line}\n")
         shift += len(line) + 1

@@ -1,9 +1,14 @@
-"""How labels and weights are spelled in a file, partial annotation included."""
+"""How labels, weights and lists are spelled in a cell, partial annotation included."""
 
+import ast
+import json
 import re
+import warnings
 from collections.abc import Collection
 from math import inf
+from typing import Any
 
+from crfkit.data.schemes import standard_spelling
 from crfkit.data.sentence import Annotation
 from crfkit.errors import CrfkitError
 from crfkit.formats.source import Source
@@ -11,11 +16,15 @@ from crfkit.limits import MAX_LABELS
 
 OPEN = "?"  # nothing is known of this token
 EITHER = "||"  # a single bar belongs to morphological tags
-SPAN_LABEL = re.compile(r"O|[BIMESLU](?:-\S.*)?")
+MAX_NESTING = 100  # deeper values could not be sent to another process
 
 _INTEGER = re.compile(r"-?[0-9]{1,9}")
 _IGNORED_INDEX = "-100"  # Hugging Face's mark for a token without a label
 _WEIGHT_COMMENT = re.compile(r"#\s*weight\s*=\s*(.*?)\s*")
+# The pieces of a list as Python or NumPy prints it. What NumPy wraps round a value is matched to be dropped.
+_LIST_PIECE = re.compile(
+    r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")|(?:np\.\w+|array)(?=\()|,\s*dtype=[^)]{1,20}|([\w.+-]+|\S)""", re.DOTALL
+)
 
 
 class Annotations(dict[str, Annotation]):
@@ -34,10 +43,17 @@ class Annotations(dict[str, Annotation]):
                 raise self.source.error(line, str(error)) from None
         return self[cell]
 
+    def parse_integer(self, index: int, line: int) -> Annotation:
+        """A label that the file holds as a number, and that therefore needs a name."""
+        if self.source.label_names is None and str(index) != _IGNORED_INDEX:
+            remedy = "list what they stand for from 0 up, as --label-names O,B-PER,I-PER"
+            raise self.source.error(line, f"the labels are integers; {remedy}")
+        return self.parse(str(index), line)
+
     def _annotation(self, cell: str) -> Annotation:
         if cell in (OPEN, _IGNORED_INDEX):
             return None
-        separator = "|" if all(map(SPAN_LABEL.fullmatch, cell.split("|"))) else EITHER
+        separator = "|" if all(standard_spelling(name) == name for name in cell.split("|")) else EITHER
         names = frozenset(self._name(name.strip()) for name in cell.split(separator))
         return names if len(names) > 1 else min(names)
 
@@ -45,10 +61,12 @@ class Annotations(dict[str, Annotation]):
         if not cell:
             raise CrfkitError(f"a label is missing; write one, or {OPEN} if it is not known")
         names = self.source.label_names
-        if names is None or not _INTEGER.fullmatch(cell):
+        if names is None:
             return cell
+        if not _INTEGER.fullmatch(cell):
+            raise CrfkitError(f"the label {cell!r:.40} is no integer, so it needs no name; leave out --label-names")
         if int(cell) not in range(len(names)):
-            raise CrfkitError(f"the label {cell} has no name: --label-names gives {len(names)}, counted from 0")
+            raise CrfkitError(f"the label {cell} has no name: --label-names, counted from 0, gives only {len(names)}")
         return names[int(cell)]
 
 
@@ -58,13 +76,50 @@ def spell_annotation(label: Annotation) -> str:
     return OPEN if label is None else EITHER.join(sorted(label))
 
 
-def is_span_cell(cell: str) -> bool:
-    return cell == OPEN or SPAN_LABEL.fullmatch(cell.partition("|")[0]) is not None
+def split_sequence(cell: str) -> list[str]:
+    """The labels of a whole sentence in one cell. PaddleNLP parts them with \\x02."""
+    if "\x02" in cell:
+        return cell.split("\x02")
+    parts = [part.strip() for part in cell.split(",")]
+    return parts if len(parts) > 1 and all(map(standard_spelling, parts)) else cell.split()
 
 
-def mostly_span_cells(cells: Collection[str]) -> bool:
-    known = [cell for cell in cells if cell != OPEN] or cells
-    return 5 * sum(map(is_span_cell, known)) > 4 * len(known)
+def parse_list(cell: str) -> list[Any] | dict[str, Any] | None:
+    """A list or dict as JSON, Python or NumPy prints it, or None if the cell is no such thing."""
+    cell = cell.strip()
+    if cell[:2] == '"[' and cell[-2:] == ']"':  # between tabs, a spreadsheet quotes a cell with commas
+        cell = cell[1:-1]
+    if cell[:1] + cell[-1:] not in ("[]", "{}") and not (cell[:2] in ("('", '("') and cell[-1] == ")"):
+        return None
+    try:
+        try:
+            value = json.loads(cell, parse_constant=lambda _: None)
+        except ValueError:
+            with warnings.catch_warnings(action="ignore"):  # of escapes that Python does not know
+                value = json.loads(json.dumps(ast.literal_eval(_with_commas(cell))))
+        json.dumps(value, ensure_ascii=False).encode()  # fails on half a character
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None
+    return value if isinstance(value, list | dict) and not is_too_deep(value) else None
+
+
+def _with_commas(cell: str) -> str:
+    """NumPy prints no commas, and Python would join its strings into one."""
+    pieces: list[str] = []
+    for string, other in _LIST_PIECE.findall(cell):
+        if piece := string or ("None" if other == "nan" else other):
+            follows_value = bool(pieces) and pieces[-1] not in "[({,:"
+            pieces += [",", piece] if follows_value and piece not in "])},:" else [piece]
+    return "".join(pieces)
+
+
+def is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_NESTING):
+        children = (item.values() if isinstance(item, dict) else item for item in level)
+        if not (level := [child for group in children for child in group if isinstance(child, list | dict)]):
+            return False
+    return True
 
 
 def parse_weight(value: object, source: Source, line: int) -> float:

@@ -9,22 +9,26 @@ from crfkit.data.schemes import OUTSIDE, detect_scheme
 from crfkit.data.sentence import Annotation, Sentence
 from crfkit.errors import unknown
 from crfkit.formats.cells import Annotations, Comments, spell_annotation, spell_comments
-from crfkit.formats.columns import check_length, tab_rows
-from crfkit.formats.roles import given_roles
+from crfkit.formats.columns import tab_rows
+from crfkit.formats.evidence.names import given_roles
+from crfkit.formats.rows.tokens import check_length
 from crfkit.formats.source import Lines, Source
 from crfkit.formats.standoff import align
 
 FIELDS = ("lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")  # after ID and FORM
 WORD_ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
 
-_MISC, _SPAN_FIELD, _NO_SPACE = "misc.", "misc.Label", "SpaceAfter=No"
+_MISC = "misc."
+_SPAN_FIELD = "misc.Label"
+_NO_SPACE = "SpaceAfter=No"
 _TEXT_COMMENT = re.compile(r"#\s*text\s*= ?(.*)")
 _UPOS = re.compile("ADJ|ADP|ADV|AUX|[CS]?CONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUNCT|SYM|VERB|X")
 
 
 def read_conllu(source: Source, lines: Lines, labelled: bool) -> Iterator[Sentence]:
-    """Every field is a column, that of the labels too, so a task must choose which ones its features may see."""
-    field, annotations = given_label_field(source), Annotations(source)
+    """Every field is a column. The record names those that hold the labels, so that no feature reads them."""
+    field = given_label_field(source)
+    annotations = Annotations(source)
     for block in _blocks(source, lines):
         columns = dict(zip(("id", "form", *FIELDS), map(list, zip(*block.rows, strict=True)), strict=True))
         del columns["id"]
@@ -41,6 +45,7 @@ def read_conllu(source: Source, lines: Lines, labelled: bool) -> Iterator[Senten
             origin=source.origin(block.numbers[0]),
             record=Record(
                 "conllu",
+                f"conllu, tokens in FORM, labels in {field.upper() if not field.startswith(_MISC) else field}",
                 label_columns=frozenset(field.partition(".")[0].split("+") if labelled else ()),
                 label_field=field,
                 comments=block.comments.lines,
@@ -101,7 +106,8 @@ class _Block:
     """The lines of one sentence."""
 
     def __init__(self, source: Source) -> None:
-        self.source, self.comments = source, Comments(source)
+        self.source = source
+        self.comments = Comments(source)
         self.rows: list[list[str]] = []
         self.numbers: list[int] = []
         self.other_lines: list[tuple[int, str]] = []  # multiword tokens and empty nodes, after so many words
@@ -181,7 +187,7 @@ def write_conllu(sentence: Sentence, field: str) -> str:
 def _label_columns(labels: Sequence[Annotation], field: str, misc: Sequence[str]) -> dict[str, Sequence[str]]:
     if field.startswith(_MISC):
         key = f"{field.removeprefix(_MISC)}="
-        kept = ([part for part in own.split("|") if part != "_" and not part.startswith(key)] for own in misc)
+        kept = ([part for part in cell.split("|") if part != "_" and not part.startswith(key)] for cell in misc)
         values = (key + spell_annotation(label).replace("|", "\\p") for label in labels)
         return {"misc": ["|".join([*parts, value]) for parts, value in zip(kept, values, strict=True)]}
     cells = ["_" if label is None else spell_annotation(label) for label in labels]

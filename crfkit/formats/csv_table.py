@@ -1,206 +1,262 @@
-"""CSV: a token a row with a column that numbers the sentences, or a sentence a row."""
+"""CSV, and text with tabs between its cells: the delimiter, the quoting and the header."""
 
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import dropwhile, pairwise
 
-from crfkit.data.record import Record
 from crfkit.data.sentence import Sentence
-from crfkit.formats.cells import Annotations, parse_weight, spell_annotation
-from crfkit.formats.columns import check_length
-from crfkit.formats.roles import SKIPPED, find_role, given_order, given_roles, is_feature, plain_name
+from crfkit.formats.cells import spell_annotation
+from crfkit.formats.evidence.column import columns_of, span_label
+from crfkit.formats.evidence.header import is_header
+from crfkit.formats.evidence.names import (
+    NAMES,
+    SKIPPED,
+    by_likelihood,
+    columns_flag,
+    given_order,
+    is_known_name,
+    role_flag,
+)
+from crfkit.formats.request import SAMPLE_ROWS, peek
+from crfkit.formats.rows.table import FORMULA, Table
+from crfkit.formats.rows.tokens import SENTENCE_END, Row
 from crfkit.formats.source import Lines, Source
-from crfkit.formats.standoff import Text
+from crfkit.limits import MAX_LINE_CHARACTERS
 
-Row = tuple[int, list[str]]  # the number of its first line, and its cells
+Sample = Sequence[tuple[int, str]]
+CsvRow = tuple[int, list[str]]  # the number of its first line, and its cells
 
-_DELIMITERS, _MOST_TITLE_LINES = ",;\t|", 20
-_BOOKKEEPING = re.compile(r"|_|id|index|(?:token|word)_(?:id|idx|no)|unnamed.*")
-_SENTENCE_NUMBER = re.compile(r"\s*(?:sentence|sent|s)?[\W_]*[0-9]+\s*", re.IGNORECASE)
-# A spreadsheet runs a cell that starts so as a formula, unless an apostrophe comes first.
-_FORMULA = re.compile(r"'*[=+\-@\t\r].", re.DOTALL)
+_DELIMITERS = "\t;|,"  # a comma comes last, since prose is full of them
+_MOST_TITLE_LINES = 20
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 
 
-def find_header(source: Source, lines: Iterable[tuple[int, str]]) -> tuple[int, str, dict[str, int]] | None:
-    """The header's line, the delimiter, and the position of each role. A title may stand above the header."""
-    given = given_roles(source)
-    for number, line in islice(lines, _MOST_TITLE_LINES):
-        options = [(delimiter, _cells(line, delimiter)) for delimiter in _DELIMITERS]
-        for delimiter, cells in sorted(options, key=lambda option: -len(option[1])):
-            roles = _roles(cells, given)
-            if "text" in roles or ("token" in roles and (len(roles) > 1 or len(cells) == 1)):
-                return number, delimiter, roles
+@dataclass(frozen=True)
+class Dialect:
+    delimiter: str
+    first_line: int = 1  # a title may stand above it
+    has_known_header: bool = False
+    skips_spaces: bool = False  # whether a space may follow the delimiter
+    # Between tabs, most programs quote nothing, so there a quotation mark is text unless the file shows otherwise.
+    quotes: bool = True
+
+    def rows(self, source: Source, lines: Lines, strict: bool = True) -> Iterator[CsvRow]:
+        lines = dropwhile(lambda pair: pair[0] < self.first_line, lines)
+        if not self.quotes:
+            yield from ((number, list(map(_unquoted, line.split("\t")))) for number, line in lines)
+            return
+        numbers: list[int] = []
+
+        def fed() -> Iterator[str]:
+            for number, line in lines:
+                numbers.append(number)
+                yield f"{line}\n"
+
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
+        try:
+            for cells in csv.reader(fed(), delimiter=self.delimiter, strict=strict, skipinitialspace=self.skips_spaces):
+                yield numbers[0], cells
+                numbers.clear()
+        except csv.Error as error:
+            problem = f"this is not CSV ({error})"
+            raise source.error(numbers[0], f'{problem}; put a cell in quotes and double each " in it') from None
+
+    def sample_rows(self, source: Source, sample: Sample) -> list[list[str]]:
+        return [cells for _, cells in self.rows(source, sample, strict=False)]
+
+
+def _unquoted(cell: str) -> str:
+    """Doubled quotation marks, or a quoted comma, can only be a spreadsheet's doing."""
+    if (
+        cell.startswith('"')
+        and ('""' in cell or cell == '","')
+        and len(cell) > 2
+        and (match := _QUOTED.fullmatch(cell))
+    ):
+        return match[1].replace('""', '"')
+    return cell
+
+
+def find_dialect(source: Source, sample: Sample, delimiters: str = _DELIMITERS) -> Dialect:
+    """By a header of known names, or else by the delimiter that gives the rows one width."""
+    sample = sample[:500]
+    dialect = _by_header(source, sample, delimiters)
+    if dialect is None:
+        plain = [Dialect(delimiter, quotes=delimiter != "\t") for delimiter in delimiters]
+        dialect = max(plain, key=lambda dialect: round(_evenness(dialect.sample_rows(source, sample)), 1))
+        if not _evenness(dialect.sample_rows(source, sample)):
+            return plain[-1]
+    first = next((line for number, line in sample if number >= dialect.first_line and line.strip()), "")
+    if dialect.delimiter != "\t":
+        rival = replace(dialect, skips_spaces=True)
+        is_plain = first.count(f"{dialect.delimiter} ") > 0 and dialect.has_known_header
+    else:
+        rival = replace(dialect, quotes=True)
+        is_plain = all(map(_QUOTED.fullmatch, first.split("\t"))) and (dialect.has_known_header or "\t" in first)
+    is_evener = _evenness(rival.sample_rows(source, sample)) > _evenness(dialect.sample_rows(source, sample))
+    return rival if is_plain or (is_evener and _is_strict_csv(source, rival, sample)) else dialect
+
+
+def _is_strict_csv(source: Source, dialect: Dialect, sample: Sample) -> bool:
+    """Whether the quotes pair up. The sample may end inside a cell, so only its first half must pass."""
+    last = 0
+    with suppress(ValueError):
+        for last, _ in dialect.rows(source, sample):  # noqa: B007
+            pass
+        return True
+    return len(sample) >= 500 and last > sample[len(sample) // 2][0]
+
+
+def _by_header(source: Source, sample: Sample, delimiters: str) -> Dialect | None:
+    widest = dict.fromkeys(delimiters, 0)  # a title has fewer cells than the header
+    for number, line in sample[:_MOST_TITLE_LINES]:
+        found = []
+        for delimiter in delimiters:
+            cells = next(iter(Dialect(delimiter, skips_spaces=True).sample_rows(source, [(1, line[:2000])])), [])
+            filled = [cell.strip() for cell in cells if cell.strip()]
+            known = sum(is_known_name(cell, source) for cell in filled)
+            could_be_names = not any(
+                cell.isdigit() or span_label(cell) == cell or len(cell.split()) > 5 for cell in filled
+            )
+            names_input = by_likelihood(filled, NAMES["token"] + NAMES["text"]) or (known > 1 and len(filled) > 1)
+            if could_be_names and names_input and (known > 1 or len(filled) > widest[delimiter]):
+                found.append((known, len(cells), delimiter))
+            widest[delimiter] = max(widest[delimiter], len(filled))
+        if found:
+            _, width, delimiter = max(found)
+            delimiter = delimiter if width > 1 else delimiters[-1]
+            return Dialect(delimiter, number, has_known_header=True, quotes=delimiter != "\t")
     return None
 
 
-def _cells(line: str, delimiter: str) -> list[str]:
-    try:
-        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-    except csv.Error:
-        return []
+def _evenness(rows: Sequence[Sequence[str]]) -> float:
+    """The fraction of rows that have the usual width, or 0 if that is one cell."""
+    widths = Counter(len(row) for row in rows if "".join(row).strip())
+    width, count = widths.most_common(1)[0] if widths else (0, 0)
+    return count / widths.total() if width > 1 else 0.0
 
 
-def _roles(header: list[str], given: dict[str, str]) -> dict[str, int]:
-    by_token = find_role("token", header, given) is not None
-    wanted = ("token", "sentence", "document") if by_token else ("text",)
-    names = {role: find_role(role, header, given) for role in (*wanted, "label", "weight")}
-    return {role: header.index(name) for role, name in names.items() if name is not None}
+def is_even(source: Source, dialect: Dialect, sample: Sample, least: float) -> bool:
+    return _evenness(dialect.sample_rows(source, sample[:500])) >= least
 
 
-def csv_rows(source: Source, lines: Lines, delimiter: str = ",") -> Iterator[Row]:
-    """Each row of these lines, as spreadsheets quote them."""
-    numbers: list[int] = []
+def csv_rows(source: Source, lines: Lines | None = None, delimiter: str | None = None) -> Iterator[CsvRow]:
+    """The cells of each row, with the number of its first line.
 
-    def fed() -> Iterator[str]:
-        for number, line in lines:
-            numbers.append(number)
-            yield f"{line}\n"
-
-    try:
-        for cells in map(_unquoted_tabs, fed()) if delimiter == "\t" else _reader(fed(), delimiter):
-            yield numbers[0], cells
-            numbers.clear()
-    except csv.Error as error:
-        raise source.error(numbers[0], f'this is not CSV ({error}); write a quotation mark as """"') from None
+    Without a `delimiter`, that and the quoting are told from the file, and a title above the header is left out.
+    """
+    lines = source.lines() if lines is None else lines
+    if delimiter is not None:
+        return Dialect(delimiter, skips_spaces=True, quotes=delimiter != "\t").rows(source, lines)
+    sample, lines = peek(lines, SAMPLE_ROWS)
+    return find_dialect(source, sample).rows(source, lines)
 
 
-def _reader(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
-
-
-def _unquoted_tabs(line: str) -> list[str]:
-    """Between tabs a lone quotation mark is a token, though spreadsheets quote there too."""
-    cells = line.rstrip("\n").split("\t")
-    return [own[1:-1].replace('""', '"') if len(own) > 2 and own[0] == own[-1] == '"' else own for own in cells]
-
-
-def read_csv(source: Source, lines: Lines, labelled: bool) -> Iterator[Sentence | Text]:
-    lines = iter(lines)
-    top = list(islice(lines, _MOST_TITLE_LINES))
-    found, order = find_header(source, top), given_order(source)
-    if found:
-        rows = csv_rows(source, chain((pair for pair in top if pair[0] >= found[0]), lines), found[1])
-        header = next(rows)[1]
-    elif order:
-        delimiter = max(_DELIMITERS, key=lambda sign: sum(len(_cells(line, sign)) == len(order) for _, line in top))
-        rows = csv_rows(source, chain(top, lines), delimiter)
+def open_csv(source: Source, sample: Sample, lines: Lines) -> Table:
+    dialect = find_dialect(source, sample)
+    numbered = list(dialect.rows(source, sample, strict=False))
+    filled = [(number, cells) for number, cells in numbered if "".join(cells).strip()]
+    if not filled:
+        raise source.error(None, "there are no rows in it; check the path")
+    header = None
+    if dialect.has_known_header:
+        header = _without_padding(filled.pop(0)[1])
+        width = len(header)
     else:
-        remedy = "add a header such as sentence,token,label, or name the columns with --columns"
-        raise source.error(None, f"no header names a token or text column; {remedy}")
-    table = _Table(source, order or header, labelled)
-    yield from table.sentences(rows) if "token" in table.roles else table.texts(rows)
+        usual = Counter(len(cells) for _, cells in filled).most_common(1)[0][0]
+        width = max(len(_without_padding(cells)) for _, cells in filled if len(cells) == usual)
+        if (found := _unknown_header(source, dialect, filled, width)) is not None:
+            dialect = replace(dialect, first_line=filled[found][0])
+            header = _padded(filled[found][1], width)
+            filled = filled[found + 1 :]
+    inner = [cells for number, cells in numbered if filled and filled[0][0] <= number <= filled[-1][0]]
+    has_gaps = any(not "".join(after).strip() for _, after in pairwise(inner))
+    body = [
+        _padded(cells, width) for _, cells in filled if cells[:width] != header and not "".join(cells[width:]).strip()
+    ]
+    return Table("csv", width, header, body, has_gaps, _checked(source, dialect, lines, header, width))
 
 
-class _Table:
-    def __init__(self, source: Source, header: list[str], labelled: bool) -> None:
-        self.source, self.header, self.labelled = source, header, labelled
-        self.roles, self.annotations = _roles(header, given_roles(source)), Annotations(source)
-        needed = [("token", "text"), *[("label",)] * labelled]
-        if missing := next((roles[0] for roles in needed if not self.roles.keys() & roles), None):
-            problem = f"there is no {missing} column among {', '.join(map(repr, header[:12]))}"
-            raise source.error(None, f"{problem}; name it, as --columns {missing}=NAME")
-        if not labelled and is_feature(header[self.roles.get("label", 0)]):
-            self.roles.pop("label", None)
-        self.others = {
-            plain_name(name): index
-            for index, name in enumerate(header)
-            if index not in self.roles.values() and name != SKIPPED and not _BOOKKEEPING.fullmatch(plain_name(name))
-        }
-        while not self.header[-1].strip():
-            self.header = self.header[:-1]
-
-    def sentences(self, rows: Iterable[Row]) -> Iterator[Sentence]:
-        """A sentence's number may stand on its first row alone. Without such a column, empty rows end sentences."""
-        keys = [self.roles[role] for role in ("document", "sentence") if role in self.roles]
-        current, group = [""] * len(keys), list[Row]()
-        for number, cells in self._checked(rows):
-            key = (
-                [cells[index].strip() or last for index, last in zip(keys, current, strict=True)] if cells else current
-            )
-            if group and (key != current or (not cells and "sentence" not in self.roles)):
-                yield self._sentence(group)
-                group = []
-            current = key
-            if cells:
-                group.append((number, cells))
-                check_length(self.source, group[0][0], len(group))
-        if group:
-            yield self._sentence(group)
-
-    def texts(self, rows: Iterable[Row]) -> Iterator[Sentence | Text]:
-        """Labels, if wanted, are split by spaces, as the words are."""
-        for number, cells in self._checked(rows):
-            if not cells:
-                continue
-            text, origin = cells[self.roles["text"]], self.source.origin(number)
-            if plain_name(self.header[self.roles["text"]]) == "sentence" and _SENTENCE_NUMBER.fullmatch(text):
-                raise self.source.error(number, "no column is named as the tokens; name it, as --columns token=NAME")
-            if self.labelled:
-                labels = [self.annotations.parse(cell, number) for cell in cells[self.roles["label"]].split()]
-                yield Sentence(text.split(), labels, weight=self._weight([(number, cells)]), origin=origin)
-            else:
-                fields = {name: cell for name, cell in zip(self.header, cells, strict=False) if name.strip()}
-                del fields[self.header[self.roles["text"]]]
-                yield Text(text, origin, record=Record("csv", fields=fields))
-
-    def _checked(self, rows: Iterable[Row]) -> Iterator[Row]:
-        """Rows as wide as the header. Empty rows, and the header again, have no cells."""
-        width = len(self.header)
-        for number, cells in rows:
-            if not "".join(cells).strip() or cells[:width] == self.header:
-                yield number, []
-            elif "".join(cells[width:]).strip() or len(cells) <= max(self.roles.values()):
-                problem = f"the row has {len(cells)} cells where the header has {width}"
-                raise self.source.error(number, f'{problem}; fill each, and quote a token that is a delimiter: ","')
-            else:
-                yield number, cells + [""] * (width - len(cells))
-
-    def _sentence(self, rows: list[Row]) -> Sentence:
-        parse, label = self.annotations.parse, self.roles.get("label", 0)
-        return Sentence(
-            [self._token(number, cells[self.roles["token"]]) for number, cells in rows],
-            [parse(_as_typed(cells[label]), number) for number, cells in rows] if self.labelled else None,
-            columns={name: [_as_typed(cells[at].strip()) for _, cells in rows] for name, at in self.others.items()},
-            weight=self._weight(rows),
-            origin=self.source.origin(rows[0][0]),
-        )
-
-    def _token(self, number: int, cell: str) -> str:
-        if not cell:
-            raise self.source.error(number, 'the token is missing; write it, and a space as " "')
-        if "\n" in cell.strip():
-            raise self.source.error(number, 'a token runs over several lines; write a quotation mark as """"')
-        return _as_typed(cell.strip(" \n") or cell)
-
-    def _weight(self, rows: list[Row]) -> float:
-        cells = [(number, cells[self.roles["weight"]]) for number, cells in rows if "weight" in self.roles]
-        weights = {parse_weight(cell, self.source, number) for number, cell in cells if cell.strip()}
-        if len(weights) > 1:
-            raise self.source.error(rows[0][0], "the rows of this sentence have different weights; give it one")
-        return weights.pop() if weights else 1.0
+def _without_padding(cells: list[str]) -> list[str]:
+    return cells[: max(index for index, cell in enumerate(cells) if cell.strip()) + 1]
 
 
-def _as_typed(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+def _padded(cells: list[str], width: int) -> list[str]:
+    return cells if len(cells) == width else [*cells, *[""] * width][:width]
+
+
+def _unknown_header(source: Source, dialect: Dialect, rows: Sequence[CsvRow], width: int) -> int | None:
+    """Which row is the header, where its names are not known ones. None if there is none."""
+    sizes = [len(_without_padding(cells)) for _, cells in rows[:_MOST_TITLE_LINES]]
+    index = sizes.index(width) if width in sizes else 0
+    first, *rest = (_padded(cells, width) for _, cells in rows[index:])
+    verdict = is_header(source, first, rest)
+    if verdict or given_order(source) or (dialect.delimiter == "\t" and verdict is False):
+        return index if verdict else None
+    columns = columns_of(first, [first, *rest])
+    text = max(columns, key=lambda column: column.mean_length)
+    is_plainly_data = sum(not (column.is_ids or column.is_tags) for column in columns) <= 1
+    if (verdict is False and is_plainly_data) or any(column.is_spans or column.is_lists for column in columns):
+        return None
+    if dialect.delimiter == "\t" and not all(re.fullmatch(r"[a-z_]+", cell, re.IGNORECASE) for cell in first):
+        return None
+    role = "text" if text.is_prose else "token"
+    order = [
+        role if column is text else "label" if role == "token" and column is columns[-1] else SKIPPED
+        for column in columns
+    ]
+    remedies = [f"if it is, name the {role} with {role_flag(source, role, text.name)}"] * (verdict is None)
+    remedies.append(f"{'if not, ' * (verdict is None)}list the columns, as {columns_flag(order)}")
+    problem = "the first row may be a header or data" if verdict is None else "no header names a token or text column"
+    raise source.error(None, f"{problem}; {' or, '.join(remedies)}")
+
+
+def _checked(source: Source, dialect: Dialect, lines: Lines, header: list[str] | None, width: int) -> Iterator[Row]:
+    """Rows as wide as the table. A spreadsheet may leave out empty cells at the end of a row."""
+    needed = by_likelihood(header or (), NAMES["token"] + NAMES["label"] + NAMES["text"])
+    least = max(map(header.index, needed)) + 1 if header and needed else min(width, 2)
+    for number, cells in dialect.rows(source, lines):
+        if cells[:width] == header and (width > 1 or number == dialect.first_line):
+            continue
+        if not "".join(cells).strip():
+            yield number, SENTENCE_END
+        elif "".join(cells[width:]).strip() or len(cells) < least:
+            expected = f"the header has {width}" if header else f"the others have {width}"
+            problem = f"the row has {len(cells)} cell{'s' * (len(cells) > 1)} where {expected}"
+            remedy = f"fill each, and put a cell that holds {dialect.delimiter!r} in quotes"
+            raise source.error(number, f"{problem}; {remedy}")
+        else:
+            yield number, _padded(cells, width)
 
 
 def write_csv(sentences: Sequence[Sentence]) -> Iterator[str]:
     names = list(dict.fromkeys(name for sentence in sentences for name in sentence.columns))
-    labelled, weighted = any(own.labels for own in sentences), any(own.weight != 1 for own in sentences)
-    yield _csv_lines([["sentence", "token", *names, *["label"] * labelled, *["weight"] * weighted]])
+    labelled = any(sentence.labels for sentence in sentences)
+    weighted = any(sentence.weight != 1 for sentence in sentences)
+    header = [
+        "sentence",
+        "token",
+        *(f"{name}_" if name in ("sentence", "token", "label", "weight") else name for name in names),
+    ]
+    yield csv_lines([[*header, *["label"] * labelled, *["weight"] * weighted]])
     for number, sentence in enumerate(sentences, 1):
         size = len(sentence)
-        columns = [[str(number)] * size, sentence.tokens, *(sentence.columns.get(own, [""] * size) for own in names)]
+        columns = [[str(number)] * size, sentence.tokens, *(sentence.columns.get(name, [""] * size) for name in names)]
         columns += [list(map(spell_annotation, sentence.labels or [None] * size))] * labelled
-        yield _csv_lines(zip(*columns, *[[str(sentence.weight)] * size] * weighted, strict=True))
+        yield csv_lines(zip(*columns, *[[str(sentence.weight)] * size] * weighted, strict=True))
 
 
-def _csv_lines(rows: Iterable[Sequence[str]]) -> str:
+def csv_lines(rows: Iterable[Sequence[str]]) -> str:
+    """No cell is left for a spreadsheet to run as a formula."""
     output = io.StringIO()
-    plain, quoting = (csv.writer(output, lineterminator="\n", quoting=q) for q in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL))
+    plain = csv.writer(output, lineterminator="\n")
+    quoting = csv.writer(output, lineterminator="\n", quoting=csv.QUOTE_ALL)
     for row in rows:
-        cells = [f"'{cell}" if _FORMULA.match(cell) else cell for cell in row]
+        cells = [f"'{cell}" if FORMULA.match(cell) else cell for cell in row]
         (quoting if any(cell.startswith(" ") or "\r" in cell for cell in cells) else plain).writerow(cells)
     return output.getvalue()

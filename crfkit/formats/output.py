@@ -1,17 +1,15 @@
 """Writing so that a failure leaves what was there before."""
 
 import gzip
-import os
-import shutil
 import sys
-import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
 from crfkit.errors import CrfkitError
 from crfkit.formats.source import Source
+from crfkit.storage.files import write_then_rename
 
 
 def check_apart(output: Path | None, sources: Iterable[Source]) -> None:
@@ -21,7 +19,7 @@ def check_apart(output: Path | None, sources: Iterable[Source]) -> None:
     for source in sources:
         if source.path is None or not source.path.exists():
             continue
-        in_folder = output.suffix in (".txt", ".ann") and output.parent.samefile(source.path)
+        in_folder = output.suffix in (".txt", ".ann") and source.path.resolve() in output.resolve().parents[:2]
         in_pair = ".ann" in (source.suffix, output.suffix) and output.resolve() in _brat_pair(source.path)
         if output.samefile(source.path) or in_folder or in_pair:
             raise CrfkitError(f"{output} is also the input; write to another file")
@@ -43,7 +41,7 @@ def open_output(path: Path | None) -> Iterator[IO[str]]:
             yield file
     else:
         opener = gzip.open if path.suffix.lower() == ".gz" else open
-        with _beside(path) as partial, opener(partial, "wt", encoding="utf-8", newline="") as file:
+        with _draft(path) as draft, opener(draft, "wt", encoding="utf-8", newline="") as file:
             yield file
 
 
@@ -51,29 +49,16 @@ def write_folder(path: Path, files: Iterable[tuple[str, str]]) -> None:
     """A new folder of these names and texts: all of them, or nothing."""
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise CrfkitError(f"{path} already exists; give a new or empty folder")
-    with _beside(path) as partial:
-        partial.unlink()
-        partial.mkdir()
+    with _draft(path, folder=True) as draft:
         for name, text in files:
-            (partial / name).write_text(text, encoding="utf-8", newline="")
+            (draft / name).write_text(text, encoding="utf-8", newline="")
 
 
 @contextmanager
-def _beside(path: Path) -> Iterator[Path]:
-    target = path.resolve()  # a link stays a link
-    partial = target.with_name(f".{target.name[:40]}.{uuid.uuid4().hex[:8]}.partial")
-    if target.exists() and not os.access(target, os.W_OK):
-        raise CrfkitError(f"{path} is read-only; choose another output")
-    try:
-        partial.touch(exist_ok=False)
-    except OSError as error:
-        raise CrfkitError(f"{path}: cannot write here ({error.strerror}); choose another output") from None
-    try:
-        yield partial
-        if target.exists():
-            shutil.copymode(target, partial)
-        partial.replace(target)
-    finally:
-        if partial.is_dir():
-            shutil.rmtree(partial)
-        partial.unlink(missing_ok=True)
+def _draft(path: Path, folder: bool = False) -> Iterator[Path]:
+    with ExitStack() as stack:
+        try:
+            draft = stack.enter_context(write_then_rename(path, folder=folder))
+        except OSError as error:
+            raise CrfkitError(f"{path}: cannot write here ({error.strerror}); choose another output") from None
+        yield draft

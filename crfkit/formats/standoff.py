@@ -1,23 +1,26 @@
 """Between text with character spans and sentences of labelled tokens."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from crfkit.data.record import NO_RECORD, Flaw, Record
 from crfkit.data.schemes import OUTSIDE, Chunk, detect_scheme, find_chunks, spell_chunks, split_label
 from crfkit.data.sentence import Annotation, Sentence, Span, label_names, text_and_offsets
+from crfkit.formats.source import Source
 
-Split = Callable[[str], Sequence[Sentence]]
 Offsets = Sequence[tuple[int, int]]
+
+UNTYPED = "SPAN"  # the type of spans in a file that gives none
 
 # What can be wrong with a span, and what is then done.
 NESTED = "inside or across another (left out)"
 DISCONTINUOUS = "discontinuous (left out)"
 SHARED_TOKEN = "sharing a token with another (left out)"
 NO_TOKEN = "without a token (left out)"
+NO_TYPE = "without a type (left out)"
 OFF_BOUNDARY = "off token boundaries (widened to whole tokens)"
 
 
@@ -36,9 +39,22 @@ class Text(NamedTuple):
     partial: bool = False  # whether what lies outside the spans is unknown, and not O
 
 
-def label_text(text: Text, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
-    """The text's sentences with BIO labels. Sentences that a span runs across are joined."""
+def typed_text(text: Text, spans: Iterable[Span], source: Source, has_types: bool = True) -> Text:
+    """The text with those spans that the user wants. `has_types` says whether any span of the file has a type."""
+    kept, flaws = [], list(text.record.flaws)
+    for span in spans:
+        if not span.label and has_types:
+            flaws.append(flaw_of(NO_TYPE, span))
+        elif source.span_types is None or (span.label or UNTYPED) in source.span_types:
+            kept.append(span if span.label else replace(span, label=UNTYPED))
+    return text._replace(spans=kept, record=replace(text.record, flaws=flaws))
+
+
+def label_text(text: Text, sentences: Sequence[Sentence], whole: bool = False) -> Iterator[Sentence]:
+    """The text's sentences with BIO labels. Those that a span runs across are joined, and with `whole`, all."""
     sentences = [sentence for sentence in sentences if sentence.tokens]
+    if whole and sentences:
+        sentences = [_joined(sentences)]
     offsets = [pair for sentence in sentences for pair in sentence.offsets or ()]
     placed, flaws = place_spans(text.spans, offsets, text.text)
     labels: list[Annotation] = [*spell_chunks(placed, len(offsets), "BIO")]
@@ -47,21 +63,22 @@ def label_text(text: Text, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
     if text.partial:
         labels = [None if label == OUTSIDE else label for label in labels]
     starts = [offsets[cuts[index]][0] for index in kept[1:-1]]
-    own_spans: list[list[Span]] = [[] for _ in kept]
-    own_flaws: list[list[Flaw]] = [[] for _ in kept]
+    spans_by_sentence: list[list[Span]] = [[] for _ in kept]
+    flaws_by_sentence: list[list[Flaw]] = [[] for _ in kept]
     for chunk, span in placed.items():
-        own_spans[bisect_right(starts, offsets[chunk.start][0])].append(span)
+        spans_by_sentence[bisect_right(starts, offsets[chunk.start][0])].append(span)
     for flaw in (*text.record.flaws, *flaws):
-        own_flaws[bisect_right(starts, flaw.start)].append(flaw)
+        flaws_by_sentence[bisect_right(starts, flaw.start)].append(flaw)
     for index, (first, end) in enumerate(pairwise(kept)):
         sentence = _joined(sentences[first:end])
+        record = text.record if sentence.record is None else sentence.record
         yield replace(
             sentence,
             labels=labels[cuts[first] : cuts[end]],
-            spans=own_spans[index],
+            spans=spans_by_sentence[index],
             weight=text.weight,
-            origin=text.origin,
-            record=replace(text.record, flaws=own_flaws[index]),
+            origin=text.origin or sentence.origin,
+            record=replace(record, flaws=flaws_by_sentence[index]),
         )
 
 
@@ -73,15 +90,18 @@ def _joined(sentences: Sequence[Sentence]) -> Sentence:
         tokens=[token for sentence in sentences for token in sentence.tokens],
         labels=None,
         offsets=[pair for sentence in sentences for pair in sentence.offsets or ()],
-        columns={name: [*chain(*(own.columns[name] for own in sentences))] for name in sentences[0].columns},
+        columns={name: [cell for part in sentences for cell in part.columns[name]] for name in sentences[0].columns},
     )
 
 
 def place_spans(spans: Iterable[Span], offsets: Offsets, text: str) -> tuple[dict[Chunk, Span], list[Flaw]]:
     """The tokens of each outermost span, in order. Of spans that cross, the first is kept."""
-    starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
+    starts = [start for start, _ in offsets]
+    ends = [end for _, end in offsets]
     placed: dict[Chunk, Span] = {}
-    flaws, taken, reach = [], 0, 0
+    flaws = []
+    taken = 0  # the tokens up to here are in a span
+    reach = 0  # and so are the characters up to here
     for span in sorted((_trimmed(span, text) for span in spans), key=lambda span: (span.start, -span.end)):
         first, end = bisect_right(ends, span.start), bisect_left(starts, span.end)
         if first >= end or span.start == span.end:
@@ -89,7 +109,9 @@ def place_spans(spans: Iterable[Span], offsets: Offsets, text: str) -> tuple[dic
         elif first < taken:
             flaws.append(flaw_of(NESTED if span.start < reach else SHARED_TOKEN, span))
         else:
-            placed[Chunk(first, end, span.label)], taken, reach = span, end, span.end
+            placed[Chunk(first, end, span.label)] = span
+            taken = end
+            reach = span.end
             if (starts[first], ends[end - 1]) != (span.start, span.end):
                 flaws.append(flaw_of(OFF_BOUNDARY, span))
     return placed, flaws
@@ -141,6 +163,8 @@ def cropped(sentence: Sentence) -> Sentence:
     shift, end = sentence.offsets[0][0], sentence.offsets[-1][1]
     if (shift, end) == (0, len(sentence.text)):
         return sentence
-    spans = sentence.spans and [replace(own, start=own.start - shift, end=own.end - shift) for own in sentence.spans]
+    spans = sentence.spans and [
+        replace(span, start=span.start - shift, end=span.end - shift) for span in sentence.spans
+    ]
     offsets = [(start - shift, stop - shift) for start, stop in sentence.offsets]
     return replace(sentence, text=sentence.text[shift:end], offsets=offsets, spans=spans)

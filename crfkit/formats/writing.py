@@ -15,7 +15,7 @@ from crfkit.errors import CrfkitError, CrfkitWarning, unknown
 from crfkit.formats.audit import ill_formed_spans, own_scheme
 from crfkit.formats.brat import write_brat
 from crfkit.formats.columns import write_columns
-from crfkit.formats.conllu import field_for, write_conllu
+from crfkit.formats.conllu import FIELDS, field_for, write_conllu
 from crfkit.formats.csv_table import write_csv
 from crfkit.formats.jsonl import as_record, json_line
 from crfkit.formats.output import open_output, write_folder
@@ -38,7 +38,13 @@ def write(
     """
     if format not in OUTPUT_FORMATS:
         raise unknown("format", format, OUTPUT_FORMATS)
-    corpus = [_with_columns(cropped(own), columns, format) for own in sentences if own.tokens]
+    if format in ("text", "brat") and (scheme or columns):
+        raise CrfkitError(
+            f"{format} has no labels or columns by token; leave out {'--scheme' if scheme else '--keep-columns'}"
+        )
+    if format == "conllu" and (strange := [name for name in columns or () if name not in FIELDS]):
+        raise CrfkitError(f"CoNLL-U has no field {strange[0]!r}; name the column as one of {', '.join(FIELDS)}")
+    corpus = [_with_columns(cropped(sentence), columns, format) for sentence in sentences if sentence.tokens]
     corpus = _in_scheme(corpus, scheme) if scheme else corpus
     if format != "brat":
         with open_output(None if path is None else Path(path)) as file:
@@ -51,9 +57,8 @@ def write(
 
 def _with_columns(sentence: Sentence, names: Sequence[str] | None, format: str) -> Sentence:
     if names is None:
-        return (
-            replace(sentence, columns={}) if (sentence.record or NO_RECORD).format == "conllu" != format else sentence
-        )
+        is_treebank = (sentence.record or NO_RECORD).format == "conllu"
+        return replace(sentence, columns={}) if is_treebank and format != "conllu" else sentence
     if strange := [name for name in names if name not in sentence.columns]:
         raise sentence.error(str(unknown("column", strange[0], sentence.columns)))
     return replace(sentence, columns={name: sentence.columns[name] for name in names})
@@ -63,8 +68,8 @@ def _in_scheme(sentences: list[Sentence], scheme: str) -> list[Sentence]:
     if scheme not in SCHEMES:
         raise unknown("scheme", scheme, SCHEMES)
     labelled = _exact_spans(sentences, f"to spell in {scheme}")
-    own = own_scheme(sentences) or "BIO"
-    if broken := [sentence for sentence, labels in labelled if ill_formed_spans(labels, own)]:
+    written = own_scheme(sentences) or "BIO"
+    if broken := [sentence for sentence, labels in labelled if ill_formed_spans(labels, written)]:
         count = f"{len(broken):,} sentence{'s' * (len(broken) > 1)}"
         warnings.warn(
             f"repaired ill-formed spans in {count} (first at {broken[0].origin})", CrfkitWarning, stacklevel=3
@@ -92,14 +97,14 @@ def _lines(sentences: list[Sentence], format: str) -> Iterator[str]:
         return (write_conllu(sentence, (sentence.record or NO_RECORD).label_field or field) for sentence in sentences)
     separator = _separator(sentences)
     if format == "text":
-        return (" ".join(text_and_offsets(own, separator)[0].splitlines()) + "\n" for own in sentences)
+        return (" ".join(text_and_offsets(row, separator)[0].splitlines()) + "\n" for row in sentences)
     if has_span_labels(sentences):
-        sentences = [with_spans(own, separator) if exact_labels(own) else own for own in sentences]
+        sentences = [with_spans(row, separator) if exact_labels(row) else row for row in sentences]
     return (json_line(as_record(sentence)) for sentence in sentences)
 
 
 def _check_same_columns(sentences: list[Sentence]) -> None:
-    if odd := [own for own in sentences if list(own.columns) != list(sentences[0].columns)]:
+    if odd := [sentence for sentence in sentences if list(sentence.columns) != list(sentences[0].columns)]:
         raise odd[0].error("this sentence has other columns than the first; choose some with --keep-columns")
 
 
@@ -112,7 +117,8 @@ def _separator(sentences: list[Sentence]) -> str:
 def _brat_files(sentences: list[Sentence]) -> Iterator[tuple[str, str]]:
     """A document for each -DOCSTART- or each value of the field `document`, and otherwise one for all."""
     _exact_spans(sentences, "for brat")
-    separator, number = _separator(sentences), 0
+    separator = _separator(sentences)
+    number = 0
 
     def document(sentence: Sentence) -> object:
         nonlocal number

@@ -22,7 +22,8 @@ def test_schemes_there_and_back(scheme, prefixes):
     converted = convert("-", "--scheme", scheme)
     assert "".join(line.split()[1][0] for line in converted.splitlines() if line) == prefixes
     back = toy.run("convert", "-", "--scheme", "BIO", input=converted)
-    assert (back.stdout, back.stderr) == (BIO, "")
+    assert back.stdout == BIO
+    assert back.stderr.endswith(f"; {scheme.upper()}, 1 sentence, 3 spans\n")
 
 
 @pytest.mark.parametrize("name", ["a.conllu", "a.jsonl", "a.csv", "a.tsv.gz", "brat"])
@@ -96,7 +97,7 @@ def test_check_counts_labels_and_finds_faults(tmp_path, monkeypatch):
         ("span types not in train.tsv", "test.jsonl:2"),
     ]
     result = toy.run("check", "train.tsv", "test.jsonl", "--strict")
-    assert (result.exit_code, result.stderr) == (1, "")
+    assert result.exit_code == 1 and "Warning" not in result.stderr
     assert "test.jsonl: sentences also in train.tsv: 1 of 2\n" in result.stdout
 
 

@@ -66,7 +66,7 @@ def test_numbers_that_are_tokens_stay_tokens(pairs):
 def test_columns_are_named_by_position_or_by_the_user(read):
     text = "Anna NNP B-PER x\nleft VBD O y\n"
     assert read("Anna NNP x B-PER\n")[0].columns == {"1": ["NNP"], "2": ["x"]}
-    with pytest.raises(CrfkitError, match="column 3 looks like the labels"):
+    with pytest.raises(CrfkitError, match="column 3 looks like the labels, but is not the last"):
         read(text)
     (named,) = read(text, columns="word,pos,label,_")
     assert (named.tokens, named.labels, named.columns) == (["Anna", "left"], ["B-PER", "O"], {"pos": ["NNP", "VBD"]})
@@ -134,6 +134,6 @@ def test_an_archive_is_not_taken_for_another_encoding(read):
 def test_limits(read, monkeypatch):
     with pytest.raises(CrfkitError, match=":2: the line is past the limit"):
         read("a O\n" + "b" * MAX_LINE_CHARACTERS + " O\n")
-    monkeypatch.setattr("crfkit.formats.columns.MAX_SENTENCE_TOKENS", 3)
+    monkeypatch.setattr("crfkit.formats.rows.tokens.MAX_SENTENCE_TOKENS", 3)
     with pytest.raises(CrfkitError, match=":3: the sentence that starts here is past the limit of 3"):
         read("a O\n\n" + "b O\n" * 4)

@@ -51,8 +51,6 @@ def test_formulas_are_written_as_text_and_read_back(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("1,a,O\n", "no header names a token"),
-        ("sentence,Wort,label\n1,a,O\n", ":2: no column is named as the tokens"),
         ("sentence,token\n1,a\n", "no label column among 'sentence', 'token'"),
         ("sentence,token,label\n1,,,O\n", ":2: the row has 4 cells"),
         ("sentence,token,label\n1,a\n", ":2: the row has 2 cells"),

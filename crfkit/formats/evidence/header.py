@@ -1,0 +1,55 @@
+"""Whether the first row of a table names its columns."""
+
+from collections.abc import Sequence
+
+from crfkit.formats.cells import parse_list
+from crfkit.formats.evidence.column import Column, columns_of, span_label
+from crfkit.formats.evidence.names import (
+    NAMES,
+    SKIPPED,
+    by_likelihood,
+    given_order,
+    given_roles,
+    is_bookkeeping,
+    is_known_name,
+    is_label_name,
+)
+from crfkit.formats.source import Source
+
+_COMPARED_ROWS = 200
+
+
+def is_header(source: Source, first: Sequence[str], rest: Sequence[Sequence[str]]) -> bool | None:
+    """None if neither its names nor the rows below it can tell."""
+    if list(first) == given_order(source):
+        return True
+    pairs = list(zip(first, columns_of(first, rest[:_COMPARED_ROWS]), strict=True))
+    if any(_belongs(cell.strip(), column) for cell, column in pairs):
+        return False
+    known = sum(is_known_name(cell, source) for cell in first)
+    names_input = bool(by_likelihood(first, NAMES["token"] + NAMES["text"]))
+    if (known and given_roles(source)) or (names_input and known > 1):
+        return True
+    if any(_stands_out(cell.strip(), column) for cell, column in pairs):
+        return True
+    return True if known and any(column.is_prose for _, column in pairs) else None
+
+
+def _belongs(cell: str, column: Column) -> bool:
+    """Whether the cell is surely one more value of the column."""
+    if cell.isdigit() or len(cell.split()) > 5 or parse_list(cell) is not None:
+        return True
+    if column.is_ids and Column("", [cell, *column.cells]).is_ids:
+        return any(map(str.isdigit, cell))
+    return (column.is_spans or column.is_label_sequences) and span_label(cell) is not None and not is_label_name(cell)
+
+
+def _stands_out(cell: str, column: Column) -> bool:
+    """Whether the cell is a name above values of another kind, and no mistyped value."""
+    if column.is_lists or column.is_label_sequences:
+        return True
+    if column.is_ids:
+        is_plain = is_bookkeeping(cell) or is_label_name(cell) or (column.counts_up and len(column.cells) > 2)
+        return is_plain and cell != SKIPPED and not any(map(str.isdigit, cell))
+    is_word = len(cell) > 2 and cell.replace("_", "").replace(" ", "").isalpha() and not cell.isupper()
+    return bool(column.span_types) and column.fraction(span_label) == 1 and (is_word or is_label_name(cell))

@@ -1,0 +1,174 @@
+"""What the offsets of a file's character spans count, and whether their ends are inclusive."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from crfkit.data.sentence import Span
+from crfkit.data.tokenizer import is_unspaced
+from crfkit.errors import CrfkitError
+from crfkit.formats.source import OFFSETS, Source
+
+CHARACTERS, UTF_16, INCLUSIVE, BYTES, LF = OFFSETS
+DESCRIPTIONS = {UTF_16: "UTF-16 offsets", INCLUSIVE: "inclusive ends", BYTES: "byte offsets", LF: "CRLF counted as one"}
+
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")  # emoji and rare Han characters, each two units of UTF-16
+_CLAUSE_ENDS = frozenset(",;!?，。；！？、：")
+
+Bounds = tuple[int, int]
+
+
+class WrittenSpan(NamedTuple):
+    """A span as the file gives it. `label` is None if it has no type, and `quoted` if it does not quote its text."""
+
+    start: int
+    end: int
+    label: str | None
+    quoted: str | None = None
+
+
+class Marked(NamedTuple):
+    """A text with its spans, and where they were written."""
+
+    source: Source
+    line: int
+    text: str
+    spans: Sequence[WrittenSpan]
+
+
+def find_counting(texts: Iterable[Marked]) -> str | None:
+    """The kind of offsets that these texts use. None if they could be characters and nothing hangs on it."""
+    marked = [text for text in texts if text.spans]
+    if not marked or marked[0].source.offsets:
+        return marked[0].source.offsets if marked else None
+    as_characters = _all_bounds(marked, CHARACTERS)
+    as_utf_16 = _all_bounds(marked, UTF_16) if any(_ASTRAL.search(text.text) for text in marked) else as_characters
+    if None not in as_characters and None not in as_utf_16 and as_characters != as_utf_16:
+        return _by_word_boundaries(marked, as_characters, as_utf_16)
+    if None not in as_characters:
+        if _ends_are_short(marked, as_characters):
+            return INCLUSIVE
+        return None if as_characters == as_utf_16 else CHARACTERS
+    if None not in as_utf_16:
+        return UTF_16
+    # Only quoted text can prove one of the rarer kinds. Without it, one faulty span could make a wrong kind fit.
+    spans = [span for text in marked for span in text.spans]
+    candidates = OFFSETS if any(span.quoted for span in spans) else (CHARACTERS, UTF_16)
+    best = min(candidates, key=lambda counting: _all_bounds(marked, counting).count(None))
+    if not any(span.quoted for span in spans):
+        for text in marked:
+            if None in _bounds(text, best):
+                fitting = [counting for counting in OFFSETS if None not in _all_bounds(marked, counting)]
+                raise _misfit(text, text.spans[_bounds(text, best).index(None)], best, fitting)
+    return best
+
+
+def locate(text: Marked, counting: str | None) -> list[Span]:
+    """The spans in characters. One without a type gets an empty label."""
+    counting = counting or find_counting([text]) or CHARACTERS
+    spans = []
+    for span, bounds in zip(text.spans, _bounds(text, counting), strict=True):
+        if bounds is None and span.quoted and not text.source.offsets and counting != INCLUSIVE:
+            # Spans that a script imported and spans made in a browser may be counted differently in one export.
+            alone = text._replace(spans=[span])
+            bounds = next(filter(None, (_bounds(alone, other)[0] for other in (CHARACTERS, UTF_16, LF))), None)
+        if bounds is None:
+            raise _misfit(text, span, counting, [])
+        spans.append(Span(*bounds, span.label or "", text.text[slice(*bounds)]))
+    return spans
+
+
+def _all_bounds(texts: Sequence[Marked], counting: str) -> list[Bounds | None]:
+    return [bounds for text in texts for bounds in _bounds(text, counting)]
+
+
+def _bounds(text: Marked, counting: str, check_quotes: bool = True) -> list[Bounds | None]:
+    """The characters of each span less the blanks round it, or None where it cannot be counted so."""
+    positions = _positions(text.text, counting)
+    found: list[Bounds | None] = []
+    for start, end, _, quoted in text.spans:
+        end += counting == INCLUSIVE
+        if positions is not None:
+            start, end = positions.get(start, -1), positions.get(end, -1)
+        covered = text.text[start:end]
+        if not 0 <= start < end <= len(text.text) or (check_quotes and quoted and not _agree(quoted, covered)):
+            found.append(None)
+        elif covered.isspace():
+            found.append((start, end))
+        else:
+            found.append((end - len(covered.lstrip()), start + len(covered.rstrip())))
+    return found
+
+
+def _positions(text: str, counting: str) -> dict[int, int] | None:
+    """From an offset to the index of the character that starts there. None if the two are the same."""
+    if counting == UTF_16 and _ASTRAL.search(text):
+        widths = [1 + (character > "\uffff") for character in text]
+    elif counting == BYTES:
+        widths = [len(character.encode()) for character in text]
+    elif counting == LF and "\r\n" in text:
+        widths = [int(not text.startswith("\r\n", index)) for index in range(len(text))]
+    else:
+        return None
+    return {offset: index for index, offset in enumerate(accumulate(widths, initial=0))}
+
+
+def _agree(quoted: str, covered: str) -> bool:
+    """Label Studio spells a line break as \\n, and taggers may quote in lower case or with spaces between tokens."""
+
+    def squeezed(text: str) -> str:
+        return "".join(text.replace("\\n", "").casefold().split())
+
+    return quoted == covered or squeezed(quoted) == squeezed(covered)
+
+
+def _by_word_boundaries(
+    marked: Sequence[Marked], first: Sequence[Bounds | None], second: Sequence[Bounds | None]
+) -> str:
+    """Between characters and UTF-16, when both fit: the wrong one cuts words in two."""
+    owners = [text for text in marked for _ in text.spans]
+    differing = [(text, a, b) for text, a, b in zip(owners, first, second, strict=True) if a and b and a != b]
+    as_characters = sum(_is_ragged(text.text, bounds) for text, bounds, _ in differing)
+    as_utf_16 = sum(_is_ragged(text.text, bounds) for text, _, bounds in differing)
+    if 4 * min(as_characters, as_utf_16) < max(as_characters, as_utf_16):
+        return CHARACTERS if as_characters < as_utf_16 else UTF_16
+    text, *readings = differing[0]
+    in_characters, in_utf_16 = (f"{text.text[slice(*bounds)]!r:.30}" for bounds in readings)
+    raise text.source.error(
+        text.line,
+        f"a span after an emoji or rare character is {in_utf_16} if offsets count UTF-16 units, as doccano's do, and "
+        f"{in_characters} if they count characters, as Python's do; "
+        "choose with --offsets utf-16 or --offsets characters",
+    )
+
+
+def _ends_are_short(marked: Sequence[Marked], bounds: Sequence[Bounds | None]) -> bool:
+    """Whether most spans stop inside a word, and none would if it were a character longer."""
+    texts = [text.text for text in marked for _ in text.spans]
+    cut = sum(_is_inside_word(text, pair[1]) for text, pair in zip(texts, bounds, strict=True) if pair)
+    if cut < 2 or 2 * cut <= len(texts):
+        return False
+    longer = zip(texts, _all_bounds(marked, INCLUSIVE), strict=True)
+    return all(pair and not _is_inside_word(text, pair[1]) for text, pair in longer)
+
+
+def _is_ragged(text: str, bounds: Bounds) -> bool:
+    start, end = bounds
+    at_punctuation = text[start] in _CLAUSE_ENDS or text[end - 1] in _CLAUSE_ENDS
+    return at_punctuation or _is_inside_word(text, start) or _is_inside_word(text, end)
+
+
+def _is_inside_word(text: str, position: int) -> bool:
+    around = text[max(position - 1, 0) : position + 1]
+    return len(around) == 2 and around.isalnum() and not any(map(is_unspaced, around))
+
+
+def _misfit(text: Marked, span: WrittenSpan, counting: str, fitting: Sequence[str]) -> CrfkitError:
+    place = f"{span.start}-{span.end}"
+    if bounds := _bounds(text._replace(spans=[span]), counting, check_quotes=False)[0]:
+        problem = f"characters {place} are {text.text[slice(*bounds)]!r:.40}, not {span.quoted!r:.40}"
+        return text.source.error(text.line, f"{problem}; correct the offsets, or the text that they count")
+    problem = f"the span {place} is empty or outside the text of {len(text.text)} characters"
+    remedy = f"mend it, or if all spans are counted that way, add --offsets {fitting[0]}" if fitting else "mend it"
+    return text.source.error(text.line, f"{problem}; {remedy}")

@@ -1,0 +1,1 @@
+"""From the rows of any table or JSON file to sentences: a token a row, or a whole record a row."""

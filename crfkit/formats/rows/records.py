@@ -1,0 +1,289 @@
+"""Whole records, a sentence or a document each: tokens with labels, or text with character spans."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from crfkit.data.record import Record
+from crfkit.data.schemes import find_chunks, standard_spellings
+from crfkit.data.sentence import Annotation, Sentence, exact_labels
+from crfkit.errors import CrfkitError
+from crfkit.formats.cells import EITHER, Annotations, parse_list, parse_weight
+from crfkit.formats.evidence.column import Column
+from crfkit.formats.evidence.fields import FieldEvidence, FieldRoles, Fields, cut_to_fit, labels_of, word_of
+from crfkit.formats.evidence.names import NAMES, by_likelihood, given_roles, is_label_name, listed, role_flag
+from crfkit.formats.evidence.offsets import DESCRIPTIONS, Marked, find_counting, locate
+from crfkit.formats.evidence.spans import SpanParser, span_list
+from crfkit.formats.request import Request, peek
+from crfkit.formats.rows.tools import Export, Objects, open_export
+from crfkit.formats.source import Source
+from crfkit.formats.standoff import UNTYPED, Text, align, has_span_labels, label_text, place_spans, typed_text
+from crfkit.limits import MAX_LINE_CHARACTERS
+
+# What a tagger wrote about its own labels, which would be stale in new output.
+_DERIVED = frozenset(("columns", "offsets", "partial", "confidences", "probability", "n_best", "marginals"))
+
+
+def read_records(source: Source, format: str, objects: Objects, request: Request) -> Iterator[Sentence | Text]:
+    sample, objects = peek(objects, request.lookahead)
+    if not sample:
+        return
+    list_fields = _list_fields([fields for _, fields in sample[:200]])
+    decoded = ((line, _decoded(source, line, fields, list_fields)) for line, fields in objects)
+    sample, objects = peek(decoded, request.lookahead)
+    export = open_export(source, [fields for _, fields in sample], objects, request.labelled)
+    sample, objects = peek(((line, _with_token_fields(fields)) for line, fields in export.objects), request.lookahead)
+    reader = _Records(source, format, export, sample, request)
+    for line, fields in objects:
+        yield from reader.read(line, fields)
+
+
+def _list_fields(records: Sequence[Fields]) -> list[str]:
+    """The fields whose strings spell lists, as they do in a CSV file."""
+    found = []
+    for name in dict.fromkeys(name for record in records for name in record):
+        strings = [value for record in records if isinstance(value := record.get(name), str) and value.strip()]
+        column = Column(name, strings)
+        if by_likelihood([name], NAMES["text"]):  # a text may be "[1]"
+            is_lists = column.is_lists and column.fraction(lambda cell: cell[1:2] in "'\"]") > 0.5
+        else:
+            is_bracketed = column.fraction(lambda cell: cell[0] + cell[-1] == "[]") > 0.5
+            is_lists = column.is_lists or (is_bracketed and bool(by_likelihood([name], NAMES["token"])))
+        if is_lists:
+            found.append(name)
+    return found
+
+
+def _decoded(source: Source, line: int, fields: Fields, names: Collection[str]) -> Fields:
+    decoded = {}
+    for name in names:
+        if not isinstance(cell := fields.get(name), str):
+            continue
+        if (value := parse_list(cell)) is not None or not cell.strip():
+            decoded[name] = value
+        elif is_label_name(name) or by_likelihood([name], NAMES["token"] + NAMES["text"] + NAMES["spans"]):
+            cause = (
+                "NumPy cut it short with ..."
+                if " ... " in cell
+                else "its items need quotes and its brackets must close"
+            )
+            raise source.error(
+                line, f"{name!r} holds no whole list ({cause}): {cell!r:.50}; export it as JSON lines or Parquet"
+            )
+    return fields | decoded if decoded else fields
+
+
+def _with_token_fields(fields: Fields) -> Fields:
+    """Where each token is an object with its own tags and there is no text, the tags as lists beside the tokens."""
+    tokens = fields.get("tokens")
+    if not (isinstance(tokens, list) and tokens and all(isinstance(token, dict) for token in tokens)):
+        return fields
+    if (
+        any(span_list(fields.get(name)) is not None for name in NAMES["spans"])
+        or "_input_hash" in fields
+        or "answer" in fields
+    ):
+        return fields
+    keys = [key for key, value in tokens[0].items() if isinstance(value, str) and value != word_of(tokens[0])]
+    return {key: [token.get(key) for token in tokens] for key in keys} | fields
+
+
+class _Records:
+    """Reads each record by the roles and the kind of offsets that a sample of them shows."""
+
+    def __init__(
+        self, source: Source, format: str, export: Export, sample: Sequence[tuple[int, Fields]], request: Request
+    ) -> None:
+        self.source = source
+        self.format = format
+        self.export = export
+        self.request = request
+        self.annotations = Annotations(source)
+        self.span_parser = SpanParser(self.annotations)
+        self.roles = FieldEvidence(source, [fields for _, fields in sample], request.labelled).roles(export.spans)
+        self._check_tokens([fields.get(self.roles.tokens or "") for _, fields in sample[:200]])
+        self.marked = {id(fields): self._marked(line, fields, self.roles) for line, fields in sample}
+        self.sample = sample  # keeps the ids above in use
+        self.counting = find_counting(self.marked.values())
+        self.has_types = any(span.label for text in self.marked.values() for span in text.spans)
+        if request.labelled and not self.roles.spans and not export.tool:
+            source.refuse("offsets", because="there are no character spans")
+            if self.span_parser.given_key:
+                raise source.error(None, "there are no character spans; leave span_type= out of --columns")
+
+    def _check_tokens(self, lists: Sequence[Any]) -> None:
+        words = [word for tokens in lists if isinstance(tokens, list) for word in tokens if isinstance(word, str)]
+        column = Column(self.roles.tokens or "", words)
+        if "token" in given_roles(self.source) or not words:
+            return
+        if column.is_lists or (column.is_integers and len(words) >= 10):
+            kind = "whole lists" if column.is_lists else "only numbers or ids"
+            flag = role_flag(self.source, "token", column.name)
+            raise self.source.error(
+                None, f"{column} should hold the tokens, but holds {kind}; if those are the tokens, add {flag}"
+            )
+
+    def read(self, line: int, fields: Fields) -> Iterator[Sentence | Text]:
+        roles = self.roles
+        marked = self.marked.pop(id(fields), None)
+        if not self._fits(fields, roles) and not given_roles(self.source):
+            evidence = FieldEvidence(self.source, [fields], self.request.labelled)
+            roles = evidence.roles(self.export.spans, ignored=roles.passed_over)
+            marked = None
+        if not self._fits(fields, roles):
+            raise self._missing(line, fields, roles)
+        whole = self._text(marked or self._marked(line, fields, roles), fields, roles)
+        labels = labels_of(fields.get(roles.label or "")) or None
+        sentence = self._sentence(line, fields, roles, whole, labels)
+        if sentence is None:
+            yield whole
+        elif not self.request.labelled:
+            yield sentence
+        elif labels is None:
+            yield from label_text(whole, [sentence])
+        else:
+            sentence = replace(sentence, labels=[self._annotation(label, line) for label in labels])
+            has_spans = fields.get(roles.spans or "") is not None
+            yield self._with_agreeing_spans(line, sentence, whole, roles) if has_spans else sentence
+
+    def _fits(self, fields: Fields, roles: FieldRoles) -> bool:
+        tokens, text = fields.get(roles.tokens or ""), fields.get(roles.text or "")
+        if not self.request.labelled:
+            return isinstance(tokens, list) or isinstance(text, str) or (roles.text in fields and text is None)
+        has_labels = labels_of(fields.get(roles.label or "")) is not None
+        if isinstance(tokens, list) and has_labels:
+            return bool(labels_of(fields[roles.label or ""])) or not tokens
+        spans = fields.get(roles.spans or "")
+        has_spans = span_list(spans) is not None or (self.export.tool is not None and spans in (None, ""))
+        is_labelled = has_labels and (bool(labels_of(fields[roles.label or ""])) or not str(text).strip())
+        return isinstance(text, str) and (has_spans or is_labelled)
+
+    def _marked(self, line: int, fields: Fields, roles: FieldRoles) -> Marked:
+        text = fields.get(roles.text or "")
+        if not isinstance(text, str):
+            return Marked(self.source, line, "", ())
+        if len(text) > MAX_LINE_CHARACTERS:
+            raise self.source.error(line, f"the text is past the limit of {MAX_LINE_CHARACTERS:,} characters; split it")
+        items = span_list(fields.get(roles.spans or "")) if self.request.labelled else None
+        return Marked(self.source, line, text, list(self.span_parser.spans(items or [], text, line)))
+
+    def _text(self, marked: Marked, fields: Fields, roles: FieldRoles) -> Text:
+        taken = roles.taken() | _DERIVED
+        weight = fields.get(roles.weight or "")
+        whole = Text(
+            marked.text,
+            self.source.origin(marked.line),
+            record=Record(
+                self.format, self._reading(roles), fields={k: v for k, v in fields.items() if k not in taken}
+            ),
+            weight=1.0 if weight in (None, "") else parse_weight(weight, self.source, marked.line),
+            partial=fields.get("partial") is True,
+        )
+        return typed_text(whole, locate(marked, self.counting), self.source, self.has_types) if marked.spans else whole
+
+    def _reading(self, roles: FieldRoles) -> str:
+        named = {"tokens" if roles.tokens else "text": roles.tokens or roles.text}
+        named |= {"labels": roles.label} if roles.label else {"spans": roles.spans}
+        parts = [f"{self.format} from {self.export.tool}" if self.export.tool else self.format]
+        parts += [f"{role} in {name!r:.40}" for role, name in named.items() if name is not None]
+        return ", ".join([*parts, *filter(None, [DESCRIPTIONS.get(self.counting or "")])])
+
+    def _sentence(
+        self, line: int, fields: Fields, roles: FieldRoles, whole: Text, labels: list[Any] | None
+    ) -> Sentence | None:
+        """The record's own tokens, or None if its text is to be cut into tokens."""
+        tokens, text = fields.get(roles.tokens or ""), whole.text
+        if not isinstance(tokens, list):
+            if "\x02" not in text and (labels is None or not self.request.labelled):
+                if roles.columns:
+                    raise self.source.error(
+                        line, f"a column needs tokens; leave {min(roles.columns)}= out of --columns"
+                    )
+                return None
+            tokens = cut_to_fit(text, len(labels or ()))
+            text = "" if "\x02" in text else text
+        words = [self._word(token, text, line) for token in tokens]
+        offsets = align(words, text) if text else None
+        columns = self._columns(line, fields, roles)
+        record = whole.record
+        if text and offsets is None:  # such as a model's word pieces
+            if labels is None and not columns:
+                return None
+            if labels is None and self.request.labelled:
+                raise self.source.error(line, "the tokens do not spell the text, so spans cannot be placed; drop them")
+            record = replace(record, fields={**record.fields, "original_text": text})
+        return Sentence(
+            words,
+            text=None if offsets is None else text,
+            offsets=offsets,
+            columns=columns,
+            weight=whole.weight,
+            origin=whole.origin,
+            record=record,
+        )
+
+    def _word(self, token: Any, text: str, line: int) -> str:
+        word = word_of(token)
+        match word, token:
+            case None, {"start": int(start), "end": int(end)}:  # as spaCy's Doc.to_json writes
+                word = text[start:end]
+        if not isinstance(word, str) or not word:
+            raise self.source.error(line, f"a token is a string that is not empty, but got {token!r:.40}")
+        return word
+
+    def _columns(self, line: int, fields: Fields, roles: FieldRoles) -> dict[str, list[str]]:
+        """Only those asked for: another list beside the labels is often the labels again."""
+        columns = dict(fields["columns"]) if isinstance(fields.get("columns"), dict) else {}
+        columns |= {name: labels_of(fields.get(field)) for name, field in roles.columns.items()}
+        for name, values in columns.items():
+            if not isinstance(values, list):
+                raise self.source.error(line, f"the column {name!r} must be a list with a value for each token")
+        return {name: list(map(str, values)) for name, values in columns.items()}
+
+    def _annotation(self, label: object, line: int) -> Annotation:
+        if label is None or isinstance(label, str):
+            return None if label is None else self.annotations.parse(label, line)
+        if type(label) is int or (isinstance(label, float) and label.is_integer()):
+            return self.annotations.parse_integer(int(label), line)
+        if not (isinstance(label, list) and label and all(type(name) in (str, int) for name in label)):
+            raise self.source.error(line, f"a label is a string, a list of strings or null, but got {label!r:.40}")
+        for name in label:
+            self._annotation(name, line)
+        return self.annotations.parse(EITHER.join(map(str, label)), line)
+
+    def _with_agreeing_spans(self, line: int, sentence: Sentence, whole: Text, roles: FieldRoles) -> Sentence:
+        """Whoever corrects a tagger's output may change the spans and forget the labels."""
+        labels = exact_labels(sentence)
+        if not labels or sentence.offsets is None or self.source.span_types:
+            return sentence
+        spellings = standard_spellings(labels)
+        labels = [spellings.get(label, label) for label in labels]
+        if not has_span_labels([replace(sentence, labels=labels)]):
+            return sentence
+        placed, _ = place_spans(whole.spans, sentence.offsets, whole.text)
+        if list(placed) != [chunk._replace(type=chunk.type or UNTYPED) for chunk in find_chunks(labels)]:
+            choices = {"label": roles.label or "", "spans": roles.spans or ""}
+            flags = " or ".join(role_flag(self.source, role, name) for role, name in choices.items())
+            raise self.source.error(
+                line, f"{roles.label!r} and {roles.spans!r} disagree; correct one, or choose with {flags}"
+            )
+        return replace(sentence, spans=list(placed.values()))
+
+    def _missing(self, line: int, fields: Fields, roles: FieldRoles) -> CrfkitError:
+        found = f"the fields are {listed(fields)}"
+        tokens, text = fields.get(roles.tokens or ""), fields.get(roles.text or "")
+        if not isinstance(tokens, list) and not isinstance(text, str):
+            return self.source.error(line, f'expected "tokens" (a list of strings) or "text", but {found}; add one')
+        problem = f'expected "labels" with one for each token, or "spans" with a text, but {found}'
+        if self.roles.spans and isinstance(text, str):
+            return self.source.error(line, f"{problem}; write [] in {self.roles.spans!r} for a text without spans")
+        size = len(tokens) if isinstance(tokens, list) else -1
+        others = [name for name, value in fields.items() if isinstance(value, list) and len(value) == size]
+        if others := [name for name in others if name != roles.tokens and not self.roles.label]:
+            return self.source.error(line, f"{problem}; name yours, as {role_flag(self.source, 'label', others[-1])}")
+        return self.source.error(
+            line,
+            f"{problem}; a class for the whole text is no label for a tagger"
+            if any(map(is_label_name, fields))
+            else f"{problem}; add them",
+        )
