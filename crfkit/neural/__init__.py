@@ -6,6 +6,7 @@ from crfkit._lazy import lazy_exports
 from crfkit.neural.installation import require_torch
 
 if TYPE_CHECKING:
+    from crfkit.kernels.jit.compile import kernel
     from crfkit.neural.crf import CRF
     from crfkit.neural.encoder import Bags, Encoder, Inputs
     from crfkit.neural.huggingface.encoder import HuggingFaceEncoder
@@ -25,6 +26,7 @@ __all__ = [
     "Projection",
     "State",
     "dropout",
+    "kernel",
     "pack_strings",
     "unpack_strings",
 ]
@@ -32,6 +34,7 @@ __all__ = [
 _get_export = lazy_exports(
     __name__,
     {
+        "crfkit.kernels.jit.compile": ["kernel"],
         "crfkit.neural.crf": ["CRF"],
         "crfkit.neural.encoder": ["Bags", "Encoder", "Inputs"],
         "crfkit.neural.huggingface.encoder": ["HuggingFaceEncoder"],

@@ -28,14 +28,16 @@ class Bags:
 
     The fields suit `embedding_bag(ids, table, bounds, per_sample_weights=weights, include_last_offset=True)`.
     They are NumPy arrays in `prepare`, and tensors in `forward`.
+
+    Attributes:
+        bounds: (tokens * bags a token + 1,) integers that start at 0.
+        ids: (items, ...)
+        weights: (items,), or `None` if all items count the same.
     """
 
     bounds: Any
-    """(tokens * bags a token + 1,) integers that start at 0."""
     ids: Any
-    """(items, ...)"""
     weights: Any = None
-    """(items,), or `None` if all items count the same."""
 
 
 class Encoder(nn.Module):
@@ -90,6 +92,13 @@ class Encoder(nn.Module):
         looked up, such as that of each character's vector.
         """
         return projection(checked_vectors(self, inputs, lengths))
+
+    def unlabelled_tokens(self, sentence: Sentence) -> Mapping[int, str]:
+        """Tokens that the network reads when tagging, and that get no label, such as a comma that a space stands for.
+
+        Each is keyed by the position of the token that it comes before. Its columns are empty strings.
+        """
+        return {}
 
     def extend(self, train: Sequence[Sentence], dev: Sequence[Sentence]) -> None:
         """Before a warm start, add the new data's words. The old words keep their ids."""

@@ -1,7 +1,9 @@
 """A trained network, as the tagger uses it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -27,6 +29,48 @@ from crfkit.storage.state import State
 # The network reads a longer sentence in overlapping windows, which bounds memory. The lattice is still one chain.
 WINDOW_TOKENS = 16_384
 WINDOW_MARGIN = 512
+
+
+class TaggingInputs(NamedTuple):
+    """Prepared sentences, with the encoder's unlabelled tokens put in among their own."""
+
+    prepared: PreparedInputs
+    lengths: Indices  # without the unlabelled tokens
+    is_labelled: NDArray[np.bool_] | None  # for each prepared token, or None if all are
+
+    @classmethod
+    def of(cls, encoder: Encoder, sentences: Sequence[Sentence]) -> "TaggingInputs":
+        insertions = list(map(encoder.unlabelled_tokens, sentences))
+        if not any(insertions):
+            prepared = PreparedInputs.of(encoder, sentences)
+            return cls(prepared, prepared.lengths, None)
+        longer, is_labelled = zip(*map(_insert_tokens, sentences, insertions), strict=True)
+        lengths = np.array([len(sentence) for sentence in sentences], np.int64)
+        return cls(PreparedInputs.of(encoder, longer), lengths, np.concatenate(is_labelled))
+
+    def subset(self, sentences: Indices) -> "TaggingInputs":
+        is_labelled = None if self.is_labelled is None else self.is_labelled[self.prepared.token_rows(sentences)]
+        return TaggingInputs(self.prepared.subset(sentences), self.lengths[sentences], is_labelled)
+
+    def labelled_rows(self, scores: Tensor) -> NDArray[np.float32]:
+        array = scores.numpy(force=True)
+        return array if self.is_labelled is None else array[self.is_labelled]
+
+
+def _insert_tokens(sentence: Sentence, inserted: Mapping[int, str]) -> tuple[Sentence, NDArray[np.bool_]]:
+    """The longer sentence, and which of its tokens were there before."""
+    is_original = np.insert(np.ones(len(sentence), bool), list(inserted), False)
+    if not inserted:
+        return sentence, is_original
+
+    def merge(values: Sequence[str], additions: Iterable[str]) -> list[str]:
+        sources = iter(additions), iter(values)
+        return [next(sources[flag]) for flag in is_original.tolist()]
+
+    tokens = merge(sentence.tokens, map(inserted.__getitem__, sorted(inserted)))
+    hidden = sentence.gold_columns
+    columns = {name: merge(values, repeat("")) for name, values in sentence.columns.items() if name not in hidden}
+    return replace(sentence, tokens=tokens, columns=columns, text=None, offsets=None), is_original
 
 
 class NeuralModel:
@@ -70,18 +114,17 @@ class NeuralModel:
         return state.put("encoder", self.network.encoder.state()).put("weights", tensors_to_state(first))
 
     def lattice(self, batch: Batch) -> Lattice:
-        prepared = PreparedInputs.of(self.network.encoder, batch.sentences)
-        return self.prepared_lattice(prepared, batch.candidates)
+        return self.prepared_lattice(TaggingInputs.of(self.network.encoder, batch.sentences), batch.candidates)
 
-    def prepared_lattice(self, prepared: PreparedInputs, candidates: Candidates | None) -> Lattice:
+    def prepared_lattice(self, inputs: TaggingInputs, candidates: Candidates | None) -> Lattice:
         with torch.inference_mode():
-            emissions, edges = self._score(prepared)
+            emissions, edges = self._score(inputs.prepared)
         return Lattice(
-            emissions.numpy(force=True),
-            lengths=prepared.lengths,
+            inputs.labelled_rows(emissions),
+            lengths=inputs.lengths,
             transitions=self._transitions,
             candidates=candidates,
-            edges=None if edges is None else edges.numpy(force=True),
+            edges=None if edges is None else inputs.labelled_rows(edges),
         )
 
     def _score(self, prepared: PreparedInputs) -> NetworkScores:
@@ -143,7 +186,9 @@ class NeuralModel:
 
     @torch.no_grad()
     def evidence(self, sentence: Sentence, position: int) -> dict[str, NDArray[np.floating]]:
-        prepared = PreparedInputs.of(self.network.encoder, [sentence])
+        prepared, _, is_labelled = TaggingInputs.of(self.network.encoder, [sentence])
+        if is_labelled is not None:
+            position = int(np.flatnonzero(is_labelled)[position])
         members = [_evidence(network, prepared, position) for network in self.networks]
         return {name: _mean([terms[name] for terms in members]).numpy(force=True).copy() for name in members[0]}
 

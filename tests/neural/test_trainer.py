@@ -272,3 +272,19 @@ def test_an_emission_bonus_is_added_to_its_label_and_explained(monkeypatch):
     after = tagger.marginals(["Oslo"])[0]
     assert np.log(after["O"] / after["B-LOC"] * before["B-LOC"] / before["O"]) == pytest.approx(2, abs=1e-3)
     assert tagger._model.evidence(Sentence(["Oslo"]), 0)["added words"].sum() == 2
+
+
+def test_unlabelled_tokens_are_read_but_not_tagged(monkeypatch):
+    tagger, short = trained(), Sentence(["Wei", "Oslo"], columns={"pos": ["N", "N"]})
+    expected = tagger._model.evidence(Sentence(["the", "Wei", "to", "Oslo"]), 3)
+    before = tagger.probabilities([short, TOKENS[0]])
+    monkeypatch.setattr(
+        Words, "unlabelled_tokens", lambda _, sentence: {1: "to", 0: "the"} if len(sentence) == 2 else {}
+    )
+    np.testing.assert_equal(tagger._model.evidence(short, 1), expected)
+    after = tagger.probabilities([short, TOKENS[0]])
+    np.testing.assert_allclose(after[2:], before[2:], atol=1e-6)
+    assert np.abs(after[:2] - before[:2]).max() > 1e-3
+    dev = [(short.tokens, ["B-PER", "B-LOC"]), *NAMES[:3]]
+    checked_on_dev = train(Small(epochs=1, label_pairs=True), dev=dev)
+    assert checked_on_dev.history[0]["dev"] == checked_on_dev.evaluate(dev)["f1"]

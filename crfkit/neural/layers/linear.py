@@ -35,11 +35,13 @@ class Linear(nn.Linear):
         self._widened: Tensor | None = None
 
     def train(self, mode: bool = True) -> "Linear":
+        """Set the mode, and drop the weights that were laid out for tagging."""
         self._panels = {}
         self._widened = None
         return super().train(mode)
 
     def forward(self, input: Tensor) -> Tensor:
+        """input @ weight.T + bias"""
         weight = self.weight
         if not (can_use_layer_kernels(input) and input.numel() and weight.numel()):
             return functional.linear(input, self._weight_for(input), self.bias)

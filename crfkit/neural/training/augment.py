@@ -71,5 +71,6 @@ def _copy(tokens: Sequence[tuple[Sentence, int]], rows: Indices) -> Sentence:
     columns = {
         name: [source.columns[name][place] if name in source.columns else "" for source, place in picked]
         for name in first.columns
+        if name not in first.gold_columns
     }
     return Sentence(tuple(source.tokens[place] for source, place in picked), columns=columns, weight=first.weight)

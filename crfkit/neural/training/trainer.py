@@ -14,9 +14,9 @@ from crfkit.lattice import Lattice
 from crfkit.model import Batch, Model, Run
 from crfkit.neural.encoder import Encoder, PreparedInputs
 from crfkit.neural.layers.sequence import Architecture
-from crfkit.neural.model import NeuralModel, new_encoder
+from crfkit.neural.model import NeuralModel, TaggingInputs, new_encoder
 from crfkit.neural.network import Network
-from crfkit.neural.ragged import take_candidates
+from crfkit.neural.ragged import bounds_of, ranges, take_candidates
 from crfkit.neural.runtime import find_device, seeded, torch_threads
 from crfkit.neural.settings import NeuralSettings
 from crfkit.neural.training.augment import with_span_lists
@@ -53,7 +53,7 @@ class NeuralTrainer:
             self.networks = [network.to(device).train() for network in networks]
             _warn_of_unused(settings, networks[0].encoder)
             inputs = PreparedInputs.of(networks[0].encoder, augmented.sentences)
-            self.dev_inputs = PreparedInputs.of(networks[0].encoder, dev.sentences) if dev else None
+            self.dev_inputs = TaggingInputs.of(networks[0].encoder, dev.sentences) if dev else None
             self.members = [
                 NetworkTrainer(network, member, augmented, inputs, run) for member, network in enumerate(self.networks)
             ]
@@ -72,9 +72,10 @@ class NeuralTrainer:
     def dev_lattices(self) -> Iterator[Lattice]:
         assert self.dev and self.dev_inputs
         inputs = self.dev_inputs
-        cuts = np.flatnonzero(np.diff(inputs.bounds[:-1] // DEV_TOKENS)) + 1
+        starts = bounds_of(inputs.lengths)[:-1]
+        cuts = np.flatnonzero(np.diff(starts // DEV_TOKENS)) + 1
         for sentences in np.split(np.arange(len(inputs.lengths)), cuts):
-            candidates = take_candidates(self.dev.candidates, inputs.token_rows(sentences))
+            candidates = take_candidates(self.dev.candidates, ranges(starts[sentences], inputs.lengths[sentences]))
             with torch_threads(self.run.threads), self._averages_in_place():
                 lattice = NeuralModel(self.networks).prepared_lattice(inputs.subset(sentences), candidates)
             yield lattice
