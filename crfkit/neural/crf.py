@@ -1,4 +1,4 @@
-"""A linear-chain CRF as a torch layer."""
+"""A linear-chain CRF as a torch layer. It checks the arguments, and picks the CPU kernels, the GPU's or plain torch."""
 
 from collections.abc import Callable, Sequence
 from functools import wraps
@@ -14,9 +14,19 @@ from crfkit.data.candidates import Candidates
 from crfkit.data.labels import LabelSet
 from crfkit.errors import CrfkitError, unknown
 from crfkit.lattice import Lattice
-from crfkit.neural import crf_kernels as crf_cpu
-from crfkit.neural import crf_torch as crf_portable
-from crfkit.neural.crf_checks import IGNORED, check_batch, check_tags, forbidden_moves
+from crfkit.neural import crf_cpu, crf_likelihood, crf_torch
+from crfkit.neural.crf_checks import (
+    check_batch,
+    check_class_weights,
+    check_tags,
+    forbidden_mask,
+    may_overflow,
+)
+from crfkit.neural.crf_faults import checked, raise_pending
+from crfkit.neural.crf_gpu_check import choose_path
+from crfkit.neural.crf_likelihood import FlatBatch
+from crfkit.neural.crf_torch import PaddedBatch
+from crfkit.neural.runtime import is_exporting
 
 REDUCTIONS = ("none", "sum", "mean", "token_mean")
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -27,9 +37,17 @@ def _never_compiled(method: Method) -> Method:
 
     @wraps(method)
     def call(*args: Any, **keywords: Any) -> Any:
-        return (torch.compiler.disable(method) if torch.compiler.is_compiling() else method)(*args, **keywords)
+        is_compiling = torch.compiler.is_compiling() and not is_exporting()
+        return (torch.compiler.disable(method) if is_compiling else method)(*args, **keywords)
 
     return cast(Method, call)
+
+
+def _refuse_recording(method: str) -> None:
+    if is_exporting() or torch.jit.is_tracing():
+        raise CrfkitError(
+            f"a traced or exported {method} would repeat the example's answer; use best_tags or marginals"
+        )
 
 
 class CRF(nn.Module):
@@ -40,82 +58,136 @@ class CRF(nn.Module):
     With `labels`, such as ["O", "B-PER", "I-PER"], only sequences that are well formed in their scheme are legal.
     """
 
+    _needs_values = False  # whether the parameters were made on the meta device, and have not been drawn since
+
     def __init__(
         self, num_tags: int, batch_first: bool = False, *, labels: Sequence[str] | LabelSet | None = None
     ) -> None:
         if num_tags <= 0:
             raise CrfkitError(f"invalid number of tags: {num_tags}")
         super().__init__()
-        self.num_tags, self.batch_first = num_tags, batch_first
+        self.num_tags = num_tags
+        self.batch_first = batch_first
         self.start_transitions = nn.Parameter(torch.empty(num_tags))
         self.end_transitions = nn.Parameter(torch.empty(num_tags))
         self.transitions = nn.Parameter(torch.empty(num_tags, num_tags))  # [i, j] scores tag j after tag i
         # Not a buffer: loaders that build a model on the meta device leave unsaved buffers uninitialised.
-        self._forbidden = None if labels is None else forbidden_moves(labels, num_tags)
+        self._forbidden = None if labels is None else forbidden_mask(labels, num_tags)
         self._forbidden_on_device = None if self._forbidden is None else torch.from_numpy(self._forbidden)
         self.reset_parameters()
 
     def reset_parameters(self) -> None:
-        for parameter in (self.start_transitions, self.end_transitions, self.transitions):
-            nn.init.uniform_(parameter, -0.1, 0.1)
+        """Draw all scores uniformly from -0.1 to 0.1."""
+        self._draw([self.start_transitions, self.end_transitions, self.transitions])
+
+    @torch.no_grad()
+    def _draw(self, parameters: Sequence[Tensor]) -> None:
+        for parameter in parameters:
+            parameter.uniform_(-0.1, 0.1)  # from_pretrained switches off the functions of torch.nn.init
+        self._needs_values = self.transitions.is_meta
+
+    @property
+    def _is_hf_initialized(self) -> bool:
+        """transformers' `from_pretrained` gives empty memory to the parameters that a checkpoint lacks.
+
+        It then reads this flag of each module, and initialises only the kinds that it knows. So this is the moment
+        to draw them: after loading, and before the model's own `_init_weights`.
+        """
+        is_marked = vars(self).get("_is_hf_initialized", False)
+        if self._needs_values and not is_marked:
+            self._draw([tensor for tensor in self.parameters() if not getattr(tensor, "_is_hf_initialized", False)])
+        return is_marked
+
+    @_is_hf_initialized.setter
+    def _is_hf_initialized(self, is_marked: bool) -> None:
+        vars(self)["_is_hf_initialized"] = is_marked
 
     def extra_repr(self) -> str:
         return f"num_tags={self.num_tags}"
 
-    def forward(self, emissions: Tensor, tags: Tensor, mask: Tensor | None = None, reduction: str = "sum") -> Tensor:
+    def forward(
+        self,
+        emissions: Tensor,
+        tags: Tensor,
+        mask: Tensor | None = None,
+        reduction: str = "sum",
+        *,
+        class_weights: Tensor | Sequence[float] | None = None,
+    ) -> Tensor:
         """The log-likelihood of the tags; negate it for a loss. A tag of -100 masks its position.
 
         For partial labels, `tags` is boolean and shaped as `emissions`. It marks the tags that may be right at each
         position, where none marked means any. `reduction` is none, sum, mean or token_mean.
+
+        The log-likelihood is a sum of one term for each token, log p(tag | next tag). `class_weights`, one for each
+        tag, scales those terms as `weight` does in torch's cross entropy; token_mean then divides by their weights.
         """
         if reduction not in REDUCTIONS:
             raise unknown("reduction", reduction, REDUCTIONS)
-        mask = check_tags(emissions, tags, check_batch(emissions, mask, self.num_tags))
-        table = self._table()
-        path = crf_cpu if crf_cpu.serves(emissions, table) else crf_portable
-        values = path.log_likelihood(emissions, tags, mask, table, self.batch_first)
+        batch = self._batch(emissions, mask)
+        batch = batch._replace(mask=check_tags(emissions, tags, batch.mask))
+        weights = check_class_weights(class_weights, tags, self.num_tags, crf_torch.result_dtype(batch))
+        if weights is None and crf_cpu.can_use_kernels(emissions, batch.table):
+            values = crf_cpu.log_likelihood(batch, tags, may_overflow(emissions))
+        else:
+            values = crf_likelihood.log_likelihood(batch, tags, self.num_tags, weights, may_overflow(emissions))
         if reduction == "none":
             return values
         if reduction == "token_mean":
-            return values.sum() / mask.sum().clamp(min=1)
+            counts = batch.mask if weights is None else weights[tags.long().clamp(0, self.num_tags - 1)] * batch.mask
+            total = counts.sum()
+            return values.sum() / total.masked_fill(total == 0, 1)
         return values.sum() if reduction == "sum" else values.mean()
 
     @_never_compiled
     def decode(self, emissions: Tensor, mask: Tensor | None = None) -> list[list[int]]:
         """The best tags of each sequence's unmasked positions."""
-        if emissions.dtype == torch.float64:
-            best = self.best_tags(emissions, mask)
-            return [[tag for tag in row if tag != IGNORED] for row in (best if self.batch_first else best.T).tolist()]
-        # Lists live on the host, so on any device one copy of the emissions replaces a launch for every step.
-        lattice, _ = self._on_host(emissions, mask)
-        path = lattice.best_path().tolist()
-        return [path[start:end] for start, end in pairwise(accumulate(lattice.lengths.tolist(), initial=0))]
+        _refuse_recording("decode")
+        batch = self._batch(emissions, mask)
+        path = choose_path(batch, self.num_tags, "best tags")
+        # Lists live on the host, where the CPU kernels are quicker than plain torch operations on any device.
+        if path is crf_torch and emissions.dtype != torch.float64:
+            lattice, packing = crf_cpu.padded_lattice(batch)
+            tags = lattice.best_path().tolist()
+        else:
+            padded = checked(*path.best_tags(batch)).cpu()
+            packing = crf_cpu.Packing(padded >= 0, self.batch_first)
+            tags = packing.pack(padded.numpy()).tolist()
+        raise_pending(wait=not emissions.is_cpu)
+        return [tags[start:end] for start, end in pairwise(accumulate(packing.lengths.tolist(), initial=0))]
 
     @_never_compiled
     def best_tags(self, emissions: Tensor, mask: Tensor | None = None) -> Tensor:
-        """As `decode`, but shaped as `tags`, with -100 at masked positions, and without leaving the device."""
-        if crf_cpu.serves(emissions, self.transitions):
-            lattice, packing = self._on_host(emissions, mask)
-            return torch.from_numpy(packing.unpack(lattice.best_path(), IGNORED)).long()
-        mask = check_batch(emissions, mask, self.num_tags)
-        return crf_portable.best_tags(emissions, mask, self._table(), self.batch_first)
+        """As `decode`, but shaped as `tags`, with -100 at masked positions. It stays on the device, and exports."""
+        batch = self._batch(emissions, mask)
+        if crf_cpu.can_use_kernels(emissions, batch.table):
+            return crf_cpu.best_tags(batch)
+        return checked(*choose_path(batch, self.num_tags, "best tags").best_tags(batch))
 
     @_never_compiled
     def marginals(self, emissions: Tensor, mask: Tensor | None = None) -> Tensor:
         """The probability of each tag, shaped as `emissions`, 0 at masked positions. Quickest under `no_grad`."""
-        table = self._table()
-        differentiable = torch.is_grad_enabled() and (emissions.requires_grad or table.requires_grad)
-        if crf_cpu.serves(emissions, table) and not differentiable:
-            lattice, packing = self._on_host(emissions, mask)
-            return torch.from_numpy(packing.unpack(lattice.marginals(), 0))
-        mask = check_batch(emissions, mask, self.num_tags)
-        return crf_portable.marginals(emissions, mask, table, self.batch_first, differentiable)
+        batch = self._batch(emissions, mask)
+        if torch.is_grad_enabled() and (emissions.requires_grad or batch.table.requires_grad):
+            return checked(*crf_torch.marginals(batch))
+        if crf_cpu.can_use_kernels(emissions, batch.table):
+            return crf_cpu.marginals(batch)
+        return checked(*choose_path(batch, self.num_tags, "marginals").marginals(batch))
 
     @_never_compiled
     def n_best(self, emissions: Tensor, n: int, mask: Tensor | None = None) -> list[list[tuple[list[int], float]]]:
         """For each sequence, its n likeliest lists of tags with their log probabilities. Fewer if fewer are legal."""
-        lattice, _ = self._on_host(emissions, mask)
-        return [[(path.tolist(), value) for path, value in own] for own in lattice.n_best(n)]
+        _refuse_recording("n_best")
+        lattice, _ = crf_cpu.padded_lattice(self._batch(emissions, mask))
+        return [[(path.tolist(), log_p) for path, log_p in paths] for paths in lattice.n_best(n)]
+
+    @staticmethod
+    def check_faults() -> None:
+        """Wait for the GPU, and raise the error of any call so far that met a bad tag, illegal gold labels or NaN.
+
+        Without this, a later call of any CRF layer raises it. On a CPU, each call raises its own at once.
+        """
+        raise_pending(wait=True)
 
     @_never_compiled
     def flat_log_likelihood(
@@ -128,10 +200,11 @@ class CRF(nn.Module):
         edges: Tensor | None = None,
     ) -> Tensor:
         """(sentences,), from unpadded emissions (tokens, num_tags). The arguments are those of `Lattice`."""
+        _refuse_recording("flat_log_likelihood")
         self._check_flat(emissions)
-        table, batch = self._table(), crf_portable.FlatBatch(np.asarray(lengths), gold, candidates)
-        path = crf_cpu if crf_cpu.serves(emissions, table) else crf_portable
-        return path.flat_log_likelihood(emissions, table, edges, batch)
+        table = self._table()
+        path = crf_cpu if crf_cpu.can_use_kernels(emissions, table) else crf_likelihood
+        return path.flat_log_likelihood(emissions, table, edges, FlatBatch(np.asarray(lengths), gold, candidates))
 
     @_never_compiled
     def lattice(
@@ -143,24 +216,25 @@ class CRF(nn.Module):
         edges: Tensor | None = None,
     ) -> Lattice:
         """The scores of unpadded emissions (tokens, num_tags), on the host and without gradients."""
+        _refuse_recording("lattice")
         self._check_flat(emissions)
         return crf_cpu.lattice(crf_cpu.as_array(emissions), self._table(), edges, lengths, candidates)
 
+    def _batch(self, emissions: Tensor, mask: Tensor | None) -> PaddedBatch:
+        return PaddedBatch(emissions, check_batch(emissions, mask, self.num_tags), self._table(), self.batch_first)
+
     def _table(self) -> Tensor:
-        """(num_tags + 2, num_tags): the moves, the start and the end, with -inf where forbidden."""
-        table = torch.vstack([self.transitions, self.start_transitions, self.end_transitions])
+        """(num_tags + 2, num_tags): the transitions, the start scores and the end scores, with -inf where forbidden."""
+        table = torch.cat([self.transitions, self.start_transitions[None], self.end_transitions[None]])
         if self._forbidden is None:
             return table
         forbidden = self._forbidden_on_device
         if forbidden is None or forbidden.device != table.device:
             with torch.inference_mode(False):  # training may follow, and cannot use a tensor made in that mode
-                forbidden = self._forbidden_on_device = torch.from_numpy(self._forbidden).to(table.device)
+                forbidden = torch.from_numpy(self._forbidden).to(table.device)
+            if not is_exporting():
+                self._forbidden_on_device = forbidden
         return table.masked_fill(forbidden, -torch.inf)
-
-    def _on_host(self, emissions: Tensor, mask: Tensor | None) -> tuple[Lattice, crf_cpu.Packing]:
-        packing = crf_cpu.Packing(check_batch(emissions, mask, self.num_tags), self.batch_first)
-        scores = packing.pack(crf_cpu.as_array(emissions))
-        return crf_cpu.lattice(scores, self._table(), None, packing.lengths, None), packing
 
     def _check_flat(self, emissions: Tensor) -> None:
         if emissions.dim() != 2 or emissions.shape[1] != self.num_tags:

@@ -1,6 +1,7 @@
-"""Checks of the CRF layer's arguments. They read shapes and types only, so they never wait for a device."""
+"""Checks of the CRF layer's arguments. None of them waits for a device."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,15 +11,17 @@ from torch import Tensor
 from crfkit.data.labels import LabelSet
 from crfkit.data.schemes import CONTINUING, OPENING, OUTSIDE, detect_scheme, split_label
 from crfkit.errors import CrfkitError
+from crfkit.neural.runtime import can_read
 
 IGNORED = -100  # as in torch's cross entropy
+CAST_DEPTH = 4  # how many operations back a cast from float16 is looked for
 
 
 def check_batch(emissions: Tensor, mask: Tensor | None, num_tags: int) -> Tensor:
     """Return the mask as booleans."""
     if emissions.dim() != 3:
         raise CrfkitError(f"emissions must have dimension of 3, got {emissions.dim()}")
-    if emissions.shape[2] != num_tags:
+    if not torch.jit.is_tracing() and emissions.shape[2] != num_tags:  # the tracer warns of each size that is read
         raise CrfkitError(f"expected last dimension of emissions is {num_tags}, got {emissions.shape[2]}")
     if mask is None:
         return emissions.new_ones(emissions.shape[:2], dtype=torch.bool)
@@ -41,12 +44,48 @@ def check_tags(emissions: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
     return mask & (tags.long() != IGNORED)
 
 
+def check_class_weights(
+    class_weights: Tensor | Sequence[float] | None, tags: Tensor, num_tags: int, dtype: torch.dtype
+) -> Tensor | None:
+    """Return them as a tensor on the tags' device."""
+    if class_weights is None:
+        return None
+    if tags.dim() == 3:
+        raise CrfkitError("class weights need one tag at each position, but got partial labels; leave out one of them")
+    weights = torch.as_tensor(class_weights, dtype=dtype).detach()
+    if weights.shape != (num_tags,):
+        raise CrfkitError(
+            f"expected {num_tags} class weights, one for each tag, but got the shape {tuple(weights.shape)}"
+        )
+    if can_read(weights) and not ((weights >= 0) & weights.isfinite()).all():
+        raise CrfkitError(f"class weights must be finite and not negative, but got {weights.tolist()!s:.80}")
+    return weights.to(tags.device, non_blocking=tags.is_cuda)
+
+
+def may_overflow(emissions: Tensor) -> bool:
+    """Whether the emissions were computed in float16, where an overflow is routine and GradScaler skips its step."""
+    if emissions.dtype == torch.float16:
+        return True
+    device = emissions.device.type
+    if device != "meta" and torch.is_autocast_enabled(device) and torch.get_autocast_dtype(device) == torch.float16:
+        return True
+    # Emissions that left autocast through .float() show their origin only in the autograd graph.
+    node: Any = None if torch.compiler.is_compiling() else emissions.grad_fn
+    for _ in range(CAST_DEPTH):
+        if node is None:
+            break
+        if any(output.dtype == torch.float16 for output in getattr(node, "_input_metadata", ())):
+            return True
+        node = node.next_functions[0][0] if node.next_functions else None
+    return False
+
+
 def bad_tag(tag: int, num_tags: int) -> CrfkitError:
     return CrfkitError(f"tags go from 0 to {num_tags - 1}, but got {tag}; mask that position or give it {IGNORED}")
 
 
-def forbidden_moves(labels: Sequence[str] | LabelSet, num_tags: int) -> NDArray[np.bool_]:
-    """(num_tags + 2, num_tags): the moves, the start and the end."""
+def forbidden_mask(labels: Sequence[str] | LabelSet, num_tags: int) -> NDArray[np.bool_]:
+    """(num_tags + 2, num_tags): true for the transitions, the starts and the ends that the scheme rules out."""
     states = labels if isinstance(labels, LabelSet) else _span_labels(labels)
     if len(states) != num_tags:
         raise CrfkitError(f"expected {num_tags} labels, one for each tag, but got {len(states)}")
@@ -70,7 +109,7 @@ def _span_labels(labels: Sequence[str]) -> LabelSet:
 
 
 def _check_positions(emissions: Tensor, other: Tensor, name: str) -> None:
-    if emissions.shape[:2] != other.shape:
+    if not torch.jit.is_tracing() and emissions.shape[:2] != other.shape:
         raise CrfkitError(
             f"the first two dimensions of emissions and {name} must match, "
             f"got {tuple(emissions.shape[:2])} and {tuple(other.shape)}"

@@ -1,219 +1,214 @@
-"""The CRF layer in torch operations alone: for other devices, for float64, and for higher derivatives.
+"""The CRF layer in plain torch operations: for any device, float64, higher derivatives, tracing and export.
 
-Nothing here reads a value back from a device. There, a fault shows as a result that is not finite, or as torch's
-own assertion on an index. A table is (tags + 2, tags): moves, start, end.
+Nothing here reads a value, so nothing waits for a device or depends on an example input. Each function returns a
+fault code for every sequence beside its result. The GPU kernels have the same three functions.
 """
 
+from collections.abc import Callable
+from itertools import repeat
 from typing import NamedTuple
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
-from crfkit.data.candidates import Candidates
-from crfkit.errors import CrfkitError
-from crfkit.neural.crf_checks import IGNORED, bad_tag
+from crfkit.kernels.gpu.conventions import BROKEN, IMPOSSIBLE, LARGEST_SCORE, Fault
+from crfkit.neural.crf_checks import IGNORED
+from crfkit.neural.runtime import is_exporting
 
-# Stands for -inf, whose logsumexp has a gradient of NaN.
-IMPOSSIBLE = -1e30
-# A device spends its time on launches, not arithmetic. Multiplying neighbouring steps pairwise takes log(length)
-# rounds instead of length, for `tags` times the work; it is used while a round has at most this many terms.
-MOST_PAIRED_TERMS = 2**25
+Step = Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]
 
 
-class FlatBatch(NamedTuple):
-    lengths: NDArray[np.int64]
-    gold: Candidates
-    candidates: Candidates | None
+class PaddedBatch(NamedTuple):
+    emissions: Tensor  # (length, batch, tags), or (batch, length, tags) with `batch_first`
+    mask: Tensor  # boolean, with the emissions' first two dimensions
+    table: Tensor  # (tags + 2, tags): the transitions, the start scores and the end scores
+    batch_first: bool
+    edges: Tensor | None = None  # (..., tags, tags): added to the transitions into each token
+
+    def time_first(self, values: Tensor) -> Tensor:
+        """From the caller's layout to (length, batch, ...), and back."""
+        return values.transpose(0, 1) if self.batch_first else values
 
 
-class Chains(NamedTuple):
-    """Each sequence's tokens come first. The padding after them holds zeros."""
+class _Chains(NamedTuple):
+    """A batch with time first, and with a masked position put in front so that the length is never 0."""
 
-    emissions: Tensor  # (batch, length, tags)
-    mask: Tensor  # (batch, length)
-    table: Tensor
-    edges: Tensor | None  # (batch, length, tags, tags)
-
-
-def log_likelihood(emissions: Tensor, tags: Tensor, mask: Tensor, table: Tensor, batch_first: bool) -> Tensor:
-    chains, order = _compact(emissions, mask, table, batch_first)
-    return _log_likelihood(chains, _reorder(tags, order, batch_first))
+    scores: Tensor  # the emissions, with the start and end scores added at each sequence's ends; 0 where masked
+    transitions: Tensor  # (tags, tags), or (length, batch, tags, tags) with edges
+    mask: Tensor
+    rank: Tensor  # the number of tokens up to and including each position
+    has_previous: Tensor
+    has_next: Tensor
 
 
-def flat_log_likelihood(emissions: Tensor, table: Tensor, edges: Tensor | None, batch: FlatBatch) -> Tensor:
-    def send(array: NDArray[np.generic]) -> Tensor:
-        return torch.from_numpy(array).to(emissions.device, non_blocking=emissions.is_cuda)
-
-    (tokens, size), lengths = emissions.shape, batch.lengths
-    if not lengths.sum() == len(batch.gold) == tokens:
-        raise CrfkitError(f"got emissions of {tokens} tokens, lengths of {lengths.sum()} and {len(batch.gold)} labels")
-    if batch.candidates is not None:
-        emissions = emissions.masked_fill(~send(_allowed(batch.candidates, size)), -torch.inf)
-    positions = np.arange(lengths.max(initial=0))
-    mask = positions < lengths[:, None]
-    rows = send(((np.cumsum(lengths) - lengths)[:, None] + positions) * mask)
-    gold = batch.gold.labels.astype(np.int64) if batch.gold.is_path else _allowed(batch.gold, size)
-    chains = _chains(emissions[rows], send(mask), table, None if edges is None else edges[rows])
-    return _log_likelihood(chains, send(gold)[rows])
-
-
-def marginals(emissions: Tensor, mask: Tensor, table: Tensor, batch_first: bool, differentiable: bool) -> Tensor:
-    """They are the gradient of log Z."""
-    with torch.inference_mode(False), torch.enable_grad():
-        scores = emissions.to(_precision(emissions, table), copy=True).requires_grad_()
-        chains, _ = _compact(scores, mask.clone(), table.clone(), batch_first)
-        log_z = _log_partition(chains)
-        (shares,) = torch.autograd.grad(log_z.sum(), scores, create_graph=differentiable)
-    legal = _check_legal(log_z).unsqueeze(int(batch_first))
-    return shares.where(legal[..., None], torch.nan)
-
-
-@torch.no_grad()
-def best_tags(emissions: Tensor, mask: Tensor, table: Tensor, batch_first: bool) -> Tensor:
-    chains, order = _compact(emissions, mask, table, batch_first)
-    scores = chains.emissions - chains.emissions.amax(2, keepdim=True)
-    best, stay, pointers = chains.table[-2] + scores[:, 0], torch.arange(table.shape[1], device=table.device), []
-    lowest = chains.emissions.amax(2).amin(1)
-    for t in range(1, scores.shape[1]):
-        top = best.amax(1, keepdim=True)
-        lowest, kept = lowest.minimum(top[:, 0]), chains.mask[:, t, None]
-        moved, sources = ((best - top)[:, :, None] + chains.table[:-2]).max(1)
-        best = torch.where(kept, moved + scores[:, t], best)
-        pointers.append(torch.where(kept, sources, stay))
-    top, last = (best + chains.table[-1]).max(1, keepdim=True)
-    path = [last]
-    for sources in reversed(pointers):
-        path.append(sources.gather(1, path[-1]))
-    legal = _check_legal(lowest.minimum(top[:, 0]).where(chains.mask[:, 0], 0))
-    tags = torch.cat(path[::-1], 1).where(chains.mask & legal[:, None], IGNORED)[:, : order.shape[1]]
-    tags = torch.empty_like(tags).scatter(1, order, tags)
-    return tags if batch_first else tags.T
-
-
-def _compact(emissions: Tensor, mask: Tensor, table: Tensor, batch_first: bool) -> tuple[Chains, Tensor]:
-    """Close the mask's holes. Also return where each position came from."""
-    order = (~(mask if batch_first else mask.T)).to(torch.uint8).argsort(dim=1, stable=True)
-    return _chains(_reorder(emissions, order, batch_first), _reorder(mask, order, batch_first), table, None), order
-
-
-def _reorder(values: Tensor, order: Tensor, batch_first: bool) -> Tensor:
-    values = values if batch_first else values.transpose(0, 1)
-    return values.gather(1, order if values.dim() == 2 else order[:, :, None].expand(values.shape))
-
-
-def _chains(emissions: Tensor, mask: Tensor, table: Tensor, edges: Tensor | None) -> Chains:
-    def usable(scores: Tensor) -> Tensor:
-        return scores.to(_precision(emissions, table)).clamp(min=IMPOSSIBLE)
-
-    emissions, mask = _not_empty(emissions), _not_empty(mask)
-    if edges is not None:
-        edges = usable(_not_empty(edges).where(mask[:, :, None, None], 0))
-    return Chains(usable(emissions.where(mask[:, :, None], 0)), mask, usable(table), edges)
-
-
-def _not_empty(values: Tensor) -> Tensor:
-    """A batch of no length gets one position of padding, so that there is a first one."""
-    return values if values.shape[1] else torch.cat([values, values.new_zeros(len(values), 1, *values.shape[2:])], 1)
-
-
-def _log_likelihood(chains: Chains, tags: Tensor) -> Tensor:
-    tags, log_z = _not_empty(tags), _log_partition(chains)
-    if tags.dim() == 3:
-        excluded = ~tags & (tags.any(2) & chains.mask)[:, :, None]
-        gold = _log_partition(chains._replace(emissions=chains.emissions.masked_fill(excluded, IMPOSSIBLE)))
+def score(batch: PaddedBatch, tags: Tensor | None, class_weights: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    """Each sequence's log-likelihood, or without tags its log Z. Both are float64 where the device has it."""
+    chains = _chains(batch)
+    alphas = _sweep(_sum_step, chains.scores, chains.has_previous, chains.transitions)
+    shifts = alphas.detach().amax(2)
+    faults = _faults(shifts)
+    if tags is None:
+        values = _sum_over_time(torch.cat([shifts[:-1], alphas[-1:].logsumexp(2)])).where(chains.rank[-1] > 0, 0)
     else:
-        gold = _path_score(chains, tags.long().where(chains.mask, 0))
-    values = (gold - log_z).where(gold > IMPOSSIBLE / 2, -torch.inf).where(_check_legal(log_z), torch.nan)
-    if _can_read(values) and values.isinf().any():
-        raise CrfkitError("the gold labels are illegal: they take a forbidden transition or label")
-    return values.to(chains.emissions.dtype)
+        values, gold_faults = _log_likelihood(chains, alphas, shifts, _padded(batch, tags.long()), class_weights)
+        faults = faults.maximum(gold_faults)
+    return without_faulty(values, faults), faults
 
 
-def _path_score(chains: Chains, tags: Tensor) -> Tensor:
-    emissions, mask, table, edges = chains
-    size = table.shape[1]
-    if _can_read(tags) and len(bad := tags[(tags < 0) | (tags >= size)]):
-        raise bad_tag(int(bad[0]), size)
-    moves = tags[:, :-1] * size + tags[:, 1:]
-    steps = table.flatten()[moves]
-    if edges is not None:
-        steps = steps + edges[:, 1:].flatten(2).gather(2, moves[:, :, None])[:, :, 0]
-    last = tags.gather(1, (mask.sum(1, keepdim=True) - 1).clamp(min=0))
-    ends = (table[-2][tags[:, :1]] + table[-1][last]).where(mask[:, :1], 0)
-    return _sum([emissions.gather(2, tags[:, :, None])[:, :, 0], steps.where(mask[:, 1:], 0), ends])
+def marginals(batch: PaddedBatch) -> tuple[Tensor, Tensor]:
+    """Shaped as the emissions: 0 where masked, and NaN in a sequence with a fault."""
+    chains = _chains(batch)
+    alphas = _sweep(_sum_step, chains.scores, chains.has_previous, chains.transitions)
+    betas = _sweep(_sum_step, chains.scores.flip(0), chains.has_next.flip(0), chains.transitions.t()).flip(0)
+    faults = _faults(alphas.amax(2))
+    probabilities = (alphas - chains.scores + betas).softmax(2)  # both sweeps hold a token's own scores
+    probabilities = probabilities.masked_fill((faults != 0)[:, None], torch.nan)
+    return batch.time_first(probabilities.masked_fill(~chains.mask[:, :, None], 0)[1:]), faults
 
 
-def _log_partition(chains: Chains) -> Tensor:
-    """Scores are kept near zero, where they are most precise, and what is taken off them is summed apart."""
-    shifts: list[Tensor] = []
-    emissions = _shifted(chains.emissions, (2,), shifts)
-    (batch, length, size), moves = emissions.shape, chains.table[:-2]
-    mass = chains.table[-2] + emissions[:, 0]  # (batch, tags)
-    if length > 1 and _prefers_pairs(emissions) and batch * length // 2 * size**3 <= MOST_PAIRED_TERMS:
-        steps = moves + emissions[:, 1:, None, :]
-        steps = steps if chains.edges is None else steps + chains.edges[:, 1:]
-        mass = (mass[:, :, None] + _product(steps, chains.mask[:, 1:], shifts)).logsumexp(1)
+def best_tags(batch: PaddedBatch) -> tuple[Tensor, Tensor]:
+    """Shaped as the mask: -100 where masked, and in a sequence with a fault."""
+    chains = _chains(batch._replace(emissions=batch.emissions.detach(), table=batch.table.detach()))
+    best = _sweep(_max_step, chains.scores, chains.has_previous, chains.transitions)
+    shifts = best.amax(2)
+    faults = _faults(shifts)
+    # A position's tag is chosen for the sake of the next position's, if that is a token with one before it.
+    is_linked = torch.cat([chains.has_previous[1:], chains.has_previous[:1]])
+    inputs = (best - shifts[:, :, None]).flip(0), is_linked.flip(0), chains.transitions.t().contiguous()
+    tags = _scan(_backtrack_step, best[-1].argmax(1), *inputs).flip(0)
+    return batch.time_first(tags.masked_fill(~chains.mask | (faults != 0), IGNORED)[1:]), faults
+
+
+def without_faulty(values: Tensor, faults: Tensor) -> Tensor:
+    """Give -inf for illegal gold labels and NaN for any other fault, and let no gradient through either."""
+    return values.masked_fill(faults != 0, torch.nan).masked_fill(faults == Fault.ILLEGAL_GOLD.value, -torch.inf)
+
+
+def result_dtype(batch: PaddedBatch) -> torch.dtype:
+    return torch.float64 if torch.float64 in (batch.emissions.dtype, batch.table.dtype) else torch.float32
+
+
+def differentiable_gradients(
+    compute: Callable[..., Tensor], inputs: tuple[Tensor | None, ...], upstream: Tensor
+) -> list[Tensor | None]:
+    """The gradients of `compute(*inputs)` with their graph. A kernel's backward pass uses it under `create_graph`."""
+    # Views, so that only the way through this layer counts when one input was computed from another.
+    views = [None if tensor is None else tensor.view_as(tensor) for tensor in inputs]
+    wanted = {place: view for place, view in enumerate(views) if view is not None and view.requires_grad}
+    gradients = torch.autograd.grad(compute(*views), list(wanted.values()), upstream, create_graph=True)
+    return list(map(dict(zip(wanted, gradients, strict=True)).get, range(len(inputs))))
+
+
+def _chains(batch: PaddedBatch) -> _Chains:
+    dtype = result_dtype(batch)
+    table = _made_finite(batch.table.to(dtype))
+    mask = _padded(batch, batch.mask)
+    rank = mask.long().cumsum(0)
+    has_previous = mask & (rank > 1)
+    has_next = mask & (rank < rank[-1])
+    scores = _made_finite(_padded(batch, batch.emissions.to(dtype))).masked_fill(~mask[:, :, None], 0)
+    scores = scores + (mask & ~has_previous)[:, :, None] * table[-2] + (mask & ~has_next)[:, :, None] * table[-1]
+    transitions = table[:-2]
+    if batch.edges is not None:
+        transitions = transitions + _made_finite(_padded(batch, batch.edges.to(dtype)))
+    return _Chains(scores, transitions, mask, rank, has_previous, has_next)
+
+
+def _padded(batch: PaddedBatch, values: Tensor) -> Tensor:
+    values = batch.time_first(values)
+    return torch.cat([values.new_zeros((1, *values.shape[1:])), values])
+
+
+def _made_finite(scores: Tensor) -> Tensor:
+    return scores.clamp(min=IMPOSSIBLE).masked_fill(~(scores < LARGEST_SCORE), BROKEN)
+
+
+def _faults(shifts: Tensor) -> Tensor:
+    """From the highest score at each position."""
+    no_path = (shifts.amin(0) < -LARGEST_SCORE).int() * Fault.NO_PATH.value
+    return no_path.masked_fill(shifts.amax(0) > LARGEST_SCORE, Fault.NOT_FINITE.value)
+
+
+def _log_likelihood(
+    chains: _Chains, alphas: Tensor, shifts: Tensor, tags: Tensor, class_weights: Tensor | None
+) -> tuple[Tensor, Tensor]:
+    """The sum over tokens of log p(tag | next tag), each term scaled by its tag's class weight."""
+    is_bad = chains.mask & ((tags < 0) | (tags >= alphas.shape[2]))
+    tags = tags.masked_fill(is_bad | ~chains.mask, 0)
+    # Like the alphas, a masked position repeats the last token's tag.
+    tags = torch.zeros_like(tags).scatter(0, chains.rank * chains.mask, tags).gather(0, chains.rank)
+    gold_alphas, gold_scores = (values.gather(2, tags[:, :, None])[:, :, 0] for values in (alphas, chains.scores))
+    if chains.transitions.dim() == 2:
+        transitions = chains.transitions[tags[:-1], tags[1:]]
     else:
-        edges = [None] * length if chains.edges is None else chains.edges.unbind(1)
-        for scores, kept, own in list(zip(emissions.unbind(1), chains.mask.unbind(1), edges, strict=True))[1:]:
-            mass = _shifted(mass, (1,), shifts)
-            moved = (mass[:, :, None] + (moves if own is None else moves + own)).logsumexp(1) + scores
-            mass = moved.where(kept[:, None], mass)
-    return _sum([*shifts, (mass + chains.table[-1]).logsumexp(1, keepdim=True)]).where(chains.mask[:, 0], 0)
+        cells = tags[:-1] * alphas.shape[2] + tags[1:]
+        transitions = chains.transitions[1:].flatten(2).gather(2, cells[:, :, None])[:, :, 0]
+    gold = torch.cat([(gold_alphas - shifts)[:-1] + transitions, gold_alphas[-1:]])
+    totals = torch.cat([(gold_alphas - gold_scores)[1:], alphas[-1:].logsumexp(2)])
+    has_term = torch.cat([chains.has_previous[1:], chains.rank[-1:] > 0])
+    terms = (gold - totals).masked_fill(~has_term, 0)
+    faults = (has_term & (gold < -LARGEST_SCORE)).any(0).int() * Fault.ILLEGAL_GOLD.value
+    values = _sum_over_time(terms if class_weights is None else terms * class_weights[tags])
+    return values, faults.masked_fill(is_bad.any(0), Fault.BAD_TAG.value)
 
 
-def _product(steps: Tensor, mask: Tensor, shifts: list[Tensor]) -> Tensor:
-    """Of the matrices (batch, steps, tags, tags), in logarithms. A masked step leaves every tag as it is."""
-    size = steps.shape[-1]
-    identity = (1 - torch.eye(size, dtype=steps.dtype, device=steps.device)) * IMPOSSIBLE
-    steps = steps.where(mask[:, :, None, None], identity)
-    while steps.shape[1] > 1:
-        if steps.shape[1] % 2:
-            steps = torch.cat([steps, identity.expand(len(steps), 1, size, size)], 1)
-        left, right = steps.unflatten(1, (-1, 2)).unbind(2)
-        steps = _shifted((left[..., None] + right[:, :, None]).logsumexp(3), (2, 3), shifts)
-    return steps[:, 0]
+def _sum_over_time(terms: Tensor) -> Tensor:
+    """In float64, since the likelihood of partial labels is a small difference of two such sums."""
+    return terms.sum(0, dtype=None if terms.is_mps else torch.float64)
 
 
-def _prefers_pairs(emissions: Tensor) -> bool:
-    return not emissions.is_cpu
+def _sum_step(alpha: Tensor, scores: Tensor, is_linked: Tensor, transitions: Tensor) -> Tensor:
+    """alpha[t, j] = logsumexp over i of (alpha[t - 1, i] - shift + transition[i, j]) + score[t, j]
+
+    The shift, the highest alpha, keeps scores near 0, where they are most precise.
+    """
+    alpha = alpha - alpha.detach().amax(1, keepdim=True)
+    return torch.where(is_linked.unsqueeze(1), (alpha.unsqueeze(2) + transitions).logsumexp(1), alpha) + scores
 
 
-def _shifted(scores: Tensor, dims: tuple[int, ...], shifts: list[Tensor]) -> Tensor:
-    top = scores.detach().amax(dims, keepdim=True)
-    shifts.append(top.flatten(1))
-    return scores - top
+def _max_step(best: Tensor, scores: Tensor, is_linked: Tensor, transitions: Tensor) -> Tensor:
+    best = best - best.amax(1, keepdim=True)
+    return torch.where(is_linked.unsqueeze(1), (best.unsqueeze(2) + transitions).amax(1), best) + scores
 
 
-def _sum(terms: list[Tensor]) -> Tensor:
-    """Of each row, in float64 where the device has it: the loss is a small difference of two such sums."""
-    return torch.cat(terms, 1).sum(1, dtype=None if terms[0].is_mps else torch.float64)
+def _backtrack_step(next_tag: Tensor, best: Tensor, is_linked: Tensor, by_target: Tensor) -> Tensor:
+    return torch.where(is_linked, (best + by_target.index_select(0, next_tag)).argmax(1), next_tag)
 
 
-def _precision(emissions: Tensor, table: Tensor) -> torch.dtype:
-    return torch.float64 if torch.float64 in (emissions.dtype, table.dtype) else torch.float32
+def _sweep(step: Step, scores: Tensor, is_linked: Tensor, transitions: Tensor) -> Tensor:
+    return _scan(step, torch.zeros_like(scores[0]), scores, is_linked, transitions)
 
 
-def _allowed(rows: Candidates, size: int) -> NDArray[np.bool_]:
-    """(tokens, tags)"""
-    if len(bad := rows.labels[(rows.labels < 0) | (rows.labels >= size)]):
-        raise bad_tag(bad[0], size)
-    counts = np.diff(rows.bounds)
-    allowed = np.repeat(counts[:, None] == 0, size, axis=1)
-    allowed[np.repeat(np.arange(len(rows)), counts), rows.labels] = True
-    return allowed
+def _scan(step: Step, state: Tensor, scores: Tensor, is_linked: Tensor, transitions: Tensor) -> Tensor:
+    """The state after each position. A recorded graph gets a real loop, so that it takes any length."""
+    if is_exporting():
+        return _exported_scan(step, state, scores, is_linked, transitions)
+    if torch.jit.is_tracing():
+        return _scripted_scan(step)(state, scores, is_linked, transitions)
+    by_position = repeat(transitions, len(scores)) if transitions.dim() == 2 else transitions.unbind()
+    states = []
+    for inputs in zip(scores.unbind(), is_linked.unbind(), by_position, strict=True):
+        state = step(state, *inputs)
+        states.append(state)
+    return torch.stack(states)
 
 
-def _check_legal(scores: Tensor) -> Tensor:
-    """Whether each sequence has a legal path and no NaN. Where that is free to know, the lack is an error."""
-    legal = (scores > IMPOSSIBLE / 2) & scores.isfinite()
-    if _can_read(legal) and not legal.all():
-        index = int((~legal).nonzero()[0])
-        raise CrfkitError(f"sentence {index} of the batch has no legal path, or its scores hold NaN or +inf")
-    return legal
+def _exported_scan(step: Step, state: Tensor, scores: Tensor, is_linked: Tensor, transitions: Tensor) -> Tensor:
+    from torch._higher_order_ops.scan import scan
+
+    def body(state: Tensor, inputs: tuple[Tensor, Tensor]) -> tuple[Tensor, Tensor]:
+        state = step(state, *inputs, transitions)
+        return state, state.clone()
+
+    return scan(body, state, (scores, is_linked))[1]
 
 
-def _can_read(values: Tensor) -> bool:
-    return values.is_cpu and not torch.compiler.is_compiling() and not torch._C._are_functorch_transforms_active()
+def _scripted_scan(step: Step) -> Step:
+    def loop(state: Tensor, scores: Tensor, is_linked: Tensor, transitions: Tensor) -> Tensor:
+        states = []
+        for position in range(scores.size(0)):
+            state = step(state, scores[position], is_linked[position], transitions)
+            states.append(state)
+        return torch.stack(states)
+
+    return torch.jit.script(loop)

@@ -1,4 +1,4 @@
-"""Devices, precision, the choice of kernels, and torch's process-wide switches."""
+"""Devices, precision, the modes that torch may be in, and its process-wide switches."""
 
 import os
 from collections.abc import Iterator
@@ -54,6 +54,25 @@ def read_switch(variable: str, default: bool) -> bool:
 def is_recording() -> bool:
     """Whether torch is recording operations into a graph, where a kernel's output would become a constant."""
     return torch.compiler.is_compiling() or torch.jit.is_tracing()
+
+
+def can_read(values: Tensor) -> bool:
+    """Whether Python may look at the values: at no cost, and without freezing them into a graph."""
+    return values.is_cpu and not (is_recording() or needs_torch_operations())
+
+
+def needs_torch_operations() -> bool:
+    """Whether tracing, export or torch.func is active. Unlike torch.compile, they cannot take our operators."""
+    return torch.jit.is_tracing() or is_exporting() or torch._C._are_functorch_transforms_active()
+
+
+def is_exporting() -> bool:
+    return torch.compiler.is_compiling() and getattr(torch.compiler, "is_exporting", bool)()  # new in torch 2.7
+
+
+def is_capturing(device: torch.device) -> bool:
+    """Whether a CUDA graph is being captured, during which nothing may ask the GPU how far it has come."""
+    return device.type == "cuda" and torch.cuda.is_current_stream_capturing()
 
 
 def can_use_layer_kernels(tensor: Tensor) -> bool:

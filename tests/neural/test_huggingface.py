@@ -9,7 +9,7 @@ import pytest
 import torch
 
 from crfkit import CrfkitError, CrfkitWarning, Sentence, Tagger
-from crfkit.neural import HuggingFaceEncoder
+from crfkit.neural import CRF, HuggingFaceEncoder
 from crfkit.neural.encoder import PreparedInputs
 from crfkit.neural.huggingface import loading
 from crfkit.neural.huggingface.pieces import SubwordSplitter
@@ -188,3 +188,19 @@ def test_text_never_becomes_a_special_piece_that_the_vocabulary_lists():
     ids, spans = SubwordSplitter(tokenizer.to_str(), " ", 3).split(["<pad>", "a", "a</s>"])
     found = [" ".join(map(tokenizer.id_to_token, ids[first:end])).removeprefix("▁ ") for first, end in spans]
     assert found == ["< pad >", "a", "a < / s >"]
+
+
+def test_from_pretrained_draws_the_scores_that_a_checkpoint_lacks_and_no_others(bert, tmp_path, monkeypatch):
+    class BertCrf(transformers.BertPreTrainedModel):
+        def __init__(self, config):
+            super().__init__(config)
+            self.bert = transformers.BertModel(config)
+            self.crf = CRF(5, batch_first=True)
+            self.post_init()
+
+    monkeypatch.setattr(torch, "empty_like", lambda *arguments, **options: torch.ones_like(*arguments, **options) * 99)
+    model = BertCrf.from_pretrained(bert)
+    assert all(0 < parameter.abs().max() <= 0.1 for parameter in model.crf.parameters())
+    torch.nn.init.normal_(model.crf.transitions)
+    model.save_pretrained(tmp_path)
+    torch.testing.assert_close(BertCrf.from_pretrained(tmp_path).crf.state_dict(), model.crf.state_dict())

@@ -12,7 +12,7 @@ from crfkit.errors import CrfkitError
 from crfkit.neural import CRF
 
 BIO = ["O", "B-X", "I-X", "B-Y", "I-Y"]
-BOTH_PATHS = pytest.mark.parametrize("dtype", [torch.float32, torch.float64], ids=["kernels", "portable"])
+BOTH_PATHS = pytest.mark.parametrize("dtype", [torch.float32, torch.float64], ids=["kernels", "plain"])
 
 
 def batch(dtype=torch.float32, **options):
@@ -40,12 +40,13 @@ def test_the_same_answers_as_pytorch_crf(dtype, batch_first, reduction):
     if not batch_first:
         emissions, tags, mask = emissions.transpose(0, 1), tags.T, mask.T
     weights = torch.tensor([1.0, -2.0, 0.5]) if reduction == "none" else 3.0
-    for own in (mask, mask.byte(), None):
+    for given in (mask, mask.byte(), None):
         ours, theirs = (
-            with_gradients(layer(emissions, tags, own, reduction) * weights, layer, emissions) for layer in (crf, peer)
+            with_gradients(layer(emissions, tags, given, reduction) * weights, layer, emissions)
+            for layer in (crf, peer)
         )
         assert_close(ours, theirs)
-        assert crf.decode(emissions, own) == peer.decode(emissions, own)
+        assert crf.decode(emissions, given) == peer.decode(emissions, given)
 
 
 def test_the_same_parameters_as_pytorch_crf():
@@ -67,9 +68,9 @@ def test_holes_left_padding_and_ignored_tags_are_stepped_over(dtype):
     alone = [(emissions[n, kept[n]][None], tags[n, kept[n]][None]) for n in range(3)]
     expected = with_gradients(torch.stack([crf(*pair) for pair in alone]), crf, emissions)
     dirty = emissions.detach().masked_fill(~kept[:, :, None], torch.nan).requires_grad_()
-    for own in ((tags.masked_fill(~kept, 99), mask), (tags.masked_fill(~kept, -100), None)):
-        assert_close(with_gradients(crf(dirty, *own, reduction="none"), crf, dirty), expected)
-        assert_close(crf(dirty, *own, reduction="token_mean"), expected[0].sum() / 8)
+    for arguments in ((tags.masked_fill(~kept, 99), mask), (tags.masked_fill(~kept, -100), None)):
+        assert_close(with_gradients(crf(dirty, *arguments, reduction="none"), crf, dirty), expected)
+        assert_close(crf(dirty, *arguments, reduction="token_mean"), expected[0].sum() / 8)
     paths = [crf.decode(scores)[0] for scores, _ in alone]
     assert crf.decode(dirty, mask) == paths
     best = crf.best_tags(dirty, mask)
@@ -159,13 +160,13 @@ def test_second_derivatives_equal_pytorch_crfs():
     for layer in (crf, peer):
         value = layer(emissions * layer.transitions[0], tags, mask)
         first = torch.autograd.grad(value, [emissions, layer.transitions], create_graph=True)
-        results.append(with_gradients(sum(own.square().sum() for own in first), layer, emissions))
+        results.append(with_gradients(sum(gradient.square().sum() for gradient in first), layer, emissions))
     assert_close(*results, atol=1e-4, rtol=1e-4)
 
 
 def test_per_sample_gradients_by_torch_func():
     crf, emissions, tags, mask = batch()
-    each = torch.func.vmap(torch.func.grad(lambda *row: crf(*(own[None] for own in row))))(emissions, tags, mask)
+    each = torch.func.vmap(torch.func.grad(lambda *row: crf(*(tensor[None] for tensor in row))))(emissions, tags, mask)
     assert_close(each, torch.autograd.grad(crf(emissions, tags, mask), emissions)[0])
 
 
@@ -174,10 +175,10 @@ def test_the_loss_compiles_as_one_graph_for_any_length():
     tags = crf.best_tags(emissions.flip(0), mask)
     compiled = torch.compile(crf, fullgraph=True, dynamic=True, backend="aot_eager")
     for length, stance in ((6, "default"), (4, "fail_on_recompile")):
-        own = (emissions[:, :length].clone(), tags[:, :length].clone(), mask[:, :length].clone(), "token_mean")
+        arguments = (emissions[:, :length].clone(), tags[:, :length].clone(), mask[:, :length].clone(), "token_mean")
         with torch.compiler.set_stance(stance):
-            found = with_gradients(compiled(*own), crf, own[0])
-        assert_close(found, with_gradients(crf(*own), crf, own[0]))
+            found = with_gradients(compiled(*arguments), crf, arguments[0])
+        assert_close(found, with_gradients(crf(*arguments), crf, arguments[0]))
     assert torch.compile(lambda scores: crf.decode(2 * scores), backend="eager")(emissions) == crf.decode(2 * emissions)
 
 
@@ -201,6 +202,9 @@ def test_the_loss_compiles_as_one_graph_for_any_length():
         ("no legal path", lambda crf, e, t: crf(e.index_fill(1, torch.tensor(2), -torch.inf), t)),
         ("no legal path", lambda crf, e, t: crf.decode(e.index_fill(1, torch.tensor(2), -torch.inf))),
         ("no legal path", lambda crf, e, t: crf.marginals(e.index_fill(1, torch.tensor(2), -torch.inf))),
+        ("expected 5 class weights", lambda crf, e, t: crf(e, t, class_weights=[1, 2])),
+        ("not negative", lambda crf, e, t: crf(e, t, class_weights=[1, 2, -1, 1, 1])),
+        ("but got partial labels", lambda crf, e, t: crf(e, e > 0, class_weights=[1] * 5)),
         ("expected 4 labels", lambda *_: CRF(4, labels=BIO)),
         ("must be in BIO", lambda *_: CRF(2, labels=["NOUN", "VERB"])),
         ("in the order of the tags", lambda *_: CRF(2, labels={"B-X": 1, "O": 0})),

@@ -66,6 +66,10 @@ class NetworkTrainer:
             scale = 0.0
         groups = under_budget(local, self.inputs.lengths, self.settings.batch_tokens)
         loss = self.processes.backward([partial(self._loss, group, scale) for group in groups])
+        try:
+            self.network.crf.check_faults()  # a GPU reports them late; reading the loss has waited for it already
+        except CrfkitError:
+            raise self._diverged() from None
         if not self.optimizer.step(rate_factor(self.settings, self.optimizer.steps, self.steps_per_epoch)):
             raise self._diverged()
         self.average.count_update()
@@ -89,6 +93,10 @@ class NetworkTrainer:
         return likelihoods @ to_device(self.sample_weights[sentences] * -scale, self.device).to(likelihoods.dtype)
 
     def _diverged(self) -> CrfkitError:
+        try:
+            self.network.crf.check_faults()  # a GPU reports them late; reading the loss has waited for it already
+        except CrfkitError:
+            raise self._diverged() from None
         if not self.optimizer.steps:
             return CrfkitError(
                 "the network's scores are not finite from the start; look for NaN in the encoder's inputs"
