@@ -164,9 +164,9 @@ class Benchmark:
         """Seconds, and useful operations: six for each move, and two for each use of a weight, padding aside."""
         from crfkit.estimator.parameters import make_recipe
         from crfkit.estimator.reading import ItemIndex, LabelRows, LabelSet, read_examples
-        from crfkit.sparse.learner import new_learner
-        from crfkit.sparse.objective import Objective
-        from crfkit.sparse.problem import Problem
+        from crfkit.sparse.likelihood import NegativeLogLikelihood
+        from crfkit.sparse.optimizers import new_optimizer
+        from crfkit.sparse.problem import TrainingProblem
 
         index, rows, recipe = (
             ItemIndex(),
@@ -174,8 +174,8 @@ class Benchmark:
             make_recipe(estimator("crfkit", algorithm="adagrad").get_params()),
         )
         examples, _ = read_examples(self.X, self.y, None, index, rows)
-        problem = Problem(LabelSet(rows.names), examples, (index.state_count, 0), recipe, None, None)
-        learner, objective = new_learner(problem, 0, 1), Objective(problem, 1)
+        problem = TrainingProblem(LabelSet(rows.names), examples, (index.state_count, 0), recipe, None, None)
+        learner, objective = new_optimizer(problem, 0, 1), NegativeLogLikelihood(problem, 1)
         learner.iterate(lambda _: None)
         weights, gradient = learner.vector(), learner.vector()
         uses = problem.counts.states.sizes()[examples.encoded.states.ids].sum()

@@ -18,10 +18,10 @@ from crfkit.lattice import Lattice, Transitions
 LENGTHS = np.full(128, 32)
 FIRST_USE = """
 import time
-from crfkit.lattice import Candidates, Lattice, Transitions
+from crfkit.lattice import Lattice
 start = time.process_time()
-lattice = Lattice([[0, 1], [1, 0]], [2], Transitions([[0, 1], [1, 0]]))
-lattice.loss(Candidates.from_path(lattice.best_path()))
+lattice = Lattice([[0, 1], [1, 0]], [[0, 1], [1, 0]])
+lattice.loss(lattice.best_path())
 lattice.marginals()
 print(time.process_time() - start)
 """
@@ -41,24 +41,24 @@ def time_tokens(name, labels, candidates=0, edges=False):
     if edges:
         options["edges"] = random.standard_normal((tokens, labels, labels), np.float32)
     emissions = random.standard_normal(tokens * candidates or (tokens, labels), np.float32)
-    lattice = Lattice(emissions, LENGTHS, Transitions(random.normal(size=(labels, labels))), **options)
+    lattice = Lattice(emissions, Transitions(random.normal(size=(labels, labels))), LENGTHS, **options)
     gold = Candidates.from_path(lattice.best_path())
     loss, viterbi = (1e9 * seconds(call) / tokens for call in (lambda: lattice.loss(gold), lattice.best_path))
     print(f"| {name} | {loss:.0f} | {viterbi:.0f} |")
 
 
 def time_one_sentence():
-    emissions, lengths = random.standard_normal((20, 28), np.float32), np.array([20])
+    emissions = random.standard_normal((20, 28), np.float32)
     transitions, starts = Transitions(random.normal(size=(28, 28))), np.array([0, 5])
 
     def with_confidences():
-        lattice = Lattice(emissions, lengths, transitions)
+        lattice = Lattice(emissions, transitions)
         path = lattice.best_path()
         lattice.path_marginals(path)
         lattice.path_log_probability(path)
         lattice.segment_probabilities(path, starts, starts + 2)
 
-    path = 1e6 * seconds(lambda: Lattice(emissions, lengths, transitions).best_path(), 50)
+    path = 1e6 * seconds(lambda: Lattice(emissions, transitions).best_path(), 50)
     full = 1e6 * seconds(with_confidences, 50)
     print(f"\n20 tokens, 28 labels: best path {path:.0f} us, with confidences {full:.0f} us")
 

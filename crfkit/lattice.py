@@ -1,6 +1,7 @@
-"""A batch of sentences as scores, and everything that a linear-chain CRF can say about them."""
+"""Sentences as scores, and everything that a linear-chain CRF can say about them."""
 
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,16 +11,19 @@ from crfkit.data.candidates import Candidates
 from crfkit.data.labels import LabelSet
 from crfkit.errors import CrfkitError
 from crfkit.kernels.chain import batch
-from crfkit.kernels.chain.n_best import best_paths_of
+from crfkit.kernels.chain.n_best import n_best_paths
 from crfkit.kernels.chain.table import new_table, prepare
 from crfkit.kernels.jit.pool import cut_shards, run_shards
 from crfkit.kernels.jit.vector import aligned_zeros
 
 # A shard is worth a thread from about this many cells. Their number never depends on the threads, so neither do sums.
-SHARD_CELLS, MOST_SHARDS = 100_000, 16
+SHARD_CELLS = 100_000
+MAX_SHARDS = 16
 
-_NO_BOUNDS, _NO_LABELS = np.empty(0, np.int64), np.empty(0, np.int32)
-_NO_EDGES, _NO_WEIGHTS = np.empty(0, np.float32), np.empty(0, np.float64)
+_NO_BOUNDS = np.empty(0, np.int64)
+_NO_LABELS = np.empty(0, np.int32)
+_NO_EDGES = np.empty(0, np.float32)
+_NO_WEIGHTS = np.empty(0, np.float64)
 
 
 class Transitions:
@@ -44,7 +48,7 @@ class Transitions:
     def of(
         cls, labels: LabelSet, scores: ArrayLike, start: ArrayLike | None = None, end: ArrayLike | None = None
     ) -> "Transitions":
-        """With the moves that the labels' span scheme rules out forbidden."""
+        """With the transitions that the labels' span scheme rules out forbidden."""
         return cls(
             np.where(labels.allowed_transitions, scores, -np.inf),
             np.where(labels.allowed_start, 0 if start is None else start, -np.inf),
@@ -57,51 +61,83 @@ class Loss(NamedTuple):
 
     values: NDArray[np.float64]  # (sentences,)
     emissions: NDArray[np.float32]  # as the emissions
-    transitions: NDArray[np.float64]  # (labels + 2, labels): the moves, then the start, then the end
+    transitions: NDArray[np.float64]  # (labels + 2, labels): the transitions, then the start, then the end
     edges: NDArray[np.float32] | None  # as the edges
 
 
 class _Posterior(NamedTuple):
     log_z: NDArray[np.float64]  # (sentences,)
     marginals: NDArray[np.float32]  # (cells,)
-    forward: NDArray[np.float64]  # (cells,)
-    in_logs: NDArray[np.bool_]  # (sentences,): whether `forward` holds logarithms
+    alpha: NDArray[np.float64]  # (cells,): the forward probabilities
+    in_log_space: NDArray[np.bool_]  # (sentences,): whether `alpha` holds logarithms
 
 
 class Lattice:
-    """Scores are float32, and -inf forbids. Token rows run through all sentences in order, as do paths.
+    """Exact inference in a linear-chain CRF, on plain arrays of scores.
 
-    `emissions` is (tokens, labels), where further columns are ignored, or has one score for each label of
-    `filled(candidates)`. `edges[t, i, j]` is added to the move from label i to label j at token t.
-    The arrays are not copied, so leave them unchanged while the lattice is in use.
+    A path gives each token a label, numbered from 0. Its score is the sum of its emissions and transitions, and its
+    probability is exp(score) / Z. Scores are taken as float32, and -inf forbids. Several sentences lie end to end, with
+    no padding, and so do the results that have a row for each token. The arrays may not be copied, so leave them
+    unchanged while the lattice is in use.
+
+    Args:
+        emissions: (tokens, labels): the score of each label at each token.
+        transitions: (labels, labels): `transitions[i, j]` is the score of label j after label i.
+        lengths: (sentences,): how many tokens each sentence has. By default, all tokens are one sentence.
+        start: (labels,): the score of a sentence's first label.
+        end: (labels,): the score of a sentence's last label.
+        candidates: For each token, the only labels that it may have, or None for any.
+        edges: (tokens, labels, labels): `edges[t, i, j]` is added to the transition from i to j into token t.
+        threads: How many threads share the sentences. Their number changes no result.
     """
 
     def __init__(
         self,
         emissions: ArrayLike,
-        lengths: ArrayLike,
-        transitions: Transitions,
+        transitions: ArrayLike | Transitions,
+        lengths: ArrayLike | None = None,
         *,
-        candidates: Candidates | None = None,
+        start: ArrayLike | None = None,
+        end: ArrayLike | None = None,
+        candidates: Candidates | Sequence[Iterable[int] | None] | None = None,
         edges: ArrayLike | None = None,
         threads: int = 1,
     ) -> None:
-        self.lengths, self._starts = _checked_lengths(lengths)
-        self._size, self._tokens, self._threads = transitions.size, int(self._starts[-1]), threads
+        # crfkit's models pass prepared Transitions. Their emissions may then have padding columns or, with candidates,
+        # be flat, with one score for each label of `filled(candidates)`.
         scores = _as_array(emissions, np.float32)
-        self._shape, self._candidates = scores.shape, None
+        if not isinstance(transitions, Transitions):
+            transitions = Transitions(transitions, start, end)
+            if scores.ndim != 2 or scores.shape[1] != transitions.size:
+                raise CrfkitError(
+                    f"emissions must have the shape (tokens, {transitions.size}), but got {scores.shape}; "
+                    "put the tokens of several sentences end to end, and give their lengths"
+                )
+        elif start is not None or end is not None:
+            raise CrfkitError("prepared Transitions hold the start and end scores; give these to Transitions")
+        if candidates is not None and not isinstance(candidates, Candidates):
+            candidates = _label_rows(candidates, "candidates")
+        if lengths is None:
+            lengths = scores.shape[:1] if candidates is None else [len(candidates)]
+        self.lengths, self._starts = _checked_lengths(lengths)
+        self._label_count = label_count = transitions.size
+        self._tokens = tokens = int(self._starts[-1])
+        self._threads = threads
+        self._shape = scores.shape
         if candidates is not None:
-            _check_shape("candidates", (len(candidates),), (self._tokens,))
-            self._candidates = candidates = filled(candidates, self._size)
+            _check_shape("candidates", (len(candidates),), (tokens,))
+            candidates = filled(candidates, label_count)
+        self._candidates = candidates
         if candidates is not None and scores.ndim == 1:
             _check_shape("emissions, one for each candidate,", scores.shape, candidates.labels.shape)
-        elif scores.ndim != 2 or len(scores) != self._tokens or scores.shape[1] < self._size:
-            _check_shape("emissions", scores.shape, (self._tokens, self._size))
+        elif scores.ndim != 2 or len(scores) != tokens or scores.shape[1] < label_count:
+            _check_shape("emissions", scores.shape, (tokens, label_count))
         elif candidates is not None:
             scores = scores[_cells(candidates)]
-        self._has_edges, self._scores = edges is not None, scores.reshape(-1)
+        self._scores = scores.reshape(-1)
+        self._has_edges = edges is not None
         if edges is not None:
-            _check_shape("edges", np.shape(edges), (self._tokens, self._size, self._size))
+            _check_shape("edges", np.shape(edges), (tokens, label_count, label_count))
         self._batch = (
             transitions.table,
             self._starts,
@@ -114,34 +150,34 @@ class Lattice:
         self._known_posterior: _Posterior | None = None
 
     def log_partition(self) -> NDArray[np.float64]:
-        """(sentences,): the logarithm of the sum of exp(score) over all paths."""
+        """(sentences,): log Z, the logarithm of the sum of exp(score) over all paths, by the forward algorithm."""
         return self._posterior().log_z.copy()
 
     def best_path(self) -> NDArray[np.int32]:
-        """(tokens,)"""
+        """(tokens,): the labels of each sentence's likeliest path, by Viterbi's algorithm."""
         path = np.empty(self._tokens, np.int32)
         self._run(lambda shard: batch.best_paths(self._batch, *shard, path), self._shards())
         return path
 
     def marginals(self) -> NDArray[np.float32]:
-        """(tokens, labels): the probability of each label at each token."""
+        """(tokens, labels): the probability of each label at each token, by forward-backward."""
         cells = self._posterior().marginals
         if self._candidates is None:
-            return cells.reshape(self._shape)[:, : self._size].copy()
-        return _spread(cells, self._candidates, self._size)
+            return cells.reshape(self._shape)[:, : self._label_count].copy()
+        return _spread(cells, self._candidates, self._label_count)
 
     def path_marginals(self, path: ArrayLike) -> NDArray[np.float32]:
         """(tokens,): the probability of the path's label at each token."""
         return self._read(path)[2]
 
     def path_log_probability(self, path: ArrayLike) -> NDArray[np.float64]:
-        """(sentences,): -inf for an illegal path."""
+        """(sentences,): the log probability of each sentence's part of the path, which is -inf if it is forbidden."""
         return self._read(path)[1] - self._posterior().log_z
 
     def segment_probabilities(
         self, path: ArrayLike, starts: ArrayLike, ends: ArrayLike, not_followed_by: ArrayLike | None = None
     ) -> NDArray[np.float64]:
-        """The probability that tokens `starts[n]` to `ends[n]`, the end excluded, all have the path's labels.
+        """(segments,): the probability that tokens `starts[n]` to `ends[n]`, the end excluded, have the path's labels.
 
         If `not_followed_by[n]` is not -1, the sentence's next token must also not have that label.
         """
@@ -149,15 +185,16 @@ class Lattice:
         followers = np.full(len(starts), -1) if not_followed_by is None else _as_array(not_followed_by, np.int64)
         for values in (starts, ends, followers):
             _check_shape("the segments' starts, ends and followers", values.shape, (len(starts),))
-        owners, out = self._starts.searchsorted(starts, "right") - 1, np.empty(len(starts))
-        segments = (self._read(path)[0], owners, starts, ends, followers, out)
-        bad = batch.segment_probabilities(self._batch, *self._posterior()[1:], *segments)
+        sentences = self._starts.searchsorted(starts, "right") - 1
+        probabilities = np.empty(len(starts))
+        segments = (self._read(path)[0], sentences, starts, ends, followers)
+        bad = batch.segment_probabilities(self._batch, *self._posterior()[1:], *segments, probabilities)
         if bad >= 0:
             raise CrfkitError(
                 f"segment {bad}, tokens {starts[bad]} to {ends[bad]}, is empty, is not inside one sentence, "
                 "or has a follower that is no label"
             )
-        return out
+        return probabilities
 
     def n_best(self, n: int) -> list[list[tuple[NDArray[np.int32], float]]]:
         """For each sentence, its n likeliest paths with their log probabilities, best first. Fewer if fewer exist."""
@@ -166,34 +203,50 @@ class Lattice:
         cells = self._starts * self._shape[-1] if self._candidates is None else self._candidates.bounds[self._starts]
         sentences = zip(self._posterior().log_z.tolist(), self.lengths.tolist(), np.diff(cells).tolist(), strict=True)
         return [
-            [(path, min(score - log_z, 0.0)) for path, score in best_paths_of(self._batch, index, length, size, n)]
+            [(path, min(score - log_z, 0.0)) for path, score in n_best_paths(self._batch, index, length, size, n)]
             for index, (log_z, length, size) in enumerate(sentences)
         ]
 
-    def loss(self, gold: Candidates, weights: ArrayLike | None = None) -> Loss:
-        """Gold may be partial: the probability is then that of all paths that agree with it."""
+    def loss(
+        self, gold: Candidates | Sequence[int | Iterable[int] | None] | np.ndarray, weights: ArrayLike | None = None
+    ) -> Loss:
+        """-log P(gold) for each sentence, and the gradients of the sum, in which each sentence has its weight.
+
+        `gold` has for each token its label, a set of labels, or None if it is unknown. P(gold) is the probability of
+        all the paths that agree with it.
+        """
+        if not isinstance(gold, Candidates):
+            gold = _label_rows(gold, "gold labels")
         _check_shape("gold labels", (len(gold),), (self._tokens,))
-        gold, _ = _checked(gold, self._size, "gold labels")
+        gold, _ = _checked(gold, self._label_count, "gold labels")
         if weights is not None:
             _check_shape("weights", np.shape(weights), self.lengths.shape)
-        factors = _NO_WEIGHTS if weights is None else _as_array(weights, np.float64)
-        values, cells = np.empty(len(self.lengths)), np.zeros(len(self._scores), np.float32)
-        edges = np.empty((self._tokens, self._size, self._size), np.float32) if self._has_edges else None
-        arguments = (gold.bounds, gold.labels, factors, values, cells, _NO_EDGES if edges is None else edges.ravel())
+        values = np.empty(len(self.lengths))
+        cells = np.zeros(len(self._scores), np.float32)
+        edges = np.empty((self._tokens, self._label_count, self._label_count), np.float32) if self._has_edges else None
+        arguments = (
+            gold.bounds,
+            gold.labels,
+            _NO_WEIGHTS if weights is None else _as_array(weights, np.float64),
+            values,
+            cells,
+            _NO_EDGES if edges is None else edges.ravel(),
+        )
         tables = {shard: aligned_zeros(self._batch[0].shape[1:], np.float64) for shard in self._shards()}
         try:
             self._run(lambda shard: batch.losses(self._batch, *shard, *arguments, tables[shard]), list(tables))
         except _NoDistribution:
             self._posterior()  # tells a sentence without a legal path from one with NaN
             raise
-        moves, *others = tables.values()
+        first_table, *other_tables = tables.values()
         if self._candidates is not None and len(self._shape) == 2:
             cells = _spread(cells, self._candidates, self._shape[1])
-        return Loss(values, cells.reshape(self._shape), sum(others, moves)[:, : self._size], edges)
+        return Loss(values, cells.reshape(self._shape), sum(other_tables, first_table)[:, : self._label_count], edges)
 
     def _posterior(self) -> _Posterior:
         if self._known_posterior is None:
-            sentences, cells = len(self.lengths), len(self._scores)
+            sentences = len(self.lengths)
+            cells = len(self._scores)
             out = _Posterior(
                 np.zeros(sentences), np.empty(cells, np.float32), np.empty(cells), np.empty(sentences, bool)
             )
@@ -205,16 +258,17 @@ class Lattice:
         """The checked path, its score in each sentence and its marginal at each token."""
         labels = _as_array(path, np.int32)
         _check_shape("the path", labels.shape, (self._tokens,))
-        scores, marginals = np.empty(len(self.lengths)), np.empty(self._tokens, np.float32)
+        scores = np.empty(len(self.lengths))
+        marginals = np.empty(self._tokens, np.float32)
         if not batch.read_path(self._batch, labels, self._posterior().marginals, scores, marginals):
             raise CrfkitError(
-                f"a path's labels go from 0 to {self._size - 1}, but got {labels.min()} to {labels.max()}"
+                f"a path's labels go from 0 to {self._label_count - 1}, but got {labels.min()} to {labels.max()}"
             )
         return labels, scores, marginals
 
     def _shards(self) -> list[tuple[int, int]]:
         # Each shard sums into a table of its own, which must stay small beside its emissions.
-        count = min(len(self._scores) // SHARD_CELLS, self._tokens // self._size, MOST_SHARDS)
+        count = min(len(self._scores) // SHARD_CELLS, self._tokens // self._label_count, MAX_SHARDS)
         return cut_shards(self.lengths, count) if count > 1 else [(0, len(self.lengths))]
 
     def _run(self, work: Callable[[tuple[int, int]], tuple[int, float]], shards: list[tuple[int, int]]) -> None:
@@ -241,6 +295,20 @@ def filled(candidates: Candidates, size: int) -> Candidates:
     return Candidates(np.concatenate([[0], np.cumsum(counts)]), labels)
 
 
+def _label_rows(tokens: Iterable[Any], name: str) -> Candidates:
+    """From a label, several labels or None for each token."""
+    rows = []
+    for token, given in enumerate(tokens):
+        try:
+            row = sorted(map(operator.index, set(given) if isinstance(given, Iterable) else [given]))
+        except TypeError:
+            row = []
+        if given is not None and not (row and row[0] >= 0 and row[-1] < 2**31):
+            raise CrfkitError(f"the {name} of token {token} must be label numbers, or None, but are {given!r:.60}")
+        rows.append(row)
+    return Candidates.from_rows(rows)
+
+
 def _checked(candidates: Candidates, size: int, name: str) -> tuple[Candidates, int]:
     """In the kernels' types, with the number of empty rows."""
     bounds, labels = _as_array(candidates.bounds, np.int64), _as_array(candidates.labels, np.int32)
@@ -249,14 +317,16 @@ def _checked(candidates: Candidates, size: int, name: str) -> tuple[Candidates, 
     empty = batch.count_empty_rows(bounds, labels, size)
     if empty < 0:
         token = -1 - empty
-        own = labels[bounds[token] : bounds[token + 1]].tolist()
-        raise CrfkitError(f"the {name} of token {token} must ascend within 0 to {size - 1}, but are {own!s:.80}")
+        given = labels[bounds[token] : bounds[token + 1]].tolist()
+        raise CrfkitError(f"the {name} of token {token} must ascend within 0 to {size - 1}, but are {given!s:.80}")
     return Candidates(bounds, labels), empty
 
 
 def _checked_lengths(given: ArrayLike) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The lengths, and each sentence's first token followed by the number of tokens."""
     lengths = _as_array(given, np.int64)
+    if lengths.shape == (1,) and 0 <= (length := lengths.item()) < 2**31:  # the quicker way for one sentence
+        return lengths, np.array([0, length], np.int64)
     if lengths.ndim != 1 or (len(lengths) and not 0 <= lengths.min() <= lengths.max() < 2**31):
         raise CrfkitError(f"lengths must be one count of tokens for each sentence, but got {lengths.tolist()!s:.80}")
     starts = np.zeros(len(lengths) + 1, np.int64)
@@ -265,9 +335,9 @@ def _checked_lengths(given: ArrayLike) -> tuple[NDArray[np.int64], NDArray[np.in
 
 
 def _as_array(values: ArrayLike, dtype: DTypeLike) -> NDArray[Any]:
-    """Contiguous and writable, since numba would compile each kernel again for any other kind of array."""
+    """As the kernels need it: contiguous, aligned and of this type."""
     array = np.asarray(values)
-    if array.dtype == dtype and array.flags.carray:
+    if array.dtype == dtype and array.flags.c_contiguous and array.flags.aligned:
         return array
     converted = np.array(array, dtype, order="C")
     if converted.dtype.kind == "i" and not np.array_equal(converted, array):

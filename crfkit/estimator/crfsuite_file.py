@@ -16,7 +16,7 @@ from crfkit.errors import CrfkitError
 from crfkit.estimator import cqdb
 from crfkit.estimator.model import ItemModel
 from crfkit.features.items import ItemIndex
-from crfkit.sparse.table import Table
+from crfkit.sparse.table import WeightTable
 from crfkit.sparse.weights import Weights
 
 MAGIC = b"lCRF"
@@ -65,8 +65,8 @@ def read(content: bytes) -> ItemModel:
         transitions = _weight_table(features[~is_state], len(labels), len(labels), padding=1)
     except (struct.error, IndexError, ValueError):
         raise CrfkitError("CRFsuite's model is empty, cut short or changed; copy it again, or retrain") from None
-    no_edges = Table.empty(len(labels) ** 2)
-    no_dense = Table.empty(len(labels))
+    no_edges = WeightTable.empty(len(labels) ** 2)
+    no_dense = WeightTable.empty(len(labels))
     index = ItemIndex("".join(attributes), list(map(len, attributes)))
     return ItemModel(labels, index, Weights(states, no_edges, no_dense, transitions))
 
@@ -104,16 +104,16 @@ def _assemble(model: ItemModel) -> bytes:
     return bytes(content)
 
 
-def _weight_table(features: np.ndarray, height: int, width: int, padding: int = 0) -> Table:
+def _weight_table(features: np.ndarray, height: int, width: int, padding: int = 0) -> WeightTable:
     in_range = (features["source"] < height) & (features["label"] < width) & (np.abs(features["weight"]) < _MAX_WEIGHT)
     keys = features["source"].astype(np.int64) * (width + padding) + features["label"]
     keys, order = np.unique(keys, return_index=True)
     if not in_range.all() or len(keys) != len(features):
         raise ValueError
-    return Table.from_keys(keys, features["weight"][order], height + padding, width + padding)
+    return WeightTable.from_keys(keys, features["weight"][order], height + padding, width + padding)
 
 
-def _features(kind: int, table: Table) -> bytes:
+def _features(kind: int, table: WeightTable) -> bytes:
     features = np.empty(len(table), _FEATURE)
     features["kind"] = kind
     features["source"] = table.rows()

@@ -13,14 +13,14 @@ from crfkit.estimator.model import ItemModel
 from crfkit.estimator.reading import read_training_data
 from crfkit.estimator.training import TrainingRun
 from crfkit.model import Run
-from crfkit.sparse.recipe import Recipe
+from crfkit.sparse.hyperparameters import Hyperparameters
 
 
 @dataclass(frozen=True)
 class FitSettings:
     """An estimator's parameters, checked."""
 
-    recipe: Recipe
+    recipe: Hyperparameters
     run: Run
     given: dict[str, Any]  # the algorithm's parameters that are not left at their defaults
     warm_start: bool

@@ -18,9 +18,9 @@ from crfkit.features.encoded import Encoded, FeatureRows
 from crfkit.features.items import ItemIndex
 from crfkit.lattice import Lattice
 from crfkit.limits import MAX_EXPLAINED_TOKENS
-from crfkit.sparse.parts import Parts
+from crfkit.sparse.parts import LabelParts
 from crfkit.sparse.scorer import Scorer
-from crfkit.sparse.table import Table
+from crfkit.sparse.table import WeightTable
 from crfkit.sparse.weights import Weights
 from crfkit.storage.state import State
 
@@ -41,7 +41,7 @@ class ItemModel:
         self.labels = LabelSet(list(label_names))
         self.index = index
         self.weights = weights
-        self._scorer = Scorer(self.labels, Parts.of(self.labels), weights)
+        self._scorer = Scorer(self.labels, LabelParts.of(self.labels), weights)
         self._label_names = np.array(self.labels.names, object)
 
     @classmethod
@@ -164,7 +164,7 @@ class ItemModel:
     def transition_features(self) -> dict[tuple[str, str], float]:
         return self._weights_by_name(self.weights.transitions, self.labels.names)
 
-    def _weights_by_name(self, table: Table, row_names: Sequence[str]) -> dict[tuple[str, str], float]:
+    def _weights_by_name(self, table: WeightTable, row_names: Sequence[str]) -> dict[tuple[str, str], float]:
         pairs = zip(map(row_names.__getitem__, table.rows().tolist()), self.label_names(table.columns), strict=True)
         return dict(zip(pairs, table.values.tolist(), strict=True))
 

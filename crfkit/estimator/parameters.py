@@ -10,7 +10,7 @@ import numpy as np
 from crfkit.errors import CrfkitError, unknown
 from crfkit.limits import available_cores
 from crfkit.model import Run
-from crfkit.sparse.recipe import ITERATIONS, Recipe
+from crfkit.sparse.hyperparameters import ITERATIONS, Hyperparameters
 from crfkit.sparse.settings import SparseSettings
 
 UNLIMITED = 2**31 - 1
@@ -100,7 +100,7 @@ def algorithm_name(given: Any) -> str:
     return name
 
 
-def make_recipe(algorithm: str, given: Mapping[str, Any], stay_near_start: bool = True) -> Recipe:
+def make_recipe(algorithm: str, given: Mapping[str, Any], stay_near_start: bool = True) -> Hyperparameters:
     values = dict(DEFAULTS[algorithm])
     for name, value in given.items():
         if name not in values:
@@ -110,7 +110,7 @@ def make_recipe(algorithm: str, given: Mapping[str, Any], stay_near_start: bool 
     values.pop("linesearch", None)  # all of them lead to the same optimum
     if values["min_freq"] > 0:  # in CRFsuite the cut removes the pairs never seen, too
         values["all_possible_states"] = values["all_possible_transitions"] = False
-    return Recipe(
+    return Hyperparameters(
         algorithm=algorithm,
         tolerance=values.pop("delta", 0.0),
         stay_near_start=stay_near_start,

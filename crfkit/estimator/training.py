@@ -14,11 +14,11 @@ from crfkit.estimator.model import ItemModel
 from crfkit.estimator.reading import TrainingData
 from crfkit.features.items import ItemIndex
 from crfkit.model import Run
+from crfkit.sparse.hyperparameters import Hyperparameters
 from crfkit.sparse.lbfgs import norm
-from crfkit.sparse.learner import new_learner
-from crfkit.sparse.parts import Parts
-from crfkit.sparse.problem import Problem
-from crfkit.sparse.recipe import Recipe
+from crfkit.sparse.optimizers import new_optimizer
+from crfkit.sparse.parts import LabelParts
+from crfkit.sparse.problem import TrainingProblem
 from crfkit.sparse.scorer import Scorer
 
 
@@ -29,7 +29,7 @@ class TrainingRun:
     memory, so the index is kept only as its names, and `finish` drops the examples before it builds the index again.
     """
 
-    def __init__(self, data: TrainingData, recipe: Recipe, run: Run, start: ItemModel | None = None) -> None:
+    def __init__(self, data: TrainingData, recipe: Hyperparameters, run: Run, start: ItemModel | None = None) -> None:
         self.labels = LabelSet(data.label_names)
         self.algorithm = recipe.algorithm
         self.sequence_count = len(data.examples)
@@ -44,10 +44,12 @@ class TrainingRun:
         def make_error(example: int, message: str) -> CrfkitError:
             return CrfkitError(f"X[{positions[example]}]: {message}")
 
-        weights = start.weights.renumbered(Parts.of(start.labels), Parts.of(self.labels)) if start else None
-        self._problem = Problem(self.labels, data.examples, (data.attribute_count, 0), recipe, weights, make_error)
+        weights = start.weights.renumbered(LabelParts.of(start.labels), LabelParts.of(self.labels)) if start else None
+        self._problem = TrainingProblem(
+            self.labels, data.examples, (data.attribute_count, 0), recipe, weights, make_error
+        )
         self.weight_count = sum(map(len, self._problem.counts))
-        self._optimizer = new_learner(self._problem, run.seed, run.threads)
+        self._optimizer = new_optimizer(self._problem, run.seed, run.threads)
 
     def iterations(self) -> Iterator[dict[str, Any]]:
         """Train to the end. Each iteration's figures have the keys that python-crfsuite's log gives them."""

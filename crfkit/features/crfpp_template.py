@@ -33,7 +33,9 @@ def _parse(line: str, number: int) -> Feature:
     if line[0] not in "UB":
         raise error(f"a line starts with U, B or #, but got {line[:40]!r}")
     pieces = MACRO.split(line)
-    literals, rows, columns = pieces[::3], [int(row) for row in pieces[1::3]], [int(at) for at in pieces[2::3]]
+    literals = pieces[::3]
+    rows = [int(row) for row in pieces[1::3]]
+    columns = [int(column) for column in pieces[2::3]]
     if stray := next((text[text.index("%") :] for text in literals if "%" in text), None):
         raise error(f"a macro is %x[row,column], without spaces or a plus sign, but got {stray[:40]!r}")
     if any(abs(row) > MAX_OFFSET for row in rows):

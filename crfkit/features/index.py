@@ -1,6 +1,6 @@
 """From sentences to feature ids."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from itertools import compress
 from typing import Any
@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError
-from crfkit.features.encoded import Encoded, join_rows
-from crfkit.features.keys import Keys
+from crfkit.features.encoded import Encoded, FeatureRows, join_rows
+from crfkit.features.keys import FeatureKeys
 from crfkit.features.plan import Plan
-from crfkit.features.records import Reader
+from crfkit.features.records import RecordReader, Records
 from crfkit.features.signature import Signature
-from crfkit.features.vectors import Vectors
+from crfkit.features.vectors import DenseReader
 from crfkit.features.vocabulary import Vocabulary
 from crfkit.storage.state import State, pack_strings, unpack_strings
 
@@ -28,8 +28,10 @@ class FeatureIndex:
 
     def __init__(self, features: Sequence[Any]) -> None:
         self._features = features
-        self._vocabulary, self._states, self._edges = Vocabulary(), Keys(), Keys()
-        self._vectors: list[Vectors] = []
+        self._vocabulary = Vocabulary()
+        self._states = FeatureKeys()
+        self._edges = FeatureKeys()
+        self._dense_readers: list[DenseReader] = []
         self._columns: list[str] | None = None  # None until the first sentences show which there are
         self._signature: Signature | None = None
 
@@ -43,7 +45,7 @@ class FeatureIndex:
 
     @property
     def dense_size(self) -> int:
-        return sum(vectors.size for vectors in self._vectors)
+        return sum(reader.size for reader in self._dense_readers)
 
     @property
     def columns(self) -> tuple[str | int, ...]:
@@ -56,15 +58,15 @@ class FeatureIndex:
         return self._edges.names(list(self._vocabulary), ids)
 
     def dense_names(self) -> list[str]:
-        return [name for vectors in self._vectors for name in vectors.names()]
+        return [name for reader in self._dense_readers for name in reader.names()]
 
     def grow(self, sentences: Sequence[Sentence]) -> Encoded:
         """Encode, giving new features the next ids."""
         if self._columns is None:
-            self._follow(_shared_columns(sentences), ())
+            self._make_plan(_shared_columns(sentences), ())
         self._vocabulary.growing = True
         try:
-            encoded = self._encode(sentences, Keys.grow)
+            encoded = self._encode(sentences, FeatureKeys.grow)
         finally:
             self._vocabulary.growing = False
         self._signature = self._signature or Signature.of(self._plan, sentences[:PROBED_SENTENCES])
@@ -72,27 +74,30 @@ class FeatureIndex:
 
     def encode(self, sentences: Sequence[Sentence]) -> Encoded:
         """Encode, leaving out the features that have no id."""
-        return self._encode(sentences, Keys.encode)
+        return self._encode(sentences, FeatureKeys.encode)
 
-    def _encode(self, sentences: Sequence[Sentence], step: Any) -> Encoded:
+    def _encode(self, sentences: Sequence[Sentence], number: Callable[[FeatureKeys, Records], FeatureRows]) -> Encoded:
         sizes = [len(sentence.tokens) for sentence in sentences]
-        lengths, states, edges = np.array(sizes, np.int64), [], []
+        lengths = np.array(sizes, np.int64)
+        states = []
+        edges = []
         for run, tokens in _runs(sizes, self._plan):
-            records = self._reader.read(sentences[run], lengths[run], tokens)
-            states.append(step(self._states, records))
+            records = self._record_reader.read(sentences[run], lengths[run], tokens)
+            states.append(number(self._states, records))
             if self._plan.edges.patterns:
-                edges.append(step(self._edges, records))
-        blocks = [vectors.read(sentences, lengths) for vectors in self._vectors]
+                edges.append(number(self._edges, records))
+        blocks = [reader.read(sentences, lengths) for reader in self._dense_readers]
         dense = np.hstack(blocks) if len(blocks) > 1 else next(iter(blocks), None)
         return Encoded(lengths, join_rows(states), join_rows(edges) if edges else None, dense)
 
-    def _follow(self, columns: list[str], dense_sizes: Sequence[int]) -> None:
+    def _make_plan(self, columns: list[str], dense_sizes: Sequence[int]) -> None:
         self._plan = plan = Plan(self._features, columns)
-        self._columns, self._reader = columns, Reader(plan, self._vocabulary)
-        self._states.follow(plan.states)
-        self._edges.follow(plan.edges)
+        self._columns = columns
+        self._record_reader = RecordReader(plan, self._vocabulary)
+        self._states.use_program(plan.states)
+        self._edges.use_program(plan.edges)
         sizes = iter(dense_sizes)
-        self._vectors = [Vectors(feature, next(sizes, 0)) for feature in plan.dense]
+        self._dense_readers = [DenseReader(feature, next(sizes, 0)) for feature in plan.dense]
 
     def pruned(self, keep_states: NDArray[np.bool_], keep_edges: NDArray[np.bool_] | None = None) -> "FeatureIndex":
         """A new index of the features to keep, numbered in their old order."""
@@ -119,15 +124,16 @@ class FeatureIndex:
         new_atoms[-1] = -1
         index = FeatureIndex(features)
         index._vocabulary = Vocabulary(compress(self._vocabulary, used.tolist()))
-        index._states, index._edges = self._states.kept(keep_states, new_atoms), self._edges.kept(keep_edges, new_atoms)
+        index._states = self._states.kept(keep_states, new_atoms)
+        index._edges = self._edges.kept(keep_edges, new_atoms)
         index._signature = self._signature
-        index._follow(self._columns or [], [vectors.size for vectors in self._vectors])
+        index._make_plan(self._columns or [], [reader.size for reader in self._dense_readers])
         return index
 
     def state(self) -> State:
         values = {
             "columns": self._columns,
-            "dense_sizes": [vectors.size for vectors in self._vectors],
+            "dense_sizes": [reader.size for reader in self._dense_readers],
             "signature": asdict(self._signature or Signature.of(self._plan, ())),
         }
         state = State(values, {"atoms": pack_strings(self._vocabulary)})
@@ -138,8 +144,9 @@ class FeatureIndex:
         """The saved index. It is an error if these are not the features that made it."""
         index = cls(features)
         index._vocabulary = Vocabulary(unpack_strings(state.arrays["atoms"]))
-        index._states, index._edges = Keys.from_state(state.part("states")), Keys.from_state(state.part("edges"))
-        index._follow(state.values["columns"], state.values["dense_sizes"])
+        index._states = FeatureKeys.from_state(state.part("states"))
+        index._edges = FeatureKeys.from_state(state.part("edges"))
+        index._make_plan(state.values["columns"], state.values["dense_sizes"])
         index._signature = Signature(**state.values["signature"])
         index._signature.check(index._plan)
         return index
@@ -153,11 +160,12 @@ def _shared_columns(sentences: Sequence[Sentence]) -> list[str]:
 
 def _runs(sizes: Sequence[int], plan: Plan) -> Iterator[tuple[slice, int]]:
     """Runs of whole sentences, each with its count of tokens. There is always one."""
-    most = RUN_FEATURES / max(len(plan.states.terms), len(plan.edges.terms), 16)
+    max_tokens = RUN_FEATURES / max(len(plan.states.terms), len(plan.edges.terms), 16)
     first = tokens = 0
     for end, size in enumerate(sizes):
-        if tokens + 2 * plan.reach * (end - first) >= most:
+        if tokens + 2 * plan.reach * (end - first) >= max_tokens:
             yield slice(first, end), tokens
-            first, tokens = end, 0
+            first = end
+            tokens = 0
         tokens += size
     yield slice(first, len(sizes)), tokens

@@ -1,6 +1,6 @@
 """CRFsuite's items, the feature dicts and lists of one token, as names and values."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
@@ -12,12 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crfkit.errors import CrfkitError
-from crfkit.features.vocabulary import LARGEST, shown
-from crfkit.kernels.features.cpython import TYPE_ADDRESSES, CodePoints, copy_items, fingerprint_names
-from crfkit.kernels.features.expand import Floats, Int64s, Prints
+from crfkit.features.vocabulary import FLOAT32_MAX, shown
+from crfkit.kernels.features.arrays import CodePoints, Fingerprints, Float32s, Int64s
+from crfkit.kernels.features.cpython import ADDRESSES, MAX_DEPTH, copy_items
+from crfkit.kernels.features.hash_table import fingerprint_names
 
-DEEPEST = 32  # of nested dicts; one that holds itself has no bottom
-SEVERAL = (list, tuple, set, frozenset)
 NUMBERS = (float, int, np.bool_, Real, Decimal)
 
 
@@ -33,10 +32,10 @@ class Names:
         text = np.frombuffer(bytearray(joined, "utf-32-le", "surrogatepass"), np.uint32)
         return cls(text, np.cumsum(lengths, dtype=np.int64))
 
-    def prints(self) -> Prints:
-        prints = np.empty(len(self.ends), np.uint64)
-        fingerprint_names(self.text, self.ends, prints)
-        return prints
+    def fingerprints(self) -> Fingerprints:
+        fingerprints = np.empty(len(self.ends), np.uint64)
+        fingerprint_names(self.text, self.ends, fingerprints)
+        return fingerprints
 
     def chosen(self, indices: NDArray[np.intp]) -> tuple[str, NDArray[np.int32]]:
         """These names joined, and their lengths."""
@@ -46,21 +45,26 @@ class Names:
         return self.text[places].tobytes().decode("utf-32-le", "surrogatepass"), lengths.astype(np.int32)
 
 
-def read_items(items: list[Any], where: Callable[[int], str]) -> tuple[Int64s, Names, Floats | None]:
+def read_items(items: list[Any], where: Callable[[int], str]) -> tuple[Int64s, Names, Float32s | None]:
     """Each item's range of names, the names, and their values unless all are 1. Items may be replaced in the list."""
-    bounds, odd, cursor = np.empty(len(items) + 1, np.int64), np.empty(len(items), bool), np.empty(3, np.intp)
-    count, size = 48 * len(items), 768 * len(items)  # a guess
+    bounds = np.empty(len(items) + 1, np.int64)
+    unread = np.empty(len(items), bool)
+    count = 48 * len(items)  # of names: a guess
+    size = 768 * len(items)  # and of code points
     while True:
-        text, ends, values = np.empty(size, np.uint32), np.empty(count, np.int64), np.empty(count, np.float32)
-        count, size, weighted = copy_items(id(items), TYPE_ADDRESSES, cursor, bounds, odd, text, ends, values)
-        if odd.any():
-            _flatten_odd(items, np.flatnonzero(odd).tolist(), where)
-            count, size = max(count, len(ends)), max(size, len(text))
+        text = np.empty(size, np.uint32)
+        ends = np.empty(count, np.int64)
+        values = np.empty(count, np.float32)
+        count, size, has_values = copy_items(id(items), ADDRESSES, bounds, unread, text, ends, values)
+        if unread.any():
+            _flatten_in_place(items, np.flatnonzero(unread).tolist(), where)
+            count = max(count, len(ends))
+            size = max(size, len(text))
         elif count <= len(ends) and size <= len(text):
-            return bounds, Names(text, ends[:count]), values[:count].copy() if weighted else None
+            return bounds, Names(text, ends[:count]), values[:count].copy() if has_values else None
 
 
-def _flatten_odd(items: list[Any], indices: Sequence[int], where: Callable[[int], str]) -> None:
+def _flatten_in_place(items: list[Any], indices: Sequence[int], where: Callable[[int], str]) -> None:
     for index in indices:
         try:
             items[index] = flatten_item(items[index])
@@ -72,14 +76,27 @@ def flatten_item(item: Any) -> dict[str, float]:
     """Any item as a plain dict from whole names to values, in which repeats have added up."""
     if isinstance(item, str | bytes):
         raise CrfkitError(f"expected a token's features, but got the string {shown(item)}; write {{'word': token}}")
-    if not isinstance(item, (Mapping, *SEVERAL)) and not (isinstance(item, np.ndarray) and item.dtype.kind in "USO"):
+    if isinstance(item, np.void) and item.dtype.names:  # a row of a structured array
+        item = dict(zip(item.dtype.names, item.tolist(), strict=True))
+    elif hasattr(item, "to_dict"):  # a row of a DataFrame
+        item = item.to_dict()
+    elif isinstance(item, np.ndarray) and (vector := _vector(item)) is not None:
+        item = dict(zip(map(str, range(len(vector))), vector, strict=True))
+    if not _is_group(item):
         raise CrfkitError(f"a token's features are a dict or a list of strings, but got {shown(item)}")
     flat: dict[str, float] = {}
     _add_all(flat, "", item, 0)
-    if not all(-LARGEST <= value <= LARGEST for value in flat.values()):
-        name = next(name for name, value in flat.items() if not -LARGEST <= value <= LARGEST)
+    if not all(-FLOAT32_MAX <= value <= FLOAT32_MAX for value in flat.values()):
+        name = next(name for name, value in flat.items() if not -FLOAT32_MAX <= value <= FLOAT32_MAX)
         raise CrfkitError(f"the feature {name!r} is {flat[name]}, but must be finite and fit float32; leave it out")
     return flat
+
+
+def _is_group(value: Any) -> bool:
+    """Whether it can hold names, as a dict or a list does."""
+    if isinstance(value, np.ndarray):
+        return value.ndim == 1 and value.dtype.kind in "USO"
+    return isinstance(value, Collection) and not isinstance(value, bytearray | memoryview)
 
 
 def _add_all(flat: dict[str, float], prefix: str, group: Any, depth: int) -> None:
@@ -91,15 +108,17 @@ def _add_all(flat: dict[str, float], prefix: str, group: Any, depth: int) -> Non
         return
     for key, value in group.items():
         name = prefix + (key if type(key) is str else _text(key, prefix))
+        if isinstance(value, np.ndarray) and not value.ndim:
+            value = value.item()
         if isinstance(value, (str, bytes)):
             name = f"{name}:{_text(value, name)}"
             flat[name] = flat.get(name, 0.0) + 1.0
         elif isinstance(value, NUMBERS):
             flat[name] = flat.get(name, 0.0) + _float(value)
         elif (vector := _vector(value)) is not None:
-            for own, number in zip(_numbered(name, len(vector)), vector, strict=True):
-                flat[own] = flat.get(own, 0.0) + number
-        elif isinstance(value, (dict, *SEVERAL, Mapping)) and depth < DEEPEST:
+            for dimension, number in zip(_numbered(name, len(vector)), vector, strict=True):
+                flat[dimension] = flat.get(dimension, 0.0) + number
+        elif _is_group(value) and depth < MAX_DEPTH:
             _add_all(flat, f"{name}:", value, depth + 1)
         else:
             raise CrfkitError(
@@ -131,7 +150,7 @@ def _float(number: Any) -> float:
 
 def _text(name: Any, within: str) -> str:
     if isinstance(name, str):
-        return str.__str__(name)  # a plain str, whatever a subclass prints as
+        return str.__str__(name)  # a plain str, whatever a subclass fingerprints as
     if isinstance(name, bytes):
         return name.decode("utf-8", "surrogateescape")
     place = f" in the feature {within.removesuffix(':')!r}" if within else ""

@@ -12,11 +12,13 @@ from crfkit.errors import CrfkitError
 from crfkit.features.encoded import Encoded, FeatureRows, join_rows
 from crfkit.features.item_names import Names, read_items
 from crfkit.features.table import IdTable
-from crfkit.kernels.features.expand import Floats, Int64s
+from crfkit.kernels.features.arrays import Float32s, Int64s
+from crfkit.kernels.features.cpython import ADDRESSES, NO_ROOM, encode_items
 from crfkit.limits import MAX_SENTENCE_TOKENS
 from crfkit.storage.state import State
 
 RUN_ITEMS = 512  # items read together: their names then stay in the processor's cache
+MAX_GUESS = 1024  # names in an item, beyond which `encode_one` takes the general way
 
 
 class ItemIndex:
@@ -26,9 +28,10 @@ class ItemIndex:
 
     def __init__(self, joined: str = "", lengths: ArrayLike = ()) -> None:
         """Empty, or with these names, given end to end: a str for each would take several times the memory."""
-        own = np.asarray(lengths, np.int32)
-        self._blocks = [(joined, own)]
-        self._table = IdTable(Names.of(joined, own).prints()) if len(own) else IdTable()
+        sizes = np.asarray(lengths, np.int32)
+        self._blocks = [(joined, sizes)]
+        self._names_per_item = 32  # a guess, which sizes the arrays of `encode_one`
+        self._table = IdTable(Names.of(joined, sizes).fingerprints()) if len(sizes) else IdTable()
 
     @property
     def state_count(self) -> int:
@@ -54,14 +57,28 @@ class ItemIndex:
         """Encode, leaving out the attributes that have no id."""
         return _encode(sequences, first, self._find)
 
-    def _grow(self, bounds: Int64s, names: Names, values: Floats | None) -> FeatureRows:
-        ids, firsts = self._table.add(names.prints())
+    def encode_one(self, items: Any) -> Encoded:
+        """As `encode([items])`, in one kernel call for a short list. It may leave out attributes whose value is 0."""
+        if type(items) is list and len(items) <= RUN_ITEMS:
+            capacity = self._names_per_item * len(items)
+            bounds = np.empty(len(items) + 1, np.int64)
+            ids = np.empty(capacity, np.int32)
+            values = np.empty(capacity, np.float32)
+            size = encode_items(id(items), ADDRESSES, self._table.slots, bounds, ids, values)
+            if size >= 0:
+                return Encoded(np.array([len(items)]), FeatureRows(bounds, ids[:size], values[:size]))
+            if size == NO_ROOM:
+                self._names_per_item = min(2 * self._names_per_item, MAX_GUESS)
+        return self.encode([items])
+
+    def _grow(self, bounds: Int64s, names: Names, values: Float32s | None) -> FeatureRows:
+        ids, firsts = self._table.add(names.fingerprints())
         if len(firsts):
             self._blocks.append(names.chosen(firsts))
         return FeatureRows(bounds, ids, values)
 
-    def _find(self, bounds: Int64s, names: Names, values: Floats | None) -> FeatureRows:
-        return self._table.find(bounds, names.prints(), values)
+    def _find(self, bounds: Int64s, names: Names, values: Float32s | None) -> FeatureRows:
+        return self._table.find(bounds, names.fingerprints(), values)
 
     def _names(self) -> tuple[str, NDArray[np.int32]]:
         blocks = self._blocks
@@ -77,7 +94,8 @@ class ItemIndex:
             kept = Names.of(joined, lengths).text[np.repeat(keep_states, lengths)]
             joined = str(kept.data, "utf-32-le", "surrogatepass")
         index = ItemIndex()
-        index._blocks, index._table = [(joined, lengths[keep_states])], IdTable(self._table.prints()[keep_states])
+        index._blocks = [(joined, lengths[keep_states])]
+        index._table = IdTable(self._table.fingerprints()[keep_states])
         return index
 
     def copy(self) -> "ItemIndex":
@@ -98,12 +116,13 @@ class ItemIndex:
 
 
 def _encode(
-    sequences: Iterable[Any], first: int, step: Callable[[Int64s, Names, Floats | None], FeatureRows]
+    sequences: Iterable[Any], first: int, number: Callable[[Int64s, Names, Float32s | None], FeatureRows]
 ) -> Encoded:
     lengths: list[int] = []
-    parts, done = [], 0
+    parts = []
+    done = 0
     for items in _runs(sequences, first, lengths):
-        parts.append(step(*read_items(items, partial(_where, lengths, first, done))))
+        parts.append(number(*read_items(items, partial(_where, lengths, first, done))))
         done += len(items)
     return Encoded(np.array(lengths, np.int64), join_rows(parts))
 

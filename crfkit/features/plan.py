@@ -21,7 +21,7 @@ class Program:
     patterns: list[Pattern]
     terms: list[list[int]]  # each feature's, as distances from a token's row in a (tokens, attributes) array
     skip: int  # tokens at the start of a sentence that have none of these features
-    multiplies: bool  # whether any is a conjunction
+    has_conjunctions: bool
 
 
 class Plan:
@@ -46,7 +46,7 @@ class Plan:
         return tuple(dict.fromkeys(attribute.column for attribute in attributes if attribute.column is not None))
 
     def describe(self) -> list[str]:
-        """One line for each feature: a saved model fits the tasks whose lines are its own."""
+        """One line for each feature: a saved model fits the tasks that give the same lines."""
         edges = [f"edge({line})" for line in self.edges.descriptions]
         return [*self.states.descriptions, *edges, *self.describe_dense()]
 
@@ -80,12 +80,14 @@ class Plan:
 
 
 def _distinct_names(attributes: Sequence[Attribute]) -> dict[Attribute, str]:
-    names, taken, seen = {}, set(), Counter[str]()
+    names = {}
+    taken = set()
+    repeats = Counter[str]()
     for attribute in attributes:
         name = attribute.name
         while name in taken:
-            seen[attribute.name] += 1
-            name = f"{attribute.name}#{seen[attribute.name] + 1}"
+            repeats[attribute.name] += 1
+            name = f"{attribute.name}#{repeats[attribute.name] + 1}"
         taken.add(name)
         names[attribute] = name
     return names

@@ -17,7 +17,8 @@ from crfkit.features.definitions import Attribute
 from crfkit.features.plan import Plan
 from crfkit.features.values import apply, sentence_values, words_of
 from crfkit.features.vocabulary import Vocabulary
-from crfkit.kernels.features.expand import Floats, Int32s, Int64s, locate
+from crfkit.kernels.features.arrays import Float32s, Int32s, Int64s
+from crfkit.kernels.features.expand import locate
 
 WORD_CACHE_BYTES = 48 << 20
 VALUE_CACHE_BYTES = 4 << 20
@@ -28,38 +29,40 @@ class Records:
     """A run of sentences, ready for the kernel `expand`."""
 
     tokens: int
-    weighted: bool  # whether any weight differs from 1
+    has_values: bool  # whether any value differs from 1
     single: bool  # whether none does, and no record has several atoms
-    arrays: tuple[Int32s, Floats, Int32s, int, Int64s]  # its first arguments
+    arrays: tuple[Int32s, Float32s, Int32s, int, Int64s]  # its first arguments
 
 
-class Reader:
+class RecordReader:
     """Computes every attribute of a plan."""
 
     def __init__(self, plan: Plan, vocabulary: Vocabulary) -> None:
-        self._vocabulary, self._reach, self._attributes = vocabulary, plan.reach, len(plan.names)
+        self._vocabulary = vocabulary
+        self._reach = plan.reach
+        self._attribute_count = len(plan.names)
         self._groups = [
             _SentenceGroup(group, vocabulary) if group[0].whole_sentence else _WordGroup(group, vocabulary)
             for group in plan.groups
         ]
         self._group_ends = np.cumsum([size for group in self._groups for size in group.sizes], dtype=np.int64)
         self._padding = self._padding_records()
-        self._lacks_unknown = not vocabulary.growing
+        self._cached_without_unknown = not vocabulary.growing
 
     def read(self, sentences: Sequence[Sentence], lengths: Int64s, tokens: int) -> Records:
-        if self._vocabulary.growing and self._lacks_unknown:
-            self._forget()
-        self._lacks_unknown = not self._vocabulary.growing
+        if self._vocabulary.growing and self._cached_without_unknown:
+            self._clear_caches()
+        self._cached_without_unknown = not self._vocabulary.growing
         joined = b"".join([self._padding, *[group.read(sentences, tokens) for group in self._groups]])
         if len(joined) >= 4 << 31:
             raise sentences[-1].error("this sentence has over a billion feature values; split it")
         records = np.frombuffer(joined, np.int32)
-        starts = np.empty((tokens + 2 * self._reach * len(lengths), self._attributes), np.int32)
-        weighted = locate(records, self._group_ends, self._reach, lengths, starts)
-        single = not weighted and len(records) == 3 * (2 * self._reach + tokens * self._attributes)
-        return Records(tokens, weighted, single, (records, records.view(np.float32), starts, self._reach, lengths))
+        starts = np.empty((tokens + 2 * self._reach * len(lengths), self._attribute_count), np.int32)
+        has_values = locate(records, self._group_ends, self._reach, lengths, starts)
+        single = not has_values and len(records) == 3 * (2 * self._reach + tokens * self._attribute_count)
+        return Records(tokens, has_values, single, (records, records.view(np.float32), starts, self._reach, lengths))
 
-    def _forget(self) -> None:
+    def _clear_caches(self) -> None:
         """Drop the records that were made while unknown atoms were left out."""
         self._padding = self._padding_records()
         for group in self._groups:
@@ -76,19 +79,20 @@ class _WordGroup:
     """All the attributes of one column, or of the tokens."""
 
     def __init__(self, attributes: Sequence[Attribute], vocabulary: Vocabulary) -> None:
-        self._first, self._vocabulary = attributes[0], vocabulary
+        self._first = attributes[0]
+        self._vocabulary = vocabulary
         self._plain = len(attributes) == 1 and attributes[0].function is None  # as in a template
         self.sizes = [len(attributes)]  # the records of all attributes come together, token by token
         self.caches = [Cache(partial(_word_records, attributes, vocabulary), WORD_CACHE_BYTES)]
 
     def read(self, sentences: Sequence[Sentence], tokens: int) -> bytes:
-        words = _one_each(words_of(sentences, self._first), tokens)
+        words = _checked_length(words_of(sentences, self._first), tokens)
         if self._plain and not self._vocabulary.growing and (records := self._vocabulary.records(words)):
             return records
         return b"".join(map(self.caches[0].__getitem__, words))
 
 
-def _one_each(values: list[Any], tokens: int) -> list[Any]:
+def _checked_length(values: list[Any], tokens: int) -> list[Any]:
     if len(values) != tokens:  # the kernels check no bounds
         raise CrfkitError("a sentence's tokens and columns no longer have one length; make a new Sentence")
     return values
@@ -118,7 +122,7 @@ class _SentenceGroup:
                     records += _value_records(cache, values)
             except CrfkitError as error:
                 raise sentence.error(str(error)) from None
-        return b"".join([b"".join(_one_each(records, tokens)) for records in by_attribute])
+        return b"".join([b"".join(_checked_length(records, tokens)) for records in by_attribute])
 
 
 def _value_records(cache: Cache, values: Sequence[Any]) -> list[bytes]:

@@ -48,12 +48,13 @@ class Signature:
 
     def _check_lines(self, lines: Sequence[str]) -> None:
         lost, new = sorted({*self.lines} - {*lines}), sorted({*lines} - {*self.lines})
-        changes = [f"{verb} {_some(own)}" for verb, own in (("lacks", lost), ("adds", new)) if own]
+        changes = [f"{verb} {_first_few(names)}" for verb, names in (("lacks", lost), ("adds", new)) if names]
         if changes:
             raise CrfkitError(f"the model was trained with other features: the task {' and '.join(changes)}; {REMEDY}")
 
     def _check_results(self, attribute: Attribute, name: str) -> None:
-        words, saved = self.words[self.digests[name]["words"]], bytes.fromhex(self.digests[name]["results"])
+        words = self.words[self.digests[name]["words"]]
+        saved = bytes.fromhex(self.digests[name]["results"])
         now = [b""] * len(words) if attribute.whole_sentence else _results(attribute, words)
         changed = [word for word, old, new in zip(words, saved, now, strict=True) if old != new]
         if not changed:
@@ -76,5 +77,5 @@ def _results(attribute: Attribute, words: Sequence[str]) -> bytes:
     return bytes(digests)
 
 
-def _some(lines: Sequence[str]) -> str:
+def _first_few(lines: Sequence[str]) -> str:
     return ", ".join(lines[:3]) + (f" ({len(lines)} in all)" if len(lines) > 3 else "")

@@ -32,7 +32,7 @@ def _joined(runs: list[Sequence[str]]) -> list[str]:
 
 
 def _missing_column(sentences: Sequence[Sentence], key: str | int, name: str) -> CrfkitError:
-    sentence = next(own for own in sentences if own.tokens and key not in (*own.columns, *range(len(own.columns))))
+    sentence = next(each for each in sentences if each.tokens and key not in (*each.columns, *range(len(each.columns))))
     wanted = f"the column {key!r}" if isinstance(key, str) else f"{key + 1} column(s) besides token and label"
     return sentence.error(
         f"the feature {name} needs {wanted}, but the input has {', '.join(sentence.columns) or 'only tokens'}; "

@@ -11,22 +11,24 @@ from crfkit.features.cache import Cache
 from crfkit.features.definitions import Dense
 from crfkit.features.values import apply, sentence_values, words_of
 from crfkit.features.vocabulary import shown
-from crfkit.kernels.features.expand import Floats, Int64s
+from crfkit.kernels.features.arrays import Float32s, Int64s
 
 VECTOR_CACHE_BYTES = 64 << 20
 
 
-class Vectors:
+class DenseReader:
     """One dense feature. Its size is that of the first vector that it gives."""
 
     def __init__(self, feature: Dense, size: int = 0) -> None:
-        self._attribute, self._offset, self.size = feature.attribute, feature.offset, size
+        self._attribute = feature.attribute
+        self._offset = feature.offset
+        self.size = size
         self._cache = Cache(lambda word: self._checked(apply(self._attribute, word)), VECTOR_CACHE_BYTES)
 
     def names(self) -> list[str]:
         return [f"{self._attribute.name}[{self._offset}]:{dimension}" for dimension in range(self.size)]
 
-    def read(self, sentences: Sequence[Sentence], lengths: Int64s) -> Floats:
+    def read(self, sentences: Sequence[Sentence], lengths: Int64s) -> Float32s:
         """(tokens, size), with zeros where there is no vector."""
         if self._attribute.whole_sentence:
             rows = [self._checked(each) for one in sentences for each in sentence_values([self._attribute], one)[0]]
@@ -57,7 +59,7 @@ class Vectors:
         return CrfkitError(f"the dense feature {self._attribute.name} gave {shown(value)}: {remedy}")
 
 
-def _shifted(matrix: Floats, lengths: Int64s, offset: int) -> Floats:
+def _shifted(matrix: Float32s, lengths: Int64s, offset: int) -> Float32s:
     ends = np.repeat(np.cumsum(lengths), lengths)
     sources = np.arange(len(matrix)) + offset
     shifted = matrix.take(sources, axis=0, mode="clip")

@@ -1,6 +1,6 @@
 """Atoms, the texts that attributes take, and the records that stand for a function's result.
 
-A record is one attribute of one token: a count (int32), then that many pairs of an atom's id (int32) and its weight
+A record is one attribute of one token: a count (int32), then that many pairs of an atom's id (int32) and its value
 (float32). An empty record has one unused pair, so that the kernel can read a pair before it looks at the count.
 """
 
@@ -14,17 +14,23 @@ from typing import Any
 import numpy as np
 
 from crfkit.errors import CrfkitError
-from crfkit.kernels.features.cpython import TYPE_ADDRESSES, look_up_words
+from crfkit.kernels.features.cpython import ADDRESSES, look_up_words
 
-LARGEST = float(np.finfo(np.float32).max)
+FLOAT32_MAX = float(np.finfo(np.float32).max)
 
-_count, _weight, _pair = Struct("i").pack, Struct("f").pack, Struct("if").pack
-_SINGLE, _EMPTY = _count(1), _count(0) + _pair(0, 1)
-_LISTS, _SETS, _DICTS, _NUMBERS = (list, tuple), (set, frozenset), (dict, Mapping), (int, float, np.bool_, Real)
+_count = Struct("i").pack
+_value = Struct("f").pack
+_pair = Struct("if").pack
+_SINGLE = _count(1)
+_EMPTY = _count(0) + _pair(0, 1)
+_LISTS = (list, tuple)
+_SETS = (set, frozenset)
+_DICTS = (dict, Mapping)
+_NUMBERS = (int, float, np.bool_, Real)
 
 
 class Vocabulary(dict[str, bytes]):
-    """Each atom's pair for a weight of 1, in order of id. All attributes share the atoms."""
+    """Each atom's pair for a value of 1, in order of id. All attributes share the atoms."""
 
     def __init__(self, texts: Iterable[str] = ()) -> None:
         super().__init__(zip(texts, map(_pair, count(), repeat(1.0)), strict=False))
@@ -45,17 +51,17 @@ class Vocabulary(dict[str, bytes]):
         pairs = b"".join(map(self.__getitem__, texts) if self.growing else map(self.get, texts, repeat(b"")))
         if numbers:
             known = numbers if self.growing else [number for number in numbers if number[0] in self]
-            pairs += b"".join([self[text][:4] + _weight(weight) for text, weight in known])
+            pairs += b"".join([self[text][:4] + _value(value) for text, value in known])
         return _count(len(pairs) // 8) + pairs if pairs else _EMPTY
 
     def records(self, words: list[Any]) -> bytes | None:
         """A record for each word, without unknown atoms, in one compiled pass. None unless all are plain strings."""
         records = np.empty((len(words), 3), np.int32)
-        return records.tobytes() if look_up_words(id(words), id(self), TYPE_ADDRESSES, records) else None
+        return records.tobytes() if look_up_words(id(words), id(self), ADDRESSES, records) else None
 
 
 def atoms(value: Any, name: str) -> tuple[list[str], list[tuple[str, float]]]:
-    """A function's result as texts of weight 1, and texts with other weights. A dict gives `key:text` or `key`."""
+    """A function's result as texts of value 1, and texts with other values. A dict gives `key:text` or `key`."""
     texts: list[str] = []
     numbers: list[tuple[str, float]] = []
     _collect(value, name, "", texts, numbers)
@@ -83,7 +89,7 @@ def _collect(value: Any, name: str, key: str, texts: list[str], numbers: list[tu
             elif item is not None and item is not False:
                 _collect(item, name, prefix + inner, texts, numbers)
     elif isinstance(value, _NUMBERS):
-        if not -LARGEST <= (value if isinstance(value, int) else float(value)) <= LARGEST:
+        if not -FLOAT32_MAX <= (value if isinstance(value, int) else float(value)) <= FLOAT32_MAX:
             raise _unusable(value, name, key, "a number must be finite and fit float32; give None where there is none")
         if value == 1:
             texts.append(key)

@@ -41,8 +41,10 @@ class Examples:
 
 
 def sentence_starts(encoded: Encoded) -> NDArray[np.int64]:
+    if len(encoded.lengths) == 1:  # the quicker way, which counts when sentences are tagged one by one
+        return np.array([0, len(encoded.states.bounds) - 1], np.int64)
     starts = np.zeros(len(encoded.lengths) + 1, np.int64)
-    np.cumsum(encoded.lengths, out=starts[1:])
+    np.add.accumulate(encoded.lengths, out=starts[1:])
     return starts
 
 
@@ -68,5 +70,5 @@ def slice_encoded(encoded: Encoded, first: int, last: int, start: int, end: int)
 
 def _slice_rows(rows: FeatureRows, start: int, end: int) -> FeatureRows:
     bounds = rows.bounds[start : end + 1]
-    own = slice(bounds[0], bounds[-1])
-    return FeatureRows(bounds - bounds[0], rows.ids[own], None if rows.values is None else rows.values[own])
+    entries = slice(bounds[0], bounds[-1])
+    return FeatureRows(bounds - bounds[0], rows.ids[entries], None if rows.values is None else rows.values[entries])

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crfkit.kernels.sparse import optim
-from crfkit.sparse.recipe import Recipe
+from crfkit.sparse.hyperparameters import Hyperparameters
 from crfkit.storage.state import State
 
 Vector = NDArray[np.float32]
@@ -30,15 +30,17 @@ class Lbfgs:
     `scales` is a guess at the inverse of the Hessian's diagonal. `noise` is the rounding error of the function.
     """
 
-    def __init__(self, function: Function, scales: Vector, noise: float, recipe: Recipe) -> None:
-        self.function, self.scales, self.noise, self.recipe = function, scales, noise, recipe
+    def __init__(self, function: Function, scales: Vector, noise: float, hyperparameters: Hyperparameters) -> None:
+        self.function, self.scales, self.noise, self.hyperparameters = function, scales, noise, hyperparameters
         self.point, self.gradient, self._trial, self._trial_gradient, self._direction = (
             np.zeros_like(scales) for _ in range(5)
         )
         # Under L1, the gradient of the whole objective on the side where it falls.
-        self._slope = np.zeros_like(scales) if recipe.c1 else None
+        self._slope = np.zeros_like(scales) if hyperparameters.c1 else None
         # A ring of the last steps, and of the changes that they made to the gradient.
-        self._steps, self._changes = (np.zeros((recipe.num_memories, len(scales)), np.float32) for _ in range(2))
+        self._steps, self._changes = (
+            np.zeros((hyperparameters.num_memories, len(scales)), np.float32) for _ in range(2)
+        )
         self._memories: list[tuple[int, float, float]] = []  # oldest first: ring slot, step . change, best scale
         self.losses: list[float] = []  # at the start and after each iteration
         self.trials, self.step = 0, 0.0  # of the last line search
@@ -68,17 +70,22 @@ class Lbfgs:
     def slope(self) -> Vector:
         if self._slope is None:
             return self.gradient
-        optim.pseudo_gradient(self.point, self.gradient, self.recipe.c1, self._slope)
+        optim.pseudo_gradient(self.point, self.gradient, self.hyperparameters.c1, self._slope)
         return self._slope
 
     def _converged(self, slope: Vector) -> bool:
-        recipe, losses = self.recipe, self.losses
-        if 0 < recipe.period < len(losses) and losses[-1 - recipe.period] - losses[-1] < recipe.tolerance * losses[-1]:
+        hyperparameters, losses = self.hyperparameters, self.losses
+        if (
+            0 < hyperparameters.period < len(losses)
+            and losses[-1 - hyperparameters.period] - losses[-1] < hyperparameters.tolerance * losses[-1]
+        ):
             return True
-        return norm(slope) <= recipe.epsilon * max(1, norm(self.point))
+        return norm(slope) <= hyperparameters.epsilon * max(1, norm(self.point))
 
     def _evaluate(self, point: Vector, gradient: Vector) -> float:
-        return self.function(point, gradient) + optim.penalise(point, gradient, self.recipe.c1, self.recipe.c2)
+        return self.function(point, gradient) + optim.penalise(
+            point, gradient, self.hyperparameters.c1, self.hyperparameters.c2
+        )
 
     def _noise(self) -> float:
         return self.noise + 1e-7 * self.losses[-1]
@@ -94,7 +101,7 @@ class Lbfgs:
         for slot, curvature, _ in self._memories:
             share = shares.pop() - optim.dot(self._changes[slot], direction) / curvature
             optim.add_scaled(direction, share, self._steps[slot])
-        if self.recipe.c1:
+        if self.hyperparameters.c1:
             optim.keep_descending(direction, slope, self.point)
 
     def _search(self, slope: Vector) -> bool:
@@ -105,14 +112,16 @@ class Lbfgs:
             return False
         # Without a memory the direction has no scale, but a step cannot gain more than the whole loss.
         step = 1.0 if self._memories else min(1.0, loss / -descent)
-        for trial in range(1, self.recipe.max_linesearch + 1):
-            optim.move(self.point, step, self._direction, bool(self.recipe.c1), self._trial)
+        for trial in range(1, self.hyperparameters.max_linesearch + 1):
+            optim.move(self.point, step, self._direction, bool(self.hyperparameters.c1), self._trial)
             predicted = optim.predicted_change(self.point, self._trial, slope)
             new_loss = self._evaluate(self._trial, self._trial_gradient)
             change = new_loss - loss
             if abs(change) < self._noise():
                 # Lost in rounding, but the gradients at both ends still tell it.
-                change = optim.trapezoid(self.point, self.gradient, self._trial, self._trial_gradient, self.recipe.c1)
+                change = optim.trapezoid(
+                    self.point, self.gradient, self._trial, self._trial_gradient, self.hyperparameters.c1
+                )
             if change <= ARMIJO * predicted < 0:
                 self.trials, self.step = trial, step
                 self._accept(loss + change)
@@ -126,7 +135,7 @@ class Lbfgs:
         slot = min(set(range(len(self._steps))) - {memory[0] for memory in self._memories})
         step = np.subtract(self._trial, self.point, out=self._steps[slot])
         change = np.subtract(self._trial_gradient, self.gradient, out=self._changes[slot])
-        if self.recipe.c1:
+        if self.hyperparameters.c1:
             optim.forget_unmoved(change, step)
         curvature, size = optim.dot(step, change), optim.weighted_square(change, self.scales)
         if curvature > 0 and size > 0:  # with partial gold the loss is not convex

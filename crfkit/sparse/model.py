@@ -12,7 +12,7 @@ from crfkit.errors import CrfkitError
 from crfkit.features.index import FeatureIndex
 from crfkit.lattice import Lattice
 from crfkit.model import Batch
-from crfkit.sparse.parts import Parts
+from crfkit.sparse.parts import LabelParts
 from crfkit.sparse.scorer import Scorer
 from crfkit.sparse.weights import Weights
 from crfkit.storage.state import State
@@ -23,7 +23,10 @@ class SparseModel:
         heights = (weights.states.height, weights.edges.height, weights.dense.height)
         if heights != (index.state_count, index.edge_count, index.dense_size):
             raise CrfkitError("the model's weights do not fit its features; copy the whole model again, or retrain")
-        self.index, self.labels, self.weights, self.parts = index, labels, weights, Parts.of(labels)
+        self.index = index
+        self.labels = labels
+        self.weights = weights
+        self.parts = LabelParts.of(labels)
         self._scorer = Scorer(labels, self.parts, weights)
         self.most_tokens = self._scorer.most_tokens(index.edge_count > 0)  # that a batch should have
 
@@ -40,7 +43,7 @@ class SparseModel:
 
     @classmethod
     def from_state(cls, features: Sequence[Any], labels: LabelSet, state: State) -> "SparseModel":
-        weights = Weights.from_state(state.part("weights"), len(Parts.of(labels)))
+        weights = Weights.from_state(state.part("weights"), len(LabelParts.of(labels)))
         return cls(FeatureIndex.from_state(features, state.part("features")), labels, weights)
 
     def transitions(self) -> NDArray[np.floating]:
@@ -57,13 +60,14 @@ class SparseModel:
 
     def _strongest(self, count: int) -> Iterator[tuple[list[int], list[float]]]:
         """For each label, the features with the largest positive sums over its parts, and those sums."""
-        states, parts = self.weights.states, self.parts
+        states = self.weights.states
+        parts = self.parts
         order = np.argsort(states.columns, kind="stable")
         cuts = np.searchsorted(states.columns[order], np.arange(1, len(parts)))
         features, values = np.split(states.rows()[order], cuts), np.split(states.values[order], cuts)
-        for own in np.split(parts.ids, parts.bounds[1:-1]):
+        for label_parts in np.split(parts.ids, parts.bounds[1:-1]):
             totals = np.zeros(states.height, np.float32)
-            for part in own:
+            for part in label_parts:
                 totals[features[part]] += values[part]
             best = np.flatnonzero(totals > 0)
             if 0 < count < len(best):
@@ -72,10 +76,12 @@ class SparseModel:
             yield best.tolist(), totals[best].tolist()
 
     def evidence(self, sentence: Sentence, position: int) -> dict[str, NDArray[np.floating]]:
-        encoded, terms = self.index.encode([sentence]), dict[str, NDArray[np.floating]]()
-        rows, own = encoded.states, slice(*encoded.states.bounds[position : position + 2])
-        ids = rows.ids[own]
-        values = np.ones(len(ids), np.float32) if rows.values is None else rows.values[own]
+        encoded = self.index.encode([sentence])
+        rows = encoded.states
+        entries = slice(*rows.bounds[position : position + 2])
+        terms: dict[str, NDArray[np.floating]] = {}
+        ids = rows.ids[entries]
+        values = np.ones(len(ids), np.float32) if rows.values is None else rows.values[entries]
         for name, feature, value in zip(self.index.state_names(ids), ids, values, strict=True):
             terms[name] = terms.get(name, 0) + value * self.parts.by_label(self.weights.states.row(feature))
         if encoded.dense is not None:

@@ -1,120 +1,138 @@
 """Which pairs of a feature and a label part get a weight: as a rule, those seen together in training."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from crfkit.data.candidates import Candidates
 from crfkit.errors import CrfkitError
 from crfkit.features.encoded import FeatureRows
+from crfkit.kernels.sparse import matrices
 from crfkit.sparse.examples import Examples
-from crfkit.sparse.parts import Parts
-from crfkit.sparse.recipe import Recipe
-from crfkit.sparse.table import Table
+from crfkit.sparse.hyperparameters import Hyperparameters
+from crfkit.sparse.parts import LabelParts
+from crfkit.sparse.table import WeightTable
 from crfkit.sparse.weights import Weights
 
 MAX_WEIGHTS = 500_000_000
-# A feature whose value is zero still makes its pair, as in CRFsuite, but a sparse product drops zero sums.
-TRACE = np.float32(1e-20)
+# A feature whose value is zero still makes its pair, as in CRFsuite, but a sparse product skips zeros.
+_TINY = np.float32(1e-20)
 
 
-def count_pairs(examples: Examples, parts: Parts, state_count: int, edge_count: int, recipe: Recipe) -> Weights:
+def count_pairs(
+    examples: Examples, parts: LabelParts, state_count: int, edge_count: int, hyperparameters: Hyperparameters
+) -> Weights:
     """The pairs that get a weight. In place of each weight is its frequency: the sum of its feature's |values|."""
     size = len(parts)
-    shapes = ((size, state_count), (size, edge_count * size), (size + 1, size + 1))
-    totals = [sparse.csr_array(shape, dtype=np.float32) for shape in shapes]
+    states = WeightTable.empty(size, state_count)
+    edges = WeightTable.empty(size * size, edge_count)
+    transitions = WeightTable.empty(size + 1, size + 1)
     for piece in examples.pieces():
-        for index, counts in _piece_counts(piece, parts, state_count, edge_count, recipe):
-            totals[index] += counts
-    states, edges, transitions = (_frequent(total, recipe.min_freq) for total in totals)
-    edges = Table.from_keys(edges.keys(), edges.values, edge_count, size * size)
-    if recipe.all_possible_states:
+        token_weights = np.repeat(piece.weights, piece.encoded.lengths)
+        seen = gold = _parts_by_token(piece.gold, parts)
+        if hyperparameters.candidate_states and piece.candidates is not None:
+            seen = _parts_by_token(piece.candidates, parts, also=gold)
+        states = _add_counts(states, _magnitudes(piece.encoded.states, state_count), token_weights, seen)
+        if edge_count and piece.encoded.edges is not None:
+            edge_features = _magnitudes(piece.encoded.edges, edge_count)
+            edges = _add_counts(edges, edge_features, token_weights, _part_pairs(seen, piece.starts))
+        transitions = _add_transition_counts(transitions, gold, token_weights, piece.starts)
+    if hyperparameters.min_freq > 0:
+        states, edges, transitions = (
+            table.where(table.values >= hyperparameters.min_freq) for table in (states, edges, transitions)
+        )
+    if hyperparameters.all_possible_states:
         states = _filled(states, states.sizes() > 0)
-    if recipe.all_possible_transitions:
+    if hyperparameters.all_possible_transitions:
         transitions = _filled(transitions, np.ones(size + 1, bool))
-    if recipe.all_possible_states and recipe.all_possible_transitions:
+    if hyperparameters.all_possible_states and hyperparameters.all_possible_transitions:
         edges = _filled(edges, edges.sizes() > 0)
-    if not recipe.boundary_weights:
+    if not hyperparameters.boundary_weights:
         transitions = transitions.where((transitions.rows() < size) & (transitions.columns < size))
     dimensions = 0 if examples.encoded.dense is None else examples.encoded.dense.shape[1]
-    dense = Table.full(np.full((dimensions, size), examples.starts[-1] / size))
+    dense = WeightTable.full(np.full((dimensions, size), examples.starts[-1] / size))
     return Weights(states, edges, dense, transitions)
 
 
-def with_pairs_of(counts: Table, start: Table) -> tuple[Table, Table]:
+def with_pairs_of(counts: WeightTable, start: WeightTable) -> tuple[WeightTable, WeightTable]:
     """Both tables over the pairs that either has."""
-    keys = np.union1d(counts.keys(), start.keys())
-    joined = Table.from_keys(keys, np.zeros(len(keys)), counts.height, counts.width)
+    keys = np.concatenate([counts.keys(), start.keys()])
+    keys.sort(kind="stable")  # merges the two ascending runs
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    joined = WeightTable.from_keys(keys, np.zeros(len(keys)), counts.height, counts.width)
     return _spread(counts, joined), _spread(start, joined)
 
 
-def _piece_counts(
-    piece: Examples, parts: Parts, state_count: int, edge_count: int, recipe: Recipe
-) -> Iterator[tuple[int, sparse.csr_array]]:
-    """For states (0), edges (1) and transitions (2): a matrix of (parts, what they are paired with)."""
-    encoded = piece.encoded
-    token_weights = np.repeat(piece.weights, encoded.lengths)
-    seen = gold = _parts_by_token(piece.gold, parts)
-    if recipe.candidate_states and piece.candidates is not None:
-        seen = gold.maximum(_parts_by_token(piece.candidates, parts))
-    rows, shape = encoded.states, (len(token_weights), state_count)
-    yield 0, _count(seen, token_weights, sparse.csr_array((_sizes(rows), rows.ids, rows.bounds), shape))
-    if edge_count and encoded.edges is not None:
-        yield 1, _count_edges(seen, token_weights, piece.starts, encoded.edges, edge_count)
-    yield 2, _count_transitions(gold, token_weights, piece.starts)
+def _ones(bounds: NDArray[np.int64], columns: NDArray[np.integer], width: int) -> WeightTable:
+    return WeightTable(bounds, np.asarray(columns, np.int32), np.ones(len(columns), np.float32), width)
 
 
-def _parts_by_token(rows: Candidates, parts: Parts) -> sparse.csr_array:
-    """(tokens, parts): 1 where any of a token's labels has the part."""
-    labels = len(parts.bounds) - 1
-    by_label = sparse.csr_array((np.ones(len(parts.ids), np.float32), parts.ids, parts.bounds), (labels, len(parts)))
-    by_token = sparse.csr_array((np.ones(len(rows.labels), np.float32), rows.labels, rows.bounds), (len(rows), labels))
-    return (by_token @ by_label).sign()
+def _magnitudes(rows: FeatureRows, feature_count: int) -> WeightTable:
+    """(tokens, features)"""
+    if rows.values is None:
+        return _ones(rows.bounds, rows.ids, feature_count)
+    return WeightTable(rows.bounds, rows.ids, np.abs(rows.values) + _TINY, feature_count)
 
 
-def _count(parts: sparse.csr_array, weights: np.ndarray, features: sparse.csr_array) -> sparse.csr_array:
-    """(parts, features), from matrices with a row for each event."""
-    return (sparse.diags_array(weights) @ parts).T.tocsr() @ features
+def _parts_by_token(labels: Candidates, parts: LabelParts, also: WeightTable | None = None) -> WeightTable:
+    """(tokens, parts): 1 where any of a token's labels has the part, or `also` has it."""
+    by_token = _ones(labels.bounds, labels.labels, len(parts.bounds) - 1)
+    addend = WeightTable.empty(len(parts), len(labels)) if also is None else also
+    product = _multiply_add(by_token, _ones(parts.bounds, parts.ids, len(parts)), addend)
+    return _ones(product.bounds, product.columns, len(parts))
 
 
-def _sizes(rows: FeatureRows) -> NDArray[np.float32]:
-    return np.ones(len(rows.ids), np.float32) if rows.values is None else np.abs(rows.values) + TRACE
+def _part_pairs(parts: WeightTable, starts: NDArray[np.int64]) -> WeightTable:
+    """(tokens, parts * parts): 1 for each part of the token before with each part of this one."""
+    sizes = parts.sizes()
+    pair_counts = np.roll(sizes, 1) * sizes
+    pair_counts[starts[:-1]] = 0
+    bounds = np.concatenate([[0], np.cumsum(pair_counts)])
+    tokens = np.repeat(np.arange(parts.height), pair_counts)
+    previous, current = np.divmod(np.arange(bounds[-1]) - bounds[tokens], sizes[tokens])
+    previous_parts = parts.columns[parts.bounds[tokens - 1] + previous]
+    return _ones(bounds, previous_parts * parts.width + parts.columns[parts.bounds[tokens] + current], parts.width**2)
 
 
-def _count_edges(
-    parts: sparse.csr_array, token_weights: np.ndarray, starts: np.ndarray, rows: FeatureRows, height: int
-) -> sparse.csr_array:
-    """An edge feature together with a part of the token before is counted as a state feature would be."""
-    size, tokens = parts.shape[1], np.repeat(np.arange(len(token_weights)), np.diff(rows.bounds))
-    weights = _sizes(rows) * token_weights[tokens] * ~np.isin(tokens, starts)
-    before = parts[tokens - 1]
-    columns = np.repeat(rows.ids.astype(np.int64) * size, np.diff(before.indptr)) + before.indices
-    joined = sparse.csr_array((before.data, columns, before.indptr), (len(tokens), height * size))
-    return _count(parts[tokens], weights, joined)
+def _add_transition_counts(
+    counts: WeightTable, gold: WeightTable, token_weights: NDArray[np.float32], starts: NDArray[np.int64]
+) -> WeightTable:
+    """Each sentence gets a token for its boundary before it and after it. The parts of a token are then features."""
+    boundary = gold.width
+    places = np.repeat(starts, 2)[1:-1]  # each sentence's start and end
+    sizes = np.insert(gold.sizes(), places, 1)
+    columns = np.insert(gold.columns, gold.bounds[places], boundary)
+    weights = np.insert(token_weights, places, np.column_stack([token_weights[starts[:-1]], 0 * starts[1:]]).ravel())
+    bounds = np.concatenate([[0], np.cumsum(sizes)])
+    previous = _ones(bounds[:-1], columns[:-1], boundary + 1)
+    following = _ones(bounds[1:] - 1, columns[1:], boundary + 1)
+    return _add_counts(counts, previous, weights[:-1], following)
 
 
-def _count_transitions(gold: sparse.csr_array, token_weights: np.ndarray, starts: np.ndarray) -> sparse.csr_array:
-    tokens, size = gold.shape
-    boundary = sparse.csr_array(([np.float32(1)], ([0], [size])), (1, size + 1))
-    table = sparse.vstack([sparse.hstack([gold, sparse.csr_array((tokens, 1), dtype=np.float32)]), boundary], "csr")
-    previous = np.arange(tokens) - 1
-    previous[starts[:-1]] = tokens
-    lasts = starts[1:] - 1
-    before = table[np.concatenate([previous, lasts])]
-    after = table[np.concatenate([np.arange(tokens), np.full(len(lasts), tokens)])]
-    return _count(after, np.concatenate([token_weights, token_weights[lasts]]), before)
+def _add_counts(
+    counts: WeightTable, features: WeightTable, weights: NDArray[np.float32], parts: WeightTable
+) -> WeightTable:
+    """counts + features' diag(weights) parts, where `features` and `parts` have a row for each token."""
+    by_feature = WeightTable(
+        np.zeros(features.width + 1, np.int64), np.empty_like(features.columns), np.empty_like(features.values), 0
+    )
+    matrices.transpose(_arrays(features), weights, _arrays(by_feature))
+    return _multiply_add(by_feature, parts, counts)
 
 
-def _frequent(by_column: sparse.csr_array, least: float) -> Table:
-    by_feature = by_column.T.tocsr()
-    by_feature.sort_indices()
-    table = Table.from_sizes(np.diff(by_feature.indptr), by_feature.indices, by_feature.data, by_feature.shape[1])
-    return table.where(table.values >= least) if least > 0 else table
+def _multiply_add(left: WeightTable, right: WeightTable, addend: WeightTable) -> WeightTable:
+    capacity = min(len(addend) + int(right.sizes()[left.columns].sum()), addend.height * addend.width)
+    bounds, columns, values = np.empty_like(addend.bounds), np.empty(capacity, np.int32), np.empty(capacity, np.float32)
+    size = matrices.multiply_add(
+        _arrays(left), _arrays(right), _arrays(addend), addend.width, (bounds, columns, values)
+    )
+    return WeightTable(bounds, columns[:size].copy(), values[:size].copy(), addend.width)
 
 
-def _filled(table: Table, rows: NDArray[np.bool_]) -> Table:
+def _arrays(table: WeightTable) -> matrices.Matrix:
+    return table.bounds, table.columns, table.values
+
+
+def _filled(table: WeightTable, rows: NDArray[np.bool_]) -> WeightTable:
     """The table with every column in these rows."""
     count = int(rows.sum())
     if count * table.width > MAX_WEIGHTS:
@@ -122,12 +140,11 @@ def _filled(table: Table, rows: NDArray[np.bool_]) -> Table:
             f"{count * table.width:,} weights are past the limit of {MAX_WEIGHTS:,}; turn all_possible_states off"
         )
     columns = np.tile(np.arange(table.width, dtype=np.int32), count)
-    return _spread(
-        table, Table.from_sizes(rows * table.width, columns, np.zeros(len(columns), np.float32), table.width)
-    )
+    zeros = np.zeros(len(columns), np.float32)
+    return _spread(table, WeightTable.from_sizes(rows * table.width, columns, zeros, table.width))
 
 
-def _spread(table: Table, larger: Table) -> Table:
+def _spread(table: WeightTable, larger: WeightTable) -> WeightTable:
     values = np.zeros(len(larger), np.float32)
     values[np.searchsorted(larger.keys(), table.keys())] = table.values
     return larger.with_values(values)

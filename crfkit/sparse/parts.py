@@ -1,4 +1,4 @@
-"""The parts of labels. Weights belong to parts, and a label's score is the sum over its own."""
+"""The parts of labels. Weights belong to parts, and a label's score is the sum over its parts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from crfkit.data.labels import LabelSet
 
 
 @dataclass(frozen=True)
-class Parts:
+class LabelParts:
     """Label i has the parts `ids[bounds[i] : bounds[i + 1]]`. Without `shared`, its only part is number i."""
 
     names: Sequence[str]
@@ -20,11 +20,12 @@ class Parts:
     shared: bool
 
     @classmethod
-    def of(cls, labels: LabelSet) -> "Parts":
+    def of(cls, labels: LabelSet) -> "LabelParts":
         """Saved weights rely on this numbering: by first appearance."""
         numbers: dict[str, int] = {}
-        named = labels.parts or [(name,) for name in labels.names]
-        rows = Candidates.from_rows([sorted({numbers.setdefault(part, len(numbers)) for part in own}) for own in named])
+        by_label = labels.parts or [(name,) for name in labels.names]
+        ids = [sorted({numbers.setdefault(part, len(numbers)) for part in parts}) for parts in by_label]
+        rows = Candidates.from_rows(ids)
         shared = not (rows.is_path and len(numbers) == len(labels))
         return cls(list(numbers), rows.bounds, rows.labels, shared)
 

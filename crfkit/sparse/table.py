@@ -10,7 +10,7 @@ from crfkit.storage.state import State
 
 
 @dataclass(frozen=True)
-class Table:
+class WeightTable:
     """Row r has the entries `bounds[r]` to `bounds[r + 1]`, in ascending columns. An absent entry counts as zero."""
 
     bounds: NDArray[np.int64]  # (rows + 1,)
@@ -19,22 +19,24 @@ class Table:
     width: int
 
     @classmethod
-    def from_sizes(cls, sizes: NDArray[np.integer], columns: np.ndarray, values: np.ndarray, width: int) -> "Table":
+    def from_sizes(
+        cls, sizes: NDArray[np.integer], columns: np.ndarray, values: np.ndarray, width: int
+    ) -> "WeightTable":
         bounds = np.zeros(len(sizes) + 1, np.int64)
         np.cumsum(sizes, dtype=np.int64, out=bounds[1:])
         return cls(bounds, np.asarray(columns, np.int32), np.asarray(values, np.float32), width)
 
     @classmethod
-    def from_keys(cls, keys: NDArray[np.int64], values: np.ndarray, height: int, width: int) -> "Table":
+    def from_keys(cls, keys: NDArray[np.int64], values: np.ndarray, height: int, width: int) -> "WeightTable":
         rows, columns = np.divmod(keys, width)
         return cls.from_sizes(np.bincount(rows, minlength=height), columns, values, width)
 
     @classmethod
-    def empty(cls, width: int) -> "Table":
-        return cls.from_keys(np.zeros(0, np.int64), np.zeros(0), 0, width)
+    def empty(cls, width: int, height: int = 0) -> "WeightTable":
+        return cls(np.zeros(height + 1, np.int64), np.zeros(0, np.int32), np.zeros(0, np.float32), width)
 
     @classmethod
-    def full(cls, matrix: np.ndarray) -> "Table":
+    def full(cls, matrix: np.ndarray) -> "WeightTable":
         height, width = matrix.shape
         columns = np.tile(np.arange(width, dtype=np.int32), height)
         return cls.from_sizes(np.full(height, width), columns, matrix.ravel(), width)
@@ -58,30 +60,32 @@ class Table:
         return self.rows().astype(np.int64) * self.width + self.columns
 
     def row(self, index: int) -> NDArray[np.float32]:
-        own, spread = slice(*self.bounds[index : index + 2]), np.zeros(self.width, np.float32)
-        spread[self.columns[own]] = self.values[own]
-        return spread
+        entries = slice(*self.bounds[index : index + 2])
+        row = np.zeros(self.width, np.float32)
+        row[self.columns[entries]] = self.values[entries]
+        return row
 
     def matrix(self) -> NDArray[np.float32]:
         matrix = np.zeros((self.height, self.width), np.float32)
         matrix[self.rows(), self.columns] = self.values
         return matrix
 
-    def with_values(self, values: np.ndarray) -> "Table":
-        return Table(self.bounds, self.columns, np.asarray(values, np.float32), self.width)
+    def with_values(self, values: np.ndarray) -> "WeightTable":
+        return WeightTable(self.bounds, self.columns, np.asarray(values, np.float32), self.width)
 
-    def where(self, keep: NDArray[np.bool_]) -> "Table":
+    def where(self, keep: NDArray[np.bool_]) -> "WeightTable":
         """Only these entries."""
-        sizes = np.bincount(self.rows()[keep], minlength=self.height)
-        return Table.from_sizes(sizes, self.columns[keep], self.values[keep], self.width)
+        bounds = np.concatenate([[0], np.cumsum(keep)])[self.bounds]
+        return WeightTable(bounds, self.columns[keep], self.values[keep], self.width)
 
-    def without_empty_rows(self) -> "Table":
+    def without_empty_rows(self) -> "WeightTable":
         sizes = self.sizes()
-        return Table.from_sizes(sizes[sizes > 0], self.columns, self.values, self.width)
+        return WeightTable.from_sizes(sizes[sizes > 0], self.columns, self.values, self.width)
 
     def state(self) -> State:
         """Each array in the narrowest type that loses nothing."""
-        sizes, halves = self.sizes(), half_precision(self.values)
+        sizes = self.sizes()
+        halves = half_precision(self.values)
         arrays = {
             "sizes": sizes.astype(np.min_scalar_type(sizes.max(initial=0))),
             "columns": self.columns.astype(np.min_scalar_type(self.width - 1)),
@@ -90,7 +94,7 @@ class Table:
         return State({"width": self.width}, arrays)
 
     @classmethod
-    def from_state(cls, state: State) -> "Table":
+    def from_state(cls, state: State) -> "WeightTable":
         sizes, columns, values = (state.arrays[name] for name in ("sizes", "columns", "values"))
         table = cls.from_sizes(sizes, columns, values, state.values["width"])
         # Kernels do not check bounds.

@@ -12,11 +12,11 @@ from crfkit.features.index import FeatureIndex
 from crfkit.lattice import Lattice
 from crfkit.model import Batch, Model, Run
 from crfkit.sparse.examples import Examples
-from crfkit.sparse.learner import new_learner
+from crfkit.sparse.hyperparameters import Hyperparameters
 from crfkit.sparse.model import SparseModel
-from crfkit.sparse.parts import Parts
-from crfkit.sparse.problem import Problem
-from crfkit.sparse.recipe import Recipe
+from crfkit.sparse.optimizers import new_optimizer
+from crfkit.sparse.parts import LabelParts
+from crfkit.sparse.problem import TrainingProblem
 from crfkit.sparse.scorer import Scorer
 from crfkit.sparse.settings import SparseSettings
 from crfkit.storage.state import State
@@ -36,37 +36,39 @@ class SparseTrainer:
         start: Model | None,
     ) -> None:
         assert train.gold is not None and (start is None or isinstance(start, SparseModel))
-        self._settings, recipe = settings, Recipe.from_settings(settings)
+        self._settings = settings
+        hyperparameters = Hyperparameters.from_settings(settings)
         self._index = index = start.index.copy(features) if start else FeatureIndex(features)
         weights = np.array([sentence.weight for sentence in train.sentences], np.float32)
         examples = Examples(index.grow(train.sentences), train.gold, train.candidates, weights)
         if start and start.weights.dense.height not in (0, index.dense_size):
             raise CrfkitError("the model to start from has dense features of another size; train without it")
-        self._problem = Problem(
+        self._problem = TrainingProblem(
             labels,
             examples,
             (index.state_count, index.edge_count),
-            recipe,
-            start.weights.renumbered(start.parts, Parts.of(labels)) if start else None,
+            hyperparameters,
+            start.weights.renumbered(start.parts, LabelParts.of(labels)) if start else None,
             lambda sentence, message: train.sentences[sentence].error(message),
         )
-        self._learner = new_learner(self._problem, run.seed, run.threads)
+        self._optimizer = new_optimizer(self._problem, run.seed, run.threads)
         self._dev = (index.encode(dev.sentences), dev.candidates) if dev else None
-        self._epoch_size = LBFGS_EPOCH if recipe.algorithm == "lbfgs" else 1
-        self.epochs = ceil(recipe.max_iterations / self._epoch_size)
+        self._epoch_size = LBFGS_EPOCH if hyperparameters.algorithm == "lbfgs" else 1
+        self.epochs = ceil(hyperparameters.max_iterations / self._epoch_size)
 
     def run_epoch(self, progress: Callable[[float], None]) -> float | None:
-        last, count = None, min(self._epoch_size, self._problem.recipe.max_iterations - self._learner.iterations)
+        count = min(self._epoch_size, self._problem.hyperparameters.max_iterations - self._optimizer.iterations)
+        last_loss = None
         for done in range(1, count + 1):
-            if (loss := self._learner.iterate(progress)) is None:
+            if (loss := self._optimizer.iterate(progress)) is None:
                 break
-            last = loss
+            last_loss = loss
             progress(done / count)
-        return last
+        return last_loss
 
     def dev_lattices(self) -> Iterator[Lattice]:
         problem = self._problem
-        weights = problem.counts.with_vector(self._learner.vector())
+        weights = problem.counts.with_vector(self._optimizer.vector())
         if self._dev:
             yield from Scorer(problem.labels, problem.parts, weights, problem.layout).lattices(*self._dev)
 
@@ -74,7 +76,7 @@ class SparseTrainer:
         return score  # sparse training runs in one process
 
     def weights(self) -> State:
-        return State({}, {"vector": self._learner.vector()})
+        return State({}, {"vector": self._optimizer.vector()})
 
     def finish(self, weights: State) -> SparseModel:
         tables = self._problem.counts.with_vector(weights.arrays["vector"])
@@ -85,10 +87,10 @@ class SparseTrainer:
         return SparseModel(index, self._problem.labels, tables.without_unused_features())
 
     def checkpoint(self) -> State:
-        return self._learner.checkpoint()
+        return self._optimizer.checkpoint()
 
     def restore(self, checkpoint: State) -> None:
         size = sum(map(len, self._problem.counts))
         if any(array.shape[-1] != size for array in checkpoint.arrays.values()):
             raise CrfkitError("the checkpoint was made with other features; leave out --resume to start afresh")
-        self._learner.restore(checkpoint)
+        self._optimizer.restore(checkpoint)

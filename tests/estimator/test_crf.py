@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 from crfkit import CrfkitError, crfsuite
 from crfkit.data.schemes import find_chunks
 from crfkit.estimator import CRF, reading, scorers, spool
-from crfkit.sparse import examples, objective, online
+from crfkit.sparse import examples, likelihood, online
 from toy import NAMES
 
 ALGORITHMS = ["lbfgs", "l2sgd", "ap", "adagrad"]
@@ -49,7 +49,7 @@ def test_each_algorithm_learns(algorithm):
 
 
 def test_the_seed_alone_decides_the_model(monkeypatch):
-    monkeypatch.setattr(objective, "LEAST_SHARD_COST", 1)
+    monkeypatch.setattr(likelihood, "MIN_SHARD_COST", 1)
     assert CRF(n_jobs=1).fit(X, Y).state_features_ == CRF(n_jobs=3).fit(X, Y).state_features_
     first, again, other = (CRF("adagrad", random_state=seed).fit(X, Y).state_features_ for seed in (1, 1, 2))
     assert first == again != other

@@ -9,7 +9,7 @@ import pytest
 
 from crfkit import CrfkitError, CrfkitWarning
 from crfkit.estimator import CRF, metrics
-from crfkit.sparse.objective import Objective
+from crfkit.sparse.likelihood import NegativeLogLikelihood
 
 ALGORITHMS = ["lbfgs", "l2sgd", "ap", "adagrad"]
 X = [[{"w": word} for word in words] for words in ["abc", "ba", "cab"] * 4]
@@ -215,8 +215,10 @@ def test_odd_attribute_names_survive():
 
 @pytest.mark.parametrize("good_calls", [1, 3])
 def test_a_failed_line_search_is_reported(monkeypatch, good_calls):
-    true_loss, calls = Objective.__call__, iter(range(1000))
-    monkeypatch.setattr(Objective, "__call__", lambda *args: true_loss(*args) + 100 * (next(calls) >= good_calls))
+    true_loss, calls = NegativeLogLikelihood.__call__, iter(range(1000))
+    monkeypatch.setattr(
+        NegativeLogLikelihood, "__call__", lambda *args: true_loss(*args) + 100 * (next(calls) >= good_calls)
+    )
     expectation = (
         pytest.raises(CrfkitError, match="at once")
         if good_calls == 1

@@ -54,6 +54,12 @@ def read(*items):
         ({"a": "x" * 5000}, {"a:" + "x" * 5000: 1}),
         ({str(n): n for n in range(300)}, {str(n): n for n in range(300)}),
         ({}, {}),
+        (np.array([0.5, 0]), {"0": 0.5, "1": 0}),
+        (np.array([("x", 2)], [("a", "U1"), ("b", int)])[0], {"a:x": 1, "b": 2}),
+        ({"a": np.array(["x", "y"], object), "b": np.array(2.0)}, {"a:x": 1, "a:y": 1, "b": 2}),
+        ({"a": 0, "b": 0}.keys(), {"a": 1, "b": 1}),
+        ({"a": {"b": ("c", "c"), "d": {}, "e": []}, "f": "g"}, {"a:b:c": 2, "f:g": 1}),
+        ({"k" * 2000: {"a": "b"}}, {"k" * 2000 + ":a:b": 1}),
     ],
 )
 def test_an_item_gives_crfsuites_attributes(item, attributes):
@@ -91,6 +97,17 @@ def test_it_agrees_with_crfsuite_through_pruning_and_pickling(first, second, run
             assert named(each, each.grow(map(pycrfsuite.ItemSequence, second))) == peer(second)
 
 
+@given(st.lists(items, max_size=4), st.lists(items, max_size=4))
+def test_one_sequence_is_encoded_as_it_is_among_many(first, second):
+    def without_zeros(encoded):
+        return [{name: value for name, value in item.items() if value} for item in named(index, encoded)]
+
+    index = ItemIndex()
+    index.grow([first, [{str(n): "x" * n for n in range(300)}]])
+    for sequence in (first, second, [{str(n): "x" * n for n in range(300)}], [{"set": {"a"}}, *first]):
+        assert without_zeros(index.encode_one(sequence)) == without_zeros(index.encode([sequence]))
+
+
 def test_names_that_differ_only_in_length_or_order_stay_apart():
     names = ["", "\0", "\0\0", "a", "aa", "aaa", "aaaa", "ab", "abb", "ba", "abcdef", "defabc", "\U0010ffff"]
     assert ItemIndex().grow([[names]]).states.ids.tolist() == list(range(len(names)))
@@ -105,7 +122,7 @@ endless["self"] = endless
     [
         ("word", "got the string 'word'"),
         (None, "a dict or a list of strings"),
-        (np.ones(3), "a dict or a list of strings"),
+        (np.ones((3, 1)), "a dict or a list of strings"),
         ({"a": None}, "'a' is None"),
         ({"a": float("nan")}, "'a' is nan"),
         ({"a": {"b": np.float32("inf")}}, "'a:b' is inf"),

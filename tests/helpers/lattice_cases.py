@@ -33,7 +33,7 @@ class Case:
     def lattice(self, emissions=None, **options):
         transitions = Transitions(self.moves, self.start, self.end)
         emissions = self.emissions if emissions is None else emissions
-        return Lattice(emissions, self.lengths, transitions, candidates=self.candidates, edges=self.edges, **options)
+        return Lattice(emissions, transitions, self.lengths, candidates=self.candidates, edges=self.edges, **options)
 
     def chains(self):
         emissions = self.emissions if self.rows is None else restrict(self.emissions, self.rows)

@@ -19,7 +19,7 @@ QUESTIONS = {
 
 def small(emissions=None, lengths=(2, 3), moves=None, **options):
     emissions = np.zeros((5, 3)) if emissions is None else emissions
-    return Lattice(emissions, lengths, Transitions(np.zeros((3, 3)) if moves is None else moves), **options)
+    return Lattice(emissions, Transitions(np.zeros((3, 3)) if moves is None else moves), lengths, **options)
 
 
 @pytest.mark.parametrize("ask", QUESTIONS.values(), ids=QUESTIONS)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from numpy.testing import assert_allclose, assert_array_equal
 
 from crfkit.data.candidates import Candidates
-from crfkit.lattice import Lattice, Transitions, filled
+from crfkit.lattice import Lattice, filled
 from lattice_cases import cases, make_case
 
 TINY = cases([3, 2, 4, 1], longest=4)
@@ -112,11 +112,11 @@ def test_threads_change_no_bit():
 
 
 def test_ties_go_to_the_first_label():
-    assert Lattice(np.zeros((3, 40)), [3], Transitions(np.zeros((40, 40)))).best_path().tolist() == [0, 0, 0]
+    assert Lattice(np.zeros((3, 40)), np.zeros((40, 40))).best_path().tolist() == [0, 0, 0]
 
 
 def test_a_batch_of_no_sentences():
-    lattice = Lattice(np.zeros((0, 3)), [], Transitions(np.zeros((3, 3))))
+    lattice = Lattice(np.zeros((0, 3)), np.zeros((3, 3)), [])
     assert lattice.best_path().shape == lattice.log_partition().shape == (0,)
     assert lattice.marginals().shape == (0, 3)
     assert not lattice.loss(Candidates.from_rows([])).transitions.any()

@@ -28,7 +28,7 @@ def test_a_hundred_thousand_tokens(options):
 
 def test_rounding_that_repeats_at_every_token_does_not_add_up():
     emissions = np.tile(np.float32([0.3, -0.9, 0.1]), (LONG, 1))
-    marginals = Lattice(emissions, [LONG], Transitions(np.eye(3) * 0.7)).marginals()
+    marginals = Lattice(emissions, np.eye(3) * 0.7).marginals()
     assert_allclose(marginals.sum(axis=1), 1, atol=2e-5)
 
 
@@ -38,7 +38,7 @@ def test_a_path_that_looks_hopeless_from_both_ends_can_win(gap, steps):
     """Labels never change. Label 1 falls behind by `gap` at each end, and gains a little more in between."""
     lead = np.repeat([-gap, gap + 0.5, gap + 0.5, -gap], steps) / steps
     emissions = np.stack([np.zeros(len(lead)), lead], axis=1).astype(np.float32)
-    lattice = Lattice(emissions, [len(lead)], Transitions(np.where(np.eye(2), 0, -np.inf)))
+    lattice = Lattice(emissions, np.where(np.eye(2), 0, -np.inf))
     margin = emissions[:, 1].sum(dtype=float)
     assert lattice.log_partition()[0] == pytest.approx(np.logaddexp(0, margin), abs=1e-4)
     assert_allclose(lattice.marginals()[:, 1], 1 / (1 + np.exp(-margin)), atol=1e-5)
@@ -49,7 +49,7 @@ def test_a_path_that_looks_hopeless_from_both_ends_can_win(gap, steps):
 def test_a_very_low_score_forbids_as_minus_infinity_does(mask):
     case = make_case(2, 9, [6, 3], forbidden=0.5)
     masked = [np.maximum(scores, mask) for scores in (case.emissions, case.moves, case.start, case.end)]
-    lattice = Lattice(masked[0], case.lengths, Transitions(*masked[1:]))
+    lattice = Lattice(masked[0], Transitions(*masked[1:]), case.lengths)
     assert_allclose(lattice.marginals(), case.lattice().marginals(), atol=1e-6)
     assert lattice.best_path().tolist() == case.lattice().best_path().tolist()
 
@@ -65,7 +65,7 @@ def test_a_huge_score_on_one_token_leaves_its_neighbours_exact():
 def test_scores_that_insist_on_an_illegal_sequence():
     labels = LabelSet(["O", "B-X", "I-X"], "BIO")
     emissions = np.array([[1e4, 0, 0], [0, 1, 1e4], [0.5, 0, 0]])
-    lattice = Lattice(emissions, [3], Transitions.of(labels, np.zeros((3, 3))))
+    lattice = Lattice(emissions, Transitions.of(labels, np.zeros((3, 3))))
     moves = np.tile(np.where(labels.allowed_transitions, 0, -np.inf), (3, 1, 1))
     chain = Chain(emissions, moves, np.array([0, 0, -np.inf]), np.zeros(3))
     assert_allclose(lattice.marginals(), chain.posterior()[0], atol=1e-6)
@@ -74,7 +74,7 @@ def test_scores_that_insist_on_an_illegal_sequence():
 
 def test_confident_scores_stay_on_the_fast_path():
     for options in ({}, {"edges": True}, {"candidates": True}):
-        assert not make_case(4, 28, [200] * 3, scale=4.0, **options).lattice()._posterior().in_logs.any()
+        assert not make_case(4, 28, [200] * 3, scale=4.0, **options).lattice()._posterior().in_log_space.any()
 
 
 def test_the_threads_floating_point_mode_is_restored():

@@ -6,11 +6,11 @@ import pytest
 from crfkit import CrfkitError, Sentence, SparseTask, Tagger
 from crfkit.features import bias, dense, edge, word
 from crfkit.model import Batch
-from crfkit.sparse.table import Table
+from crfkit.sparse.table import WeightTable
 from crfkit.storage.state import State
 from toy import NAMES, Names
 
-ALGORITHMS = ["lbfgs", "adagrad", "l2sgd", "ap"]
+ALGORITHMS = ["lbfgs", "adagrad", "l2sgd", "ap", "pa", "arow"]
 WORDS = {"red": "ADJ", "old": "ADJ", "cat": "NOUN", "dog": "NOUN", "two": "NUM"}
 CASES = {"": "nom", "u": "dat", "om": "ins"}
 
@@ -85,7 +85,12 @@ def test_candidate_states_speak_against_wrong_candidates():
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_a_resumed_run_ends_as_an_unbroken_one(algorithm, tmp_path):
     l1 = 0.01 if algorithm in ("lbfgs", "adagrad") else 0.0
-    task = Everything(algorithm=algorithm, c1=l1, c2=0.001, max_iterations=25 if algorithm == "lbfgs" else 3)
+    task = Everything(
+        algorithm=algorithm,
+        c1=l1,
+        c2=0.001 if l1 or algorithm == "l2sgd" else 0,
+        max_iterations=25 if algorithm == "lbfgs" else 3,
+    )
 
     def interrupt(progress):
         if progress.epoch == 2:
@@ -153,9 +158,18 @@ def test_candidates_without_a_legal_path_name_the_sentence(algorithm):
         Tagger.train(Blocked(algorithm=algorithm), [*NAMES[:2], (["?", "."], [None, "O"])])
 
 
-def test_l1_is_refused_where_it_would_be_ignored():
-    with pytest.raises(CrfkitError, match="no L1"):
-        Tagger.train(Names(algorithm="ap", c1=1), NAMES)
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"algorithm": "ap", "c1": 1}, "no L1"),
+        ({"algorithm": "arow", "c2": 7}, "arow does not use c2"),
+        ({"learning_rate": 0.1}, "lbfgs does not use learning_rate; leave it out, or choose adagrad"),
+        ({"algorithm": "ap", "pa_c": 0.1}, "does not use pa_c"),
+    ],
+)
+def test_a_setting_is_refused_where_it_would_be_ignored(settings, message):
+    with pytest.raises(CrfkitError, match=message):
+        Tagger.train(Names(**settings), NAMES)
 
 
 @pytest.mark.parametrize(
@@ -164,4 +178,4 @@ def test_l1_is_refused_where_it_would_be_ignored():
 def test_a_table_that_would_lead_a_kernel_astray_is_refused(change):
     parts = {"sizes": [2, 1], "columns": [0, 1, 2], "values": [1.0, 2.0, 3.0]} | change
     with pytest.raises(CrfkitError, match="damaged"):
-        Table.from_state(State({"width": 3}, {name: np.array(own) for name, own in parts.items()}))
+        WeightTable.from_state(State({"width": 3}, {name: np.array(own) for name, own in parts.items()}))

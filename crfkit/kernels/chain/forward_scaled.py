@@ -1,14 +1,15 @@
-"""Forward-backward on rescaled float32 probabilities: the fast way, which knows when it cannot be trusted.
+"""Forward-backward on scaled float32 probabilities: the fast way, which knows when it cannot be trusted.
 
-With p[t] = exp(scores[t] - their maximum), M = exp(moves - their maximum) and r[t] = 1 / sum(u[t - 1]):
+The potentials are psi[t] = exp(emissions[t] - their maximum) and M = exp(transitions - their maximum).
 
-    forward    u[t] = (u[t - 1] M) * p[t] * r[t]
-    backward   w[t] = g[t] * p[t] * r[t],  g[t - 1] = M w[t],  where g[t] is the derivative of log Z by u[t]
-    marginals  u[t] * g[t] for a label, u[t - 1, i] * M[i, j] * w[t, j] for a move
+    forward    alpha[t] = (alpha[t - 1] M) * psi[t] * scale[t],  scale[t] = 1 / sum(alpha[t - 1])
+    backward   beta[t - 1] = M message[t],  message[t] = beta[t] * psi[t] * scale[t]
+    marginals  alpha[t] * beta[t] for a label, alpha[t - 1, i] * M[i, j] * message[t, j] for a transition
 
-Underflow takes at most 1e-38 from a term of u[t], and so at most 1e-38 * g[t] * r[t] from log Z. Adding FLOOR to g
-at each step keeps it an upper bound in spite of its own underflow. If g * r stays under LIMIT, no path that matters
-was lost, even one that is unlikely from both sides. Otherwise the sentence goes to exact.py.
+Scaled so, beta[t] is the derivative of log Z by alpha[t]. Underflow takes at most 1e-38 from a term of alpha[t], and so
+at most 1e-38 * beta[t] * scale[t] from log Z. Adding FLOOR to beta at each step keeps it an upper bound in spite of its
+own underflow. If beta * scale stays under LIMIT, no path that matters was lost, even one that is unlikely from both
+sides. Otherwise the sentence goes to forward_log.py.
 """
 
 import math
@@ -16,13 +17,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crfkit.kernels.chain.table import LOWEST, exponentiate
+from crfkit.kernels.chain.table import LOWEST, POTENTIALS, TRANSPOSED, exponentiate
 from crfkit.kernels.chain.tiles import add_outer_products, sum_product
-from crfkit.kernels.chain.trellis import Trellis, is_plain, label_at, padded_cells, row
-from crfkit.kernels.jit.compile import inner
+from crfkit.kernels.chain.trellis import (
+    Trellis,
+    cells_of,
+    edge_row,
+    end_row,
+    is_plain,
+    label_at,
+    padded_cells,
+    plane,
+    start_row,
+)
+from crfkit.kernels.jit.compile import inner, routine
 from crfkit.kernels.jit.denormals import flush_denormals, restore_denormals
 from crfkit.kernels.jit.pointers import Doubles, Floats, Ints, allocate, at, null, present, release
-from crfkit.kernels.jit.routines import routine
 from crfkit.kernels.jit.vector import (
     LANES,
     accumulate,
@@ -39,142 +49,167 @@ from crfkit.kernels.jit.vector import (
     total,
 )
 
-LIMIT, FLOOR = 1e24, 1e-13
-# Tokens between two corrections of float32's drift, and in one float32 sum of expected moves.
+LIMIT = 1e24
+FLOOR = 1e-13
+# Tokens between two corrections of float32's drift, and in one float32 sum of expected transitions.
 STRETCH = 64
 
 
-class Work(NamedTuple):
-    """u and w have a row for each token, padded with zeros to whole vectors. w holds p until the backward pass."""
+class Buffers(NamedTuple):
+    """`alpha` and `messages` have a row for each token, padded with zeros to whole vectors."""
 
-    u: Floats
-    w: Floats
+    alpha: Floats
+    messages: Floats  # holds psi until the backward pass
     cells: int  # the size of each
-    g: Floats  # one row
-    r: Floats  # (length + 1,); the last one closes the sentence
+    beta: Floats  # one row
+    scales: Floats  # (length + 1,); the last one closes the sentence
     matrices: Floats  # with edges, M for each token
 
 
 @routine
 def scaled_marginals(
-    s: Trellis, weight: float, marginals: Floats, moves: Doubles, edge_moves: Floats, forward: Doubles
+    trellis: Trellis, weight: float, marginals: Floats, transition_counts: Doubles, edge_counts: Floats, alpha: Doubles
 ) -> float:
     """As `loss.forward_backward`, but NaN if float32 was not enough; then only `marginals` has been written."""
-    cells = padded_cells(s)
-    matrices = s.length * s.size * s.width if present(s.edges) else 0
-    u = allocate(np.float32, 2 * cells + s.width + matrices + s.length + 1)
-    g = at(u, 2 * cells)
-    work = Work(u, at(u, cells), cells, g, at(g, s.width + matrices), at(g, s.width))
+    cells = padded_cells(trellis)
+    width = trellis.width
+    matrix_cells = trellis.length * trellis.label_count * width if present(trellis.edges) else 0
+    memory = allocate(np.float32, 2 * cells + width + matrix_cells + trellis.length + 1)
+    beta = at(memory, 2 * cells)
+    buffers = Buffers(memory, at(memory, cells), cells, beta, at(beta, width + matrix_cells), at(beta, width))
     mode = flush_denormals()
-    log_z = _exponentiate(s, work) + _forward(s, work)
-    if not (_backward(s, work, weight, marginals) < LIMIT and abs(log_z) < np.inf):
+    log_z = _exponentiate(trellis, buffers) + _forward(trellis, buffers)
+    if not (_backward(trellis, buffers, weight, marginals) < LIMIT and abs(log_z) < np.inf):
         log_z = np.nan
-    elif present(moves) and is_plain(s):
-        _count_plain_moves(s, work, weight, moves)
-    elif present(moves):
-        _count_moves(s, work, weight, moves, edge_moves)
-    elif present(forward):
-        _copy_forward(s, u, forward)
+    elif present(transition_counts) and is_plain(trellis):
+        _count_plain_transitions(trellis, buffers, weight, transition_counts)
+    elif present(transition_counts):
+        _count_transitions(trellis, buffers, weight, transition_counts, edge_counts)
+    elif present(alpha):
+        _copy_alpha(trellis, buffers.alpha, alpha)
     restore_denormals(mode)
-    release(u)
+    release(memory)
     return log_z
 
 
 @routine
-def _exponentiate(s: Trellis, work: Work) -> float:
-    """Fill p, and the matrices if there are edges. Return all that was subtracted from a path's score."""
-    shifts = at(s.table, (3 * s.size + 4) * s.width)
-    shift, p = np.float64(shifts[1]) + shifts[2], work.w
-    for t in range(s.length):
-        cell, count, _ = row(s, t)
-        shift += exponentiate(p, at(s.scores, cell), count)
-        p = at(p, padded(count))
+def _exponentiate(trellis: Trellis, buffers: Buffers) -> float:
+    """Fill psi, and the matrices if there are edges. Return all that was subtracted from a path's score."""
+    shifts = at(plane(trellis, TRANSPOSED), start_row(trellis))
+    shift = np.float64(shifts[1]) + shifts[2]
+    psi = buffers.messages
+    for t in range(trellis.length):
+        cell, count, _ = cells_of(trellis, t)
+        shift += exponentiate(psi, at(trellis.emissions, cell), count)
+        psi = at(psi, padded(count))
         if t:
-            shift += _exponentiate_edges(s, t, _matrix(s, work, t)) if present(s.edges) else shifts[0]
+            shift += (
+                _exponentiate_edges(trellis, t, _matrix(trellis, buffers, t)) if present(trellis.edges) else shifts[0]
+            )
     return shift
 
 
 @routine
-def _exponentiate_edges(s: Trellis, t: int, matrix: Floats) -> float:
+def _exponentiate_edges(trellis: Trellis, t: int, matrix: Floats) -> float:
     """Only the rows that the previous token's candidates need."""
-    _, count, labels = row(s, t - 1)
+    _, count, labels = cells_of(trellis, t - 1)
+    width = trellis.width
     top = splat(LOWEST)
     for k in range(count):
         i = label_at(labels, k)
-        for j in range(0, s.size, LANES):
-            scores = load(s.table, i * s.width + j) + load_part(s.edges, (t * s.size + i) * s.size + j, s.size - j, 0)
-            store(matrix, i * s.width + j, scores)
+        for j in range(0, trellis.label_count, LANES):
+            edges = load_part(trellis.edges, edge_row(trellis, t, i) + j, trellis.label_count - j, 0)
+            scores = load(trellis.table, i * width + j) + edges
+            store(matrix, i * width + j, scores)
             top = maximum(top, scores)
     shift = largest(top)
     for k in range(count):
-        first = label_at(labels, k) * s.width
-        for j in range(first, first + s.width, LANES):
+        first = label_at(labels, k) * width
+        for j in range(first, first + width, LANES):
             store(matrix, j, exp(load(matrix, j) - splat(shift)))
     return shift
 
 
 @inner
-def _matrix(s: Trellis, work: Work, t: int) -> Floats:
-    """M for the move into token t."""
-    return at(work.matrices, t * s.size * s.width) if present(s.edges) else at(s.table, (s.size + 2) * s.width)
+def _matrix(trellis: Trellis, buffers: Buffers, t: int) -> Floats:
+    """M for the transition into token t."""
+    if present(trellis.edges):
+        return at(buffers.matrices, t * trellis.label_count * trellis.width)
+    return plane(trellis, POTENTIALS)
 
 
 @routine
-def _forward(s: Trellis, work: Work) -> float:
-    """Fill u and r. Return the logarithm of the sum over all paths."""
-    u, p, before, plain = work.u, work.w, work.u, is_plain(s)
-    r, scale, log_scale = np.float32(1), 1.0, 0.0
-    _, count_before, labels_before = row(s, s.length - 1)
-    for t in range(s.length):
-        _, count, labels = row(s, t)
+def _forward(trellis: Trellis, buffers: Buffers) -> float:
+    """Fill alpha and the scales. Return the logarithm of the sum over all paths."""
+    plain = is_plain(trellis)
+    alpha = previous = buffers.alpha
+    psi = buffers.messages
+    scale = np.float32(1)
+    scale_product = 1.0
+    log_scales = 0.0
+    _, previous_count, previous_labels = cells_of(trellis, trellis.length - 1)  # only to give them their types
+    # alpha[t] = (alpha[t - 1] M) * psi[t] * scale[t]
+    for t in range(trellis.length):
+        _, count, labels = cells_of(trellis, t)
+        matrix = _matrix(trellis, buffers, t)
         if t and plain:
-            sum_product(u, before, count, _matrix(s, work, t), s.width)
+            sum_product(alpha, previous, count, matrix, trellis.width)
         elif t:
-            _step(u, count, labels, before, count_before, labels_before, _matrix(s, work, t), null(np.float32), s.width)
+            _step(
+                alpha, count, labels, previous, previous_count, previous_labels, matrix, null(np.float32), trellis.width
+            )
         else:
-            _copy_boundary(u, count, labels, at(s.table, (2 * s.size + 2) * s.width))
+            _copy_boundary(alpha, count, labels, at(plane(trellis, POTENTIALS), start_row(trellis)))
         mass = splat(0)
         for k in range(0, count, LANES):
-            values = load(u, k) * (load(p, k) * splat(r))
-            store(u, k, values)
+            values = load(alpha, k) * (load(psi, k) * splat(scale))
+            store(alpha, k, values)
             mass += values
-        work.r[t] = r
-        scale *= float(r)
-        if not 1e-200 < scale < 1e200:  # a logarithm at every token would cost as much as the step
-            scale, log_scale = 1.0, log_scale + math.log(scale)
-        r = np.float32(1) / total(mass)  # the next step can start without it
-        before, count_before, labels_before = u, count, labels
-        u, p = at(u, padded(count)), at(p, padded(count))
-    _copy_boundary(work.g, count_before, labels_before, at(s.table, (2 * s.size + 3) * s.width))
-    work.r[s.length] = np.float32(1) / _dot(before, work.g, count_before)
-    return -log_scale - math.log(scale * work.r[s.length])
+        buffers.scales[t] = scale
+        scale_product *= float(scale)
+        if not 1e-200 < scale_product < 1e200:  # a logarithm at every token would cost as much as the step
+            log_scales += math.log(scale_product)
+            scale_product = 1.0
+        scale = np.float32(1) / total(mass)  # the next step can start without it
+        previous, previous_count, previous_labels = alpha, count, labels
+        alpha = at(alpha, padded(count))
+        psi = at(psi, padded(count))
+    _copy_boundary(buffers.beta, previous_count, previous_labels, at(plane(trellis, POTENTIALS), end_row(trellis)))
+    buffers.scales[trellis.length] = np.float32(1) / _dot(previous, buffers.beta, previous_count)
+    return -log_scales - math.log(scale_product * buffers.scales[trellis.length])
 
 
 @routine
-def _backward(s: Trellis, work: Work, weight: float, marginals: Floats) -> float:
-    """Fill w and the marginals, from the end's factors in g. Return the sum of g * r."""
-    transposed = null(np.float32) if present(s.edges) else at(s.table, 2 * (s.size + 2) * s.width)
-    u, w, g = at(work.u, work.cells), at(work.w, work.cells), work.g
-    correction, plain = work.r[s.length], is_plain(s)
+def _backward(trellis: Trellis, buffers: Buffers, weight: float, marginals: Floats) -> float:
+    """Fill the messages and the marginals, from the end's potentials in beta. Return the sum of beta * scale."""
+    plain = is_plain(trellis)
+    transposed = null(np.float32) if present(trellis.edges) else plane(trellis, TRANSPOSED)
+    alpha = at(buffers.alpha, buffers.cells)
+    message = at(buffers.messages, buffers.cells)
+    beta = buffers.beta
+    correction = buffers.scales[trellis.length]
     guard = splat(correction)
-    for t in range(s.length - 1, -1, -1):
-        cell, count, labels = row(s, t)
-        u, w = at(u, -padded(count)), at(w, -padded(count))
+    # message[t] = beta[t] * psi[t] * scale[t];  beta[t - 1] = M message[t]
+    for t in range(trellis.length - 1, -1, -1):
+        cell, count, labels = cells_of(trellis, t)
+        alpha = at(alpha, -padded(count))
+        message = at(message, -padded(count))
         if t % STRETCH == STRETCH - 1:
-            correction = np.float32(1) / _dot(u, g, count)
-        r = splat(work.r[t])
+            correction = np.float32(1) / _dot(alpha, beta, count)
+        scale = splat(buffers.scales[t])
         for k in range(0, count, LANES):
-            values = load(g, k) * splat(correction)
-            store_part(marginals, cell + k, count - k, values * load(u, k) * splat(weight))
-            values = (values + splat(FLOOR)) * r
-            store(w, k, values * load(w, k))
+            values = load(beta, k) * splat(correction)
+            store_part(marginals, cell + k, count - k, values * load(alpha, k) * splat(weight))
+            values = (values + splat(FLOOR)) * scale
+            store(message, k, values * load(message, k))
             guard += values
         correction = np.float32(1)
         if t and plain:
-            sum_product(g, w, count, transposed, s.width)
+            sum_product(beta, message, count, transposed, trellis.width)
         elif t:
-            _, count_before, labels_before = row(s, t - 1)
-            _step(g, count_before, labels_before, w, count, labels, transposed, _matrix(s, work, t), s.width)
+            _, previous_count, previous_labels = cells_of(trellis, t - 1)
+            matrix = _matrix(trellis, buffers, t)
+            _step(beta, previous_count, previous_labels, message, count, labels, transposed, matrix, trellis.width)
     return total(guard)
 
 
@@ -207,7 +242,8 @@ def _step(
         if present(by_out) and not present(source_labels):
             out[n] = _dot(source, at(by_out, label * width), source_count)
             continue
-        line, stride = (at(by_out, label * width), 1) if present(by_out) else (at(by_source, label), width)
+        line = at(by_out, label * width) if present(by_out) else at(by_source, label)
+        stride = 1 if present(by_out) else width
         value = np.float32(0)
         for k in range(source_count):
             value += source[k] * line[label_at(source_labels, k) * stride]
@@ -223,49 +259,60 @@ def _dot(a: Floats, b: Floats, count: int) -> float:
 
 
 @inner
-def _copy_boundary(out: Floats, count: int, labels: Ints, factors: Floats) -> None:
+def _copy_boundary(out: Floats, count: int, labels: Ints, potentials: Floats) -> None:
     store(out, padded(count) - LANES, splat(0))
     for k in range(count):
-        out[k] = factors[label_at(labels, k)]
+        out[k] = potentials[label_at(labels, k)]
 
 
 @routine
-def _count_plain_moves(s: Trellis, work: Work, weight: float, moves: Doubles) -> None:
-    for t in range(1, s.length, STRETCH):
-        u, w, steps = at(work.u, (t - 1) * s.width), at(work.w, t * s.width), min(STRETCH, s.length - t)
-        add_outer_products(moves, u, w, steps, _matrix(s, work, t), s.size, s.width, weight)
+def _count_plain_transitions(trellis: Trellis, buffers: Buffers, weight: float, counts: Doubles) -> None:
+    width = trellis.width
+    matrix = plane(trellis, POTENTIALS)
+    # counts[i, j] += weight * M[i, j] * sum over t of alpha[t - 1, i] * message[t, j]
+    for t in range(1, trellis.length, STRETCH):
+        alpha = at(buffers.alpha, (t - 1) * width)
+        messages = at(buffers.messages, t * width)
+        steps = min(STRETCH, trellis.length - t)
+        add_outer_products(counts, alpha, messages, steps, matrix, trellis.label_count, width, weight)
 
 
 @routine
-def _count_moves(s: Trellis, work: Work, weight: float, moves: Doubles, edge_moves: Floats) -> None:
-    size, width = s.size, s.width
-    u, w = work.u, work.w
-    for t in range(1, s.length):
-        _, count_before, labels_before = row(s, t - 1)
-        _, count, labels = row(s, t)
-        w, matrix = at(w, padded(count_before)), _matrix(s, work, t)
-        for k in range(count_before):
-            i = label_at(labels_before, k)
-            factors, sums, own = at(matrix, i * width), at(moves, i * width), at(edge_moves, (t * size + i) * size)
+def _count_transitions(trellis: Trellis, buffers: Buffers, weight: float, counts: Doubles, edge_counts: Floats) -> None:
+    label_count = trellis.label_count
+    alpha = buffers.alpha
+    message = buffers.messages
+    # P(i at t - 1, j at t) = alpha[t - 1, i] * M[i, j] * message[t, j]
+    for t in range(1, trellis.length):
+        _, previous_count, previous_labels = cells_of(trellis, t - 1)
+        _, count, labels = cells_of(trellis, t)
+        message = at(message, padded(previous_count))
+        matrix = _matrix(trellis, buffers, t)
+        for k in range(previous_count):
+            i = label_at(previous_labels, k)
+            potentials = at(matrix, i * trellis.width)
+            sums = at(counts, i * trellis.width)
+            edge_sums = at(edge_counts, edge_row(trellis, t, i))
             if present(labels):
                 for n in range(count):
-                    share = u[k] * factors[labels[n]] * w[n] * np.float32(weight)
-                    sums[labels[n]] += share
-                    if present(edge_moves):
-                        own[labels[n]] += share
+                    probability = alpha[k] * potentials[labels[n]] * message[n] * np.float32(weight)
+                    sums[labels[n]] += probability
+                    if present(edge_counts):
+                        edge_sums[labels[n]] += probability
                 continue
-            for j in range(0, size, LANES):
-                shares = splat(u[k]) * load(factors, j) * load(w, j) * splat(weight)
-                accumulate(sums, j, shares)
-                if present(edge_moves):
-                    store_part(own, j, size - j, load_part(own, j, size - j, 0) + shares)
-        u = at(u, padded(count_before))
+            for j in range(0, label_count, LANES):
+                probabilities = splat(alpha[k]) * load(potentials, j) * load(message, j) * splat(weight)
+                accumulate(sums, j, probabilities)
+                if present(edge_counts):
+                    left = label_count - j
+                    store_part(edge_sums, j, left, load_part(edge_sums, j, left, 0) + probabilities)
+        alpha = at(alpha, padded(previous_count))
 
 
 @routine
-def _copy_forward(s: Trellis, u: Floats, forward: Doubles) -> None:
-    for t in range(s.length):
-        cell, count, _ = row(s, t)
+def _copy_alpha(trellis: Trellis, alpha: Floats, out: Doubles) -> None:
+    for t in range(trellis.length):
+        cell, count, _ = cells_of(trellis, t)
         for k in range(count):
-            forward[cell + k] = u[k]
-        u = at(u, padded(count))
+            out[cell + k] = alpha[k]
+        alpha = at(alpha, padded(count))

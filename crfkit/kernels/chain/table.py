@@ -2,9 +2,9 @@
 
 Each plane has a row for every label, then one for the start and one for the end of a sentence.
 
-    0  scores; the padding is -inf
-    1  exp(score - shift), where the moves, the start and the end each have their largest score as the shift
-    2  the moves of plane 1 transposed, for the backward pass; its start row begins with the three shifts
+    0           the scores; the padding is -inf
+    POTENTIALS  exp(score - shift), where the transitions, the start and the end each have their maximum as the shift
+    TRANSPOSED  the transitions' potentials transposed, for the backward pass; its start row begins with the shifts
 """
 
 import numpy as np
@@ -14,29 +14,34 @@ from crfkit.kernels.jit.compile import inner, kernel
 from crfkit.kernels.jit.pointers import Floats, at, prefetch
 from crfkit.kernels.jit.vector import LANES, aligned_zeros, exp, largest, load, load_part, maximum, padded, splat, store
 
+POTENTIALS = 1
+TRANSPOSED = 2
 LOWEST = float(np.finfo(np.float32).min)
-_AHEAD = 512  # scores fetched early: in a large batch, waiting for each row took up to half of Viterbi's time
+_PREFETCH_DISTANCE = 512  # in a large batch, waiting for each row of scores can take half of Viterbi's time
 
 
-def new_table(size: int) -> NDArray[np.float32]:
+def new_table(label_count: int) -> NDArray[np.float32]:
     """Scores of zero. Write others into plane 0, then call `prepare`."""
-    table = aligned_zeros((3, size + 2, padded(size)))
-    table[0, :, size:] = -np.inf
+    table = aligned_zeros((3, label_count + 2, padded(label_count)))
+    table[0, :, label_count:] = -np.inf
     return table
 
 
 @kernel
 def prepare(table: NDArray[np.float32]) -> None:
-    """Derive planes 1 and 2 from plane 0."""
-    size, width = table.shape[1] - 2, table.shape[2]
-    scores, factors, transposed = at(table, 0), at(table, (size + 2) * width), at(table, 2 * (size + 2) * width)
-    for part in range(3):
-        first, count = (0, size * width) if part == 0 else ((size + part - 1) * width, width)
-        transposed[size * width + part] = exponentiate(at(factors, first), at(scores, first), count)
-    for block in range(0, size, LANES):  # a cache line of each row at a time
-        for j in range(size):
-            for i in range(block, min(block + LANES, size)):
-                transposed[j * width + i] = factors[i * width + j]
+    """Derive the other planes from the scores."""
+    label_count = table.shape[1] - 2
+    width = table.shape[2]
+    potentials = at(table, POTENTIALS * (label_count + 2) * width)
+    transposed = at(table, TRANSPOSED * (label_count + 2) * width)
+    shifts = at(transposed, label_count * width)
+    for part in range(3):  # the transitions, the start and the end
+        first = (label_count + part - 1) * width if part else 0
+        shifts[part] = exponentiate(at(potentials, first), at(table, first), width if part else label_count * width)
+    for block in range(0, label_count, LANES):  # a cache line of each row at a time
+        for j in range(label_count):
+            for i in range(block, min(block + LANES, label_count)):
+                transposed[j * width + i] = potentials[i * width + j]
 
 
 @inner
@@ -52,9 +57,9 @@ def exponentiate(out: Floats, scores: Floats, count: int) -> float:
 def top_score(scores: Floats, count: int) -> float:
     """Finite even if all scores are -inf, so that subtracting it makes no NaN."""
     whole = count & -LANES
-    prefetch(scores, whole + _AHEAD)
+    prefetch(scores, whole + _PREFETCH_DISTANCE)
     top = maximum(splat(LOWEST), load_part(scores, whole, count - whole, -np.inf))
     for k in range(0, whole, LANES):
-        prefetch(scores, k + _AHEAD)
+        prefetch(scores, k + _PREFETCH_DISTANCE)
         top = maximum(top, load(scores, k))
     return largest(top)

@@ -11,10 +11,9 @@ from itertools import product
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
+from crfkit.kernels.jit.compile import intrinsic
+from crfkit.kernels.jit.deferred import cgutils, types
 from crfkit.kernels.jit.vector import (
     LANES,
     emit_accumulate,
@@ -25,8 +24,6 @@ from crfkit.kernels.jit.vector import (
     emit_splat,
 )
 
-_FLOATS = types.CPointer(types.float32)
-_ROW_TIMES_MATRIX = types.void(_FLOATS, _FLOATS, types.intp, _FLOATS, types.intp)
 _INDEX = ir.IntType(64)
 _ROWS = 4
 
@@ -34,7 +31,7 @@ _ROWS = 4
 @intrinsic
 def sum_product(_: Any, out: Any, row: Any, count: Any, matrix: Any, width: Any) -> Any:
     """out[j] = sum over i < count of row[i] * matrix[i, j]. The width is a multiple of LANES."""
-    return _ROW_TIMES_MATRIX, partial(_row_times_matrix, 0.0, emit_fma, ir.IRBuilder.fadd)
+    return _row_times_matrix_signature(), partial(_row_times_matrix, 0.0, emit_fma, ir.IRBuilder.fadd)
 
 
 @intrinsic
@@ -44,7 +41,7 @@ def max_plus(_: Any, out: Any, row: Any, count: Any, matrix: Any, width: Any) ->
     def step(builder: Any, a: Any, b: Any, best: Any) -> Any:
         return emit_maximum(builder, best, builder.fadd(a, b))
 
-    return _ROW_TIMES_MATRIX, partial(_row_times_matrix, -math.inf, step, emit_maximum)
+    return _row_times_matrix_signature(), partial(_row_times_matrix, -math.inf, step, emit_maximum)
 
 
 @intrinsic
@@ -53,18 +50,24 @@ def add_outer_products(
 ) -> Any:
     """out[i, j] += weight * matrix[i, j] * sum over t < steps of left[t, i] * right[t, j], for i < count."""
     size = types.intp
-    signature = types.void(types.CPointer(types.float64), _FLOATS, _FLOATS, size, _FLOATS, size, size, types.float32)
+    floats = types.CPointer(types.float32)
+    signature = types.void(types.CPointer(types.float64), floats, floats, size, floats, size, size, types.float32)
     return signature, _add_outer_products
 
 
+def _row_times_matrix_signature() -> Any:
+    floats = types.CPointer(types.float32)
+    return types.void(floats, floats, types.intp, floats, types.intp)
+
+
 def _row_times_matrix(
-    nothing: float, step: Callable[..., Any], merge: Callable[..., Any], _: Any, builder: Any, __: Any, args: Any
+    identity: float, step: Callable[..., Any], merge: Callable[..., Any], _: Any, builder: Any, __: Any, args: Any
 ) -> None:
     out, row, count, matrix, width = args
 
     def tile(column: Any, vectors: int) -> None:
         # A narrow tile gets its independent accumulators by dealing the matrix's rows among several sets of them.
-        sets = [_accumulators(builder, vectors, nothing) for _ in range(min(_ROWS, 8 // vectors))]
+        sets = [_accumulators(builder, vectors, identity) for _ in range(min(_ROWS, 8 // vectors))]
 
         def add_row(i: Any, sums: list[Any]) -> None:
             factor = _broadcast(builder, row, i)
@@ -84,7 +87,7 @@ def _row_times_matrix(
             address = emit_address(builder, out, builder.add(column, _INDEX(index * LANES)))
             builder.store(values[0], address, align=4)
 
-    _across(builder, width, (8, 4, 2, 1), tile)
+    _cover_columns(builder, width, (8, 4, 2, 1), tile)
 
 
 def _add_outer_products(_: Any, builder: Any, __: Any, args: Any) -> None:
@@ -105,10 +108,10 @@ def _add_outer_products(_: Any, builder: Any, __: Any, args: Any) -> None:
                         value = builder.fmul(builder.fmul(builder.load(slots[j]), factors), emit_splat(builder, weight))
                         emit_accumulate(builder, out, _cell(builder, i, width, column, j), value)
 
-    _across(builder, width, (2, 1), tile)
+    _cover_columns(builder, width, (2, 1), tile)
 
 
-def _across(builder: Any, width: Any, sizes: tuple[int, ...], tile: Callable[[Any, int], None]) -> None:
+def _cover_columns(builder: Any, width: Any, sizes: tuple[int, ...], tile: Callable[[Any, int], None]) -> None:
     """Cover the columns with the widest tiles, then with at most one of each narrower size."""
     done = builder.and_(width, _INDEX(-sizes[0] * LANES))
     with _loop(builder, _INDEX(0), done, sizes[0] * LANES) as (column, _):

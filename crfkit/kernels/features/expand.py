@@ -5,32 +5,18 @@ memory access whatever the key's width. One pair of keys in 2^64 shares a finger
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
+from crfkit.kernels.features.arrays import ONE_BITS, Fingerprints, Float32s, Int32s, Int64s
+from crfkit.kernels.features.hash_table import HALF, mix
 from crfkit.kernels.jit.compile import inner, kernel
-from crfkit.kernels.jit.pointers import Pointer, allocate, at, release
+from crfkit.kernels.jit.pointers import Floats, Ints, allocate, at, release
 
-Int32s = NDArray[np.int32]
-Int64s = NDArray[np.int64]
-Floats = NDArray[np.float32]
-Prints = NDArray[np.uint64]  # fingerprints
-
-ONE = int(np.float32(1).view(np.int32))  # the bits of a weight of 1
-MOST_COMBINATIONS = 100_000  # of one conjunction at one token
-_HALF, _ODD = np.uint64(32), np.uint64(0xD6E8FEB86659FD93)
-
-
-@inner
-def mix(bits: np.uint64) -> np.uint64:
-    """A one-to-one scramble in which every bit affects every other."""
-    bits = (bits ^ (bits >> _HALF)) * _ODD
-    bits = (bits ^ (bits >> _HALF)) * _ODD
-    return bits ^ (bits >> _HALF)
+MAX_COMBINATIONS = 100_000  # of one conjunction at one token
 
 
 @inner
 def _seed(pattern: int) -> np.uint64:
-    return np.uint64(pattern + 1) << _HALF  # above any atom
+    return np.uint64(pattern + 1) << HALF  # above any atom
 
 
 @inner
@@ -40,12 +26,12 @@ def _extend(fingerprint: np.uint64, atom: int) -> np.uint64:
 
 @kernel
 def locate(records: Int32s, group_ends: Int64s, reach: int, lengths: Int64s, starts: Int32s) -> bool:
-    """Fill `starts` with where each record lies, and return whether any weight differs from 1.
+    """Fill `starts` with where each record lies, and return whether any value differs from 1.
 
     Records come padding first, then group by group, token by token, attribute by attribute. `starts` has a column for
     each attribute and a row for each token, with `reach` rows of padding on either side of each sentence.
     """
-    record, weighted = 0, False
+    record = 0
     for place in range(2 * reach):
         row = 0
         for length in lengths:
@@ -53,6 +39,7 @@ def locate(records: Int32s, group_ends: Int64s, reach: int, lengths: Int64s, sta
                 starts[row + place + (length if place >= reach else 0), attribute] = record
             row += length + 2 * reach
         record += 3  # padding is one atom, or none
+    has_values = False
     first = 0
     for end in group_ends:
         row = reach
@@ -62,56 +49,65 @@ def locate(records: Int32s, group_ends: Int64s, reach: int, lengths: Int64s, sta
                     starts[token, attribute] = record
                     for _ in range(max(records[record], 1)):
                         record += 2
-                        weighted |= records[record] != ONE
+                        has_values |= records[record] != ONE_BITS
                     record += 1
             row += length + 2 * reach
         first = end
-    return weighted
+    return has_values
 
 
 @kernel
 def expand(
     records: Int32s,
-    weights: Floats,
+    records_as_floats: Float32s,
     starts: Int32s,
     reach: int,
     lengths: Int64s,
     skip: int,
     program: Int32s,
     bounds: Int64s,
-    prints: Prints,
-    values: Floats,
+    fingerprints: Fingerprints,
+    values: Float32s,
     keys: Int32s,
 ) -> int:
-    """Write every token's fingerprints and values, and `keys` unless it is empty. `weights` views `records`.
+    """Write every token's fingerprints and values, and `keys` unless it is empty.
 
     `program` has for each feature its pattern, its count of terms, and each term's distance in `starts` from the
-    token's row. The first `skip` tokens of a sentence get no features. Returns how many there are, even if that is
+    token's row. The first `skip` tokens of a sentence get no features. Return how many there are, even if that is
     more than fit, or -1 - the index of a feature that has too many combinations.
     """
-    numbers, reals, steps = at(records, 0), at(weights, 0), at(program, 0)
-    size, token, row = 0, 0, reach
-    bounds[0] = 0
+    ints, floats = at(records, 0), at(records_as_floats, 0)
+    steps = at(program, 0)
+    size = token = bounds[0] = 0
+    row = reach
     for length in lengths:
         for position in range(length):
-            here, step, feature = at(starts, (row + position) * starts.shape[1]), 0, 0
+            token_starts = at(starts, (row + position) * starts.shape[1])
+            step = feature = 0
             while step < len(program) and position >= skip:
-                fingerprint, value, some, every = _seed(steps[step]), np.float32(1), 0, 1
+                fingerprint = _seed(steps[step])
+                value = np.float32(1)
+                any_count = 0  # the terms' counts of atoms, or-ed together
+                all_present = 1
                 end = step + 2 + steps[step + 1]
                 for term in range(step + 2, end):
-                    record = here[steps[term]]
-                    some, every = some | numbers[record], every & numbers[record]
-                    fingerprint, value = _extend(fingerprint, numbers[record + 1]), value * reals[record + 2]
-                if some <= 1 and size < len(prints) and not len(keys):
+                    record = token_starts[steps[term]]
+                    any_count |= ints[record]
+                    all_present &= ints[record]
+                    fingerprint = _extend(fingerprint, ints[record + 1])
+                    value *= floats[record + 2]
+                if any_count <= 1 and size < len(fingerprints) and not len(keys):
                     # The usual case, of at most one atom a term. An absent feature is written and then overwritten,
                     # because a branch on it would be mispredicted.
-                    at(prints, 0)[size], at(values, 0)[size] = fingerprint, value
-                    size += every
+                    at(fingerprints, 0)[size] = fingerprint
+                    at(values, 0)[size] = value
+                    size += all_present
                 else:
-                    size = _combine(numbers, reals, here, at(steps, step), size, prints, values, keys)
+                    size = _combine(ints, floats, token_starts, at(steps, step), size, fingerprints, values, keys)
                     if size < 0:
                         return -1 - feature
-                step, feature = end, feature + 1
+                step = end
+                feature += 1
             token += 1
             bounds[token] = size
         row += length + 2 * reach
@@ -128,30 +124,34 @@ def expand_single(
     program: Int32s,
     features: int,
     bounds: Int64s,
-    prints: Prints,
+    fingerprints: Fingerprints,
 ) -> int:
-    """`expand` for records of at most one atom and no weight. `prints` has room for every feature of every token.
+    """`expand` for records of at most one atom, of value 1. `fingerprints` has room for every feature of every token.
 
     It takes one term of all tokens at a time, a loop that compiles to vectors. Zero stands for an absent feature.
     """
     rows, width = starts.shape
-    atoms, columns = allocate(np.int32, width * rows), allocate(np.uint64, features * rows)
+    atoms = allocate(np.int32, width * rows)
+    columns = allocate(np.uint64, features * rows)
     for row in range(rows):
         for attribute in range(width):
             record = at(records, starts[row, attribute])
             atoms[attribute * rows + row] = record[1] if record[0] else -1
     step = 0
     for feature in range(features):
-        column, end = at(columns, feature * rows + reach), step + 2 + program[step + 1]
+        column = at(columns, feature * rows + reach)
+        end = step + 2 + program[step + 1]
         for row in range(rows - 2 * reach):
             column[row] = _seed(program[step])
         for term in range(step + 2, end):
-            own = at(atoms, program[term] % width * rows + reach + program[term] // width)
+            term_atoms = at(atoms, program[term] % width * rows + reach + program[term] // width)
             for row in range(rows - 2 * reach):
-                column[row] = _extend(column[row], own[row]) * np.uint64((own[row] >= 0) & (column[row] != 0))
+                is_present = (term_atoms[row] >= 0) & (column[row] != 0)
+                column[row] = _extend(column[row], term_atoms[row]) * np.uint64(is_present)
         step = end
-    size, token, row, out = 0, 0, reach, at(prints, 0)
-    bounds[0] = 0
+    out = at(fingerprints, 0)
+    size = token = bounds[0] = 0
+    row = reach
     for length in lengths:
         for position in range(length):
             for feature in range(features if position >= skip else 0):
@@ -167,45 +167,53 @@ def expand_single(
 
 @inner
 def _combine(
-    numbers: Pointer,
-    reals: Pointer,
-    here: Pointer,
-    feature: Pointer,
+    ints: Ints,
+    floats: Floats,
+    token_starts: Ints,
+    feature: Ints,
     size: int,
-    prints: Prints,
-    values: Floats,
+    fingerprints: Fingerprints,
+    values: Float32s,
     keys: Int32s,
 ) -> int:
-    """Write one feature of one token for each choice of its terms' atoms. Returns the new size, or -1 if too many."""
+    """Write one feature of one token for each choice of its terms' atoms. Return the new size, or -1 if too many."""
+    pattern, term_count = feature[0], feature[1]
+    terms = at(feature, 2)
     combinations = 1
-    for term in range(feature[1]):
-        combinations = min(combinations * numbers[here[feature[2 + term]]], MOST_COMBINATIONS + 1)
-    if combinations > MOST_COMBINATIONS:
+    for term in range(term_count):
+        combinations = min(combinations * ints[token_starts[terms[term]]], MAX_COMBINATIONS + 1)
+    if combinations > MAX_COMBINATIONS:
         return -1
-    for place in range(size, min(size + combinations, len(prints))):
-        fingerprint, value, rest = _seed(feature[0]), np.float32(1), place - size
-        for term in range(feature[1]):
-            record = here[feature[2 + term]]
-            count = numbers[record]
-            if rest < count:  # no division, as is usual
-                record, rest = record + 2 * rest, 0
+    for place in range(size, min(size + combinations, len(fingerprints))):
+        fingerprint = _seed(pattern)
+        value = np.float32(1)
+        choices = place - size  # a digit for each term, in the base of its count of atoms
+        for term in range(term_count):
+            record = token_starts[terms[term]]
+            count = ints[record]
+            if choices < count:  # the usual case, which needs no division
+                record += 2 * choices
+                choices = 0
             else:
-                record, rest = record + 2 * (rest % count), rest // count
-            fingerprint, value = _extend(fingerprint, numbers[record + 1]), value * reals[record + 2]
+                record += 2 * (choices % count)
+                choices //= count
+            fingerprint = _extend(fingerprint, ints[record + 1])
+            value *= floats[record + 2]
             if len(keys):
-                keys[place, 1 + term] = numbers[record + 1]
-        prints[place], values[place] = fingerprint, value
+                keys[place, 1 + term] = ints[record + 1]
+        fingerprints[place] = fingerprint
+        values[place] = value
         if len(keys):
-            keys[place, 0] = feature[0]
+            keys[place, 0] = pattern
     return size + combinations
 
 
 @kernel
-def fingerprint_keys(keys: Int32s, prints: Prints) -> None:
+def fingerprint_keys(keys: Int32s, fingerprints: Fingerprints) -> None:
     """What `expand` gives for each key: a pattern, its atoms, then -1 to the end of the row."""
     for row in range(len(keys)):
         fingerprint = _seed(keys[row, 0])
         for column in range(1, keys.shape[1]):
             if keys[row, column] >= 0:
                 fingerprint = _extend(fingerprint, keys[row, column])
-        prints[row] = fingerprint
+        fingerprints[row] = fingerprint

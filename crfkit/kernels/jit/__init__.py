@@ -1,1 +1,4 @@
-"""What kernels are built with: decorators, the cache, vectors, pointers and threads."""
+"""What kernels are built with: decorators, the compiler and its cache, vectors, pointers and threads.
+
+Only `compiler`, `python_entry` and `vector_type` import numba, and a process whose kernels are cached skips them.
+"""

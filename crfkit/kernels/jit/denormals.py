@@ -4,11 +4,10 @@ import platform
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
-from crfkit.kernels.jit.pointers import call
+from crfkit.kernels.jit.calls import call
+from crfkit.kernels.jit.compile import intrinsic
+from crfkit.kernels.jit.deferred import cgutils, types
 
 _X86 = platform.machine().lower() in ("x86_64", "amd64")
 _WORD = ir.IntType(32)

@@ -2,29 +2,41 @@
 
 from typing import Annotated, Any
 
+import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
-Pointer = Any  # numba's CPointer: p[i] reads and writes, unchecked
-Floats = Annotated[Any, types.CPointer(types.float32)]
-Doubles = Annotated[Any, types.CPointer(types.float64)]
-Ints = Annotated[Any, types.CPointer(types.int32)]
-Longs = Annotated[Any, types.CPointer(types.int64)]
+from crfkit.kernels.jit.calls import call
+from crfkit.kernels.jit.compile import intrinsic
+from crfkit.kernels.jit.deferred import cgutils, types
+
+# p[i] reads and writes, unchecked.
+Floats = Annotated[Any, np.float32]
+Doubles = Annotated[Any, np.float64]
+Ints = Annotated[Any, np.int32]
+Longs = Annotated[Any, np.int64]
+UnsignedShorts = Annotated[Any, np.uint16]
+UnsignedInts = Annotated[Any, np.uint32]
+UnsignedLongs = Annotated[Any, np.uint64]
 
 _ALIGNMENT = 64
-_BYTES, _INTEGER = ir.IntType(8).as_pointer(), ir.IntType(64)
+_BYTES = ir.IntType(8).as_pointer()
+_INTEGER = ir.IntType(64)
 
 
-def data_of(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+def data_of(context: Any, builder: Any, memory_type: Any, value: Any) -> Any:
     """The address of a pointer's or a contiguous array's first element."""
-    return value if isinstance(kind, types.CPointer) else context.make_array(kind)(context, builder, value).data
+    return (
+        value
+        if isinstance(memory_type, types.CPointer)
+        else context.make_array(memory_type)(context, builder, value).data
+    )
 
 
-def is_memory(kind: Any, element: Any = None) -> bool:
-    contiguous = isinstance(kind, types.CPointer) or (isinstance(kind, types.Array) and kind.layout == "C")
-    return contiguous and element in (None, kind.dtype)
+def is_memory(memory_type: Any, element: Any = None) -> bool:
+    contiguous = isinstance(memory_type, types.CPointer) or (
+        isinstance(memory_type, types.Array) and memory_type.layout == "C"
+    )
+    return contiguous and element in (None, memory_type.dtype)
 
 
 @intrinsic
@@ -43,23 +55,35 @@ def at(_: Any, memory: Any, offset: Any) -> Any:
 
 @intrinsic
 def present(_: Any, pointer: Any) -> Any:
+    """Whether the pointer is not null."""
     return types.boolean(pointer), lambda context, builder, signature, args: cgutils.is_not_null(builder, args[0])
 
 
 @intrinsic
 def null(_: Any, element: Any) -> Any:
     """The absent pointer to a type such as np.float32."""
-    kind = types.CPointer(element.instance_type)
-    return kind(element), lambda context, builder, signature, args: context.get_constant_null(kind)
+    pointer_type = types.CPointer(element.instance_type)
+    return pointer_type(element), lambda context, builder, signature, args: context.get_constant_null(pointer_type)
+
+
+@intrinsic
+def pointer_to(_: Any, element: Any, address: Any) -> Any:
+    """An address, given as an int, as a pointer to a type such as np.float32."""
+    pointer_type = types.CPointer(element.instance_type)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.inttoptr(args[1], context.get_value_type(pointer_type))
+
+    return pointer_type(element, types.intp), emit
 
 
 @intrinsic
 def allocate(_: Any, element: Any, count: Any) -> Any:
     """Uninitialised memory that starts on a cache line. Give it back with `release`."""
-    kind = types.CPointer(element.instance_type)
+    pointer_type = types.CPointer(element.instance_type)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        size = builder.add(builder.mul(args[1], _INTEGER(kind.dtype.bitwidth // 8)), _INTEGER(_ALIGNMENT))
+        size = builder.add(builder.mul(args[1], _INTEGER(pointer_type.dtype.bitwidth // 8)), _INTEGER(_ALIGNMENT))
         block = call(builder, "malloc", _BYTES, [size])
         with cgutils.if_unlikely(builder, cgutils.is_null(builder, block)):
             context.call_conv.return_user_exc(builder, MemoryError, ("too little memory for this sentence",))
@@ -67,9 +91,9 @@ def allocate(_: Any, element: Any, count: Any) -> Any:
         gap = builder.sub(_INTEGER(_ALIGNMENT), builder.and_(builder.ptrtoint(block, _INTEGER), _INTEGER(63)))
         aligned = builder.gep(block, [gap])
         builder.store(block, _header(builder, aligned))
-        return builder.bitcast(aligned, context.get_value_type(kind))
+        return builder.bitcast(aligned, context.get_value_type(pointer_type))
 
-    return kind(element, types.intp), emit
+    return pointer_type(element, types.intp), emit
 
 
 @intrinsic
@@ -85,16 +109,11 @@ def prefetch(_: Any, memory: Any, index: Any) -> Any:
     """Start to load an element into the cache. It need not exist."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address, (read, keep, data) = builder.gep(args[0], [args[1]]), map(ir.IntType(32), (0, 3, 1))
+        address = builder.gep(args[0], [args[1]])
+        read, keep, data = map(ir.IntType(32), (0, 3, 1))
         call(builder, "llvm.prefetch.p0", ir.VoidType(), [builder.bitcast(address, _BYTES), read, keep, data])
 
     return types.void(memory, types.intp), emit
-
-
-def call(builder: Any, name: str, result: Any, args: list[Any]) -> Any:
-    """Emit a call to a function of LLVM or of the C library."""
-    kind = ir.FunctionType(result, [arg.type for arg in args])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
 
 
 def _header(builder: Any, aligned: Any) -> Any:

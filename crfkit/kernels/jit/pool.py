@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
-MOST_THREADS = 256
+MAX_THREADS = 256
 
 
 def cut_shards(costs: ArrayLike, count: int) -> list[tuple[int, int]]:
@@ -28,7 +28,8 @@ def run_shards(work: Callable[[Shard], Result], shards: Sequence[Shard], threads
     """`[work(shard) for shard in shards]`, on the calling thread and up to `threads - 1` others."""
     if threads <= 1 or len(shards) <= 1:
         return [work(shard) for shard in shards]
-    waiting, results = list(enumerate(shards))[::-1], {}
+    waiting = list(enumerate(shards))[::-1]
+    results = {}
 
     def drain() -> None:
         try:
@@ -41,20 +42,20 @@ def run_shards(work: Callable[[Shard], Result], shards: Sequence[Shard], threads
         finally:
             waiting.clear()  # after an error or Ctrl-C, nobody starts another shard
 
-    helpers = [_pool().submit(drain) for _ in range(min(threads, len(shards)) - 1)]
+    futures = [_pool().submit(drain) for _ in range(min(threads, len(shards)) - 1)]
     try:
         drain()
     finally:
-        started = [helper for helper in helpers if not helper.cancel()]
+        started = [future for future in futures if not future.cancel()]
         wait(started)
-    for helper in started:
-        helper.result()
+    for future in started:
+        future.result()
     return [results[index] for index in range(len(shards))]
 
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(MOST_THREADS, "crfkit")  # starts a thread only when none is idle
+    return ThreadPoolExecutor(MAX_THREADS, "crfkit")  # starts a thread only when none is idle
 
 
 if hasattr(os, "register_at_fork"):

@@ -4,44 +4,26 @@ Memory is a float32 pointer or a contiguous array, indexed flat. Nothing is chec
 """
 
 import math
-import operator
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import config, types
-from numba.core import cgutils
-from numba.core.codegen import get_host_cpu_features
-from numba.core.typing.templates import ConcreteTemplate, infer_global
-from numba.extending import intrinsic, lower_builtin, models, register_jitable, register_model
 from numpy.typing import DTypeLike, NDArray
 
-from crfkit.kernels.jit.pointers import call, data_of, is_memory
-
-_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
-# Without AVX-512, eight accumulators of 16 lanes would not fit in the registers.
-LANES = 16 if "+avx512f" in _FEATURES else 8
+from crfkit.kernels.jit.calls import call
+from crfkit.kernels.jit.compile import inner, intrinsic
+from crfkit.kernels.jit.deferred import cgutils, types, vector_type
+from crfkit.kernels.jit.pointers import data_of, is_memory
+from crfkit.kernels.jit.target import LANES
 
 _INT32 = ir.IntType(32)
-FLOATS, _DOUBLES = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.DoubleType(), LANES)
+FLOATS = ir.VectorType(ir.FloatType(), LANES)
+_DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 _INTEGERS = ir.VectorType(_INT32, LANES)
 
 
-class VectorType(types.Type):
-    pass
-
-
-vector = VectorType(f"float32x{LANES}")
-
-
-@register_model(VectorType)
-class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, FLOATS)
-
-
-@register_jitable(_nrt=False, no_cfunc_wrapper=True)
+@inner
 def padded(count: int) -> int:
     """The next multiple of LANES."""
     return (count + LANES - 1) & -LANES
@@ -62,12 +44,14 @@ def emit_constant(value: float) -> Any:
 
 
 def emit_splat(builder: Any, value: Any) -> Any:
-    kind = ir.VectorType(value.type, LANES)
-    return builder.shuffle_vector(builder.insert_element(kind(None), value, _INT32(0)), kind(None), _INTEGERS(None))
+    llvm_type = ir.VectorType(value.type, LANES)
+    return builder.shuffle_vector(
+        builder.insert_element(llvm_type(None), value, _INT32(0)), llvm_type(None), _INTEGERS(None)
+    )
 
 
-def emit_address(builder: Any, data: Any, index: Any, kind: Any = FLOATS) -> Any:
-    return builder.bitcast(builder.gep(data, [index]), kind.as_pointer())
+def emit_address(builder: Any, data: Any, index: Any, llvm_type: Any = FLOATS) -> Any:
+    return builder.bitcast(builder.gep(data, [index]), llvm_type.as_pointer())
 
 
 def emit_fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
@@ -113,7 +97,8 @@ def _emit_mask(builder: Any, count: Any) -> Any:
 
 
 def _emit_load_part(builder: Any, data: Any, index: Any, count: Any, fill: Any) -> Any:
-    address, result = emit_address(builder, data, index), cgutils.alloca_once(builder, FLOATS)
+    address = emit_address(builder, data, index)
+    result = cgutils.alloca_once(builder, FLOATS)
     with builder.if_else(_emit_needs_no_mask(builder, count)) as (whole, part):
         with whole:
             builder.store(builder.load(address, align=4), result)
@@ -142,27 +127,29 @@ def _on_values(signature: Any, emit: Callable[..., Any]) -> Any:
     return signature, lambda context, builder, _, args: emit(builder, *args)
 
 
-def _on_memory(signature: Any, emit: Callable[..., Any], element: Any = types.float32) -> Any:
+def _on_memory(signature: Any, emit: Callable[..., Any], element: str = "float32") -> Any:
     """The same for an operation whose first argument is memory. It has no meaning for other element types."""
 
     def lower(context: Any, builder: Any, _: Any, args: Any) -> Any:
         result = emit(builder, data_of(context, builder, signature.args[0], args[0]), *args[1:])
         return None if signature.return_type == types.void else result
 
-    return (signature, lower) if is_memory(signature.args[0], element) else None
+    return (signature, lower) if is_memory(signature.args[0], getattr(types, element)) else None
 
 
 @intrinsic
 def load(_: Any, memory: Any, index: Any) -> Any:
+    """LANES numbers from this index on."""
     return _on_memory(
-        vector(memory, types.intp), lambda builder, data, i: builder.load(emit_address(builder, data, i), align=4)
+        vector_type.vector(memory, types.intp),
+        lambda builder, data, i: builder.load(emit_address(builder, data, i), align=4),
     )
 
 
 @intrinsic
 def store(_: Any, memory: Any, index: Any, value: Any) -> Any:
     return _on_memory(
-        types.void(memory, types.intp, vector),
+        types.void(memory, types.intp, vector_type.vector),
         lambda builder, data, i, v: builder.store(v, emit_address(builder, data, i), align=4),
     )
 
@@ -170,69 +157,61 @@ def store(_: Any, memory: Any, index: Any, value: Any) -> Any:
 @intrinsic
 def load_part(_: Any, memory: Any, index: Any, count: Any, fill: Any) -> Any:
     """The first `count` lanes from memory, which is not touched past them, and `fill` in the rest."""
-    return _on_memory(vector(memory, types.intp, types.intp, types.float32), _emit_load_part)
+    return _on_memory(vector_type.vector(memory, types.intp, types.intp, types.float32), _emit_load_part)
 
 
 @intrinsic
 def store_part(_: Any, memory: Any, index: Any, count: Any, value: Any) -> Any:
-    return _on_memory(types.void(memory, types.intp, types.intp, vector), _emit_store_part)
+    return _on_memory(types.void(memory, types.intp, types.intp, vector_type.vector), _emit_store_part)
 
 
 @intrinsic
 def accumulate(_: Any, memory: Any, index: Any, value: Any) -> Any:
     """Add a vector to float64 memory."""
-    return _on_memory(types.void(memory, types.intp, vector), emit_accumulate, types.float64)
+    return _on_memory(types.void(memory, types.intp, vector_type.vector), emit_accumulate, "float64")
 
 
 @intrinsic
 def splat(_: Any, value: Any) -> Any:
-    return _on_values(vector(types.float32), emit_splat)
+    """The value in every lane."""
+    return _on_values(vector_type.vector(types.float32), emit_splat)
 
 
 @intrinsic
 def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c"""
-    return _on_values(vector(vector, vector, vector), emit_fma)
+    return _on_values(vector_type.vector(vector_type.vector, vector_type.vector, vector_type.vector), emit_fma)
 
 
 @intrinsic
 def maximum(_: Any, a: Any, b: Any) -> Any:
-    return _on_values(vector(vector, vector), emit_maximum)
+    return _on_values(vector_type.vector(vector_type.vector, vector_type.vector), emit_maximum)
 
 
 @intrinsic
 def minimum(_: Any, a: Any, b: Any) -> Any:
-    return _on_values(vector(vector, vector), _emit_minimum)
+    return _on_values(vector_type.vector(vector_type.vector, vector_type.vector), _emit_minimum)
 
 
 @intrinsic
 def sqrt(_: Any, x: Any) -> Any:
-    return _on_values(vector(vector), lambda builder, v: call(builder, f"llvm.sqrt.v{LANES}f32", FLOATS, [v]))
+    return _on_values(
+        vector_type.vector(vector_type.vector), lambda builder, v: call(builder, f"llvm.sqrt.v{LANES}f32", FLOATS, [v])
+    )
 
 
 @intrinsic
 def exp(_: Any, x: Any) -> Any:
-    return _on_values(vector(vector), _emit_exp)
+    return _on_values(vector_type.vector(vector_type.vector), _emit_exp)
 
 
 @intrinsic
 def total(_: Any, x: Any) -> Any:
-    return _on_values(types.float32(vector), lambda builder, v: _emit_fold(builder, v, ir.IRBuilder.fadd))
+    """The sum of the lanes."""
+    return _on_values(types.float32(vector_type.vector), lambda builder, v: _emit_fold(builder, v, ir.IRBuilder.fadd))
 
 
 @intrinsic
 def largest(_: Any, x: Any) -> Any:
-    return _on_values(types.float32(vector), lambda builder, v: _emit_fold(builder, v, emit_maximum))
-
-
-def _define_operator(functions: tuple[Any, ...], instruction: Callable[..., Any]) -> None:
-    signature, emit = _on_values(vector(vector, vector), instruction)
-    for function in functions:
-        infer_global(function)(type("VectorOperator", (ConcreteTemplate,), {"cases": [signature]}))
-        lower_builtin(function, vector, vector)(emit)
-
-
-_define_operator((operator.add, operator.iadd), ir.IRBuilder.fadd)
-_define_operator((operator.sub, operator.isub), ir.IRBuilder.fsub)
-_define_operator((operator.mul, operator.imul), ir.IRBuilder.fmul)
-_define_operator((operator.truediv, operator.itruediv), ir.IRBuilder.fdiv)
+    """The maximum of the lanes."""
+    return _on_values(types.float32(vector_type.vector), lambda builder, v: _emit_fold(builder, v, emit_maximum))

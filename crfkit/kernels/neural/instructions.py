@@ -7,16 +7,15 @@ along the summed axis. So one layout and one set of kernels serve both precision
 from typing import Any
 
 from llvmlite import binding, ir
-from numba import config, types
-from numba.core import cgutils
-from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic
 
-from crfkit.kernels.jit.pointers import call
-from crfkit.kernels.jit.vector import FLOATS, LANES, emit_address, emit_fma, emit_splat, vector
+from crfkit.kernels.jit.calls import call
+from crfkit.kernels.jit.compile import intrinsic
+from crfkit.kernels.jit.deferred import cgutils, types, vector_type
+from crfkit.kernels.jit.target import CPU_FEATURES
+from crfkit.kernels.jit.vector import FLOATS, LANES, emit_address, emit_fma, emit_splat
 
 IS_AMD_ZEN = binding.get_host_cpu_name().startswith("znver")
-HAS_BFLOAT16 = LANES == 16 and "+avx512bf16" in (config.CPU_FEATURES or get_host_cpu_features())
+HAS_BFLOAT16 = LANES == 16 and "+avx512bf16" in CPU_FEATURES
 # A tile's sums stay in registers: 24 of AVX-512's 32, or 12 of AVX2's 16.
 TILE_ROWS = 6 if LANES == 16 else 3
 TILE_VECTORS = 4
@@ -26,7 +25,6 @@ _INT32 = ir.IntType(32)
 _INT64 = ir.IntType(64)
 _WORDS = ir.VectorType(_INT32, LANES)
 _HALVES = ir.VectorType(ir.IntType(16), 2 * LANES)
-_FLOAT_POINTER = types.CPointer(types.float32)
 
 
 def _shuffle(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
@@ -44,6 +42,7 @@ def _rounding(order: list[int]) -> Any:
         halves = call(builder, "llvm.x86.avx512bf16.cvtne2ps2bf16.512", _HALVES, [args[1], args[0]])
         return builder.bitcast(_shuffle(builder, halves, halves, order), FLOATS)
 
+    vector = vector_type.vector
     return vector(vector, vector), emit
 
 
@@ -73,7 +72,7 @@ def transpose_square(_: Any, words: Any) -> Any:
         for row, address in zip(rows, addresses, strict=True):
             builder.store(row, address, align=4)
 
-    return types.void(_FLOAT_POINTER), emit
+    return types.void(types.CPointer(types.float32)), emit
 
 
 @intrinsic
@@ -93,7 +92,7 @@ def multiply_tile(
                     _emit_tile(builder, count, _emit_bfloat16_fma if narrow else emit_fma, out, *operands)
 
     number = types.intp
-    pointer = _FLOAT_POINTER
+    pointer = types.CPointer(types.float32)
     return types.void(number, pointer, number, number, pointer, number, types.boolean, pointer), emit
 
 

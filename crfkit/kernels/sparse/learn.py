@@ -7,193 +7,125 @@ from numpy.typing import NDArray
 
 from crfkit.kernels.chain.loss import sentence_loss
 from crfkit.kernels.chain.table import prepare
-from crfkit.kernels.chain.trellis import Trellis, trellis
-from crfkit.kernels.chain.viterbi import best_path
-from crfkit.kernels.jit.compile import inner, kernel
-from crfkit.kernels.jit.pointers import Doubles, Floats, Ints, Longs, at, present
-from crfkit.kernels.jit.routines import routine
+from crfkit.kernels.chain.trellis import make_trellis
+from crfkit.kernels.jit.compile import kernel
+from crfkit.kernels.jit.pointers import at, present
 from crfkit.kernels.jit.vector import padded
-from crfkit.kernels.sparse.lists import ZERO
-from crfkit.kernels.sparse.rows import AVERAGE, Sink
-from crfkit.kernels.sparse.scores import (
-    FloatArray,
-    Inputs,
-    Labels,
-    Network,
-    open_labels,
-    score_edges,
-    score_offset,
-    score_states,
-    sink_edges,
-    sink_states,
-    view_of,
-)
-from crfkit.kernels.sparse.transitions import fill_table, sink_table
+from crfkit.kernels.sparse.mistakes import Margin, compare_paths, margin_step
+from crfkit.kernels.sparse.scores import score_edges, score_states, update_edges, update_states
+from crfkit.kernels.sparse.transitions import score_transitions, update_transitions
+from crfkit.kernels.sparse.updates import AVERAGE, RECORD, Update
+from crfkit.kernels.sparse.uses import UseArrays, uses_of
+from crfkit.kernels.sparse.views import BatchArrays, FloatArray, LayoutArrays, view_of
 
 
-class Truth(NamedTuple):
+class Gold(NamedTuple):
     bounds: NDArray[np.int64]  # the gold labels by token; an empty row allows any
     labels: NDArray[np.int32]
     weights: FloatArray  # by sentence
-    barriers: FloatArray  # laid out as a transition table: -inf for a forbidden move, and otherwise 0
+    forbidden_mask: FloatArray  # laid out as a transition table: -inf for a forbidden transition, and otherwise 0
 
 
-class Update(NamedTuple):
-    """What becomes of the gradient; see `Sink`."""
+class UpdateArrays(NamedTuple):
+    """What becomes of the gradient. The first six fields are those of `Update`."""
 
     rule: int
     target: FloatArray
-    memory: FloatArray
-    rates: FloatArray
-    step: float
-    negligible: float  # a token whose gradient is no larger changes no state or edge weight
-    refresh: int  # transition weights take their gradient, and the table is made anew, after so many tokens
+    memory: FloatArray = np.zeros(0, np.float32)
+    rates: FloatArray = np.zeros(0, np.float32)
+    step: float = 0.0
+    touched: NDArray[np.int32] = np.zeros(0, np.int32)
+    negligible: float = 0.0  # a token whose gradient is no larger changes no state or edge weight
+    transition_period: int = 1 << 62  # tokens after which the transition weights take their gradient
+    margin: Margin = Margin()  # under RECORD, the step that follows each sentence
+    margin_memory: FloatArray = np.zeros(0, np.float32)
 
 
 class Workspace(NamedTuple):
     """One thread's buffers, large enough for the longest sentence."""
 
     scratch: FloatArray
-    scores: FloatArray
+    emissions: FloatArray
     gradients: FloatArray
     edges: FloatArray
     edge_gradients: FloatArray
     table: FloatArray
     table_gradients: NDArray[np.float64]
-    halfway: FloatArray
-    paths: NDArray[np.int32]  # (2 * tokens,)
+    part_by_label: FloatArray
 
 
 @kernel
 def learn(
-    network: Network,
-    inputs: Inputs,
-    truth: Truth,
+    layout: LayoutArrays,
+    batch: BatchArrays,
+    use_arrays: UseArrays,
+    gold: Gold,
     weights: FloatArray,
     order: NDArray[np.int64],
-    update: Update,
+    how: UpdateArrays,
     space: Workspace,
     losses: NDArray[np.float64],
 ) -> None:
-    """Go through the sentences in `order`, and set their unweighted `losses`."""
-    view, negligible = view_of(network, inputs, space.scratch), update.negligible
-    labels, source, halfway = view.labels, at(weights, 0), at(space.halfway, 0)
-    scores, gradients, table_gradients = at(space.scores, 0), at(space.gradients, 0), at(space.table_gradients, 0)
+    """Go through the sentences in `order`, and set their unweighted `losses`. Stop at one that is not finite.
+
+    The loss is -log P(gold). Under AVERAGE it is the best path's error rate, and under RECORD its margin loss.
+    """
+    view = view_of(layout, batch, space.scratch)
+    uses = uses_of(use_arrays)
+    label_count = view.labels.label_count
+    by_mistakes = how.rule == AVERAGE or how.rule == RECORD
+    flat = at(weights, 0)
+    emissions, gradients = at(space.emissions, 0), at(space.gradients, 0)
     edges, edge_gradients = at(space.edges, 0), at(space.edge_gradients, 0)
-    pending = 0  # tokens since the table was made
+    table_gradients = at(space.table_gradients, 0)
+    part_by_label = at(space.part_by_label, 0)
+    table_is_stale = True
+    pending_tokens = 0  # since the transition weights last took their gradient
     for n in range(len(order)):
         sentence = order[n]
-        first, end, weight = inputs.starts[sentence], inputs.starts[sentence + 1], truth.weights[sentence]
-        step = update.step + n if update.rule == AVERAGE else update.step
-        sink = Sink(update.rule, at(update.target, 0), at(update.memory, 0), at(update.rates, 0), step)
-        if pending == 0:
-            fill_table(labels, at(source, network.transition_start), at(truth.barriers, 0), halfway, at(space.table, 0))
-            if update.rule != AVERAGE:
+        first, end = batch.starts[sentence], batch.starts[sentence + 1]
+        weight = gold.weights[sentence]
+        step = how.step + n if by_mistakes else how.step
+        update = Update(how.rule, at(how.target, 0), at(how.memory, 0), at(how.rates, 0), step, at(how.touched, 0))
+
+        if table_is_stale:
+            score_transitions(view, flat, at(gold.forbidden_mask, 0), part_by_label, at(space.table, 0))
+            if not by_mistakes:
                 prepare(space.table)
-        score_states(view, source, first, end, scores)
+            table_is_stale = False
+        score_states(view, uses, flat, first, end, emissions)
         if present(edges):
-            # What an earlier sentence left between closed labels would change the rounding.
-            for k in range((end - first) * labels.size * labels.size):
-                edges[k] = ZERO
-            score_edges(view, source, first, end, edges)
-        lattice = trellis(
-            space.table,
-            end - first,
-            scores,
-            padded(labels.size),
-            at(inputs.candidate_bounds, first),
-            at(inputs.candidate_labels, 0),
-            edges,
+            # What an earlier sentence left between labels that are no candidates would change the rounding.
+            for k in range((end - first) * label_count * label_count):
+                edges[k] = 0
+            score_edges(view, flat, first, end, edges)
+        candidate_bounds, candidates = at(batch.candidate_bounds, first), at(batch.candidate_labels, 0)
+        trellis = make_trellis(
+            space.table, end - first, emissions, padded(label_count), candidate_bounds, candidates, edges
         )
-        gold_bounds, gold = at(truth.bounds, first), at(truth.labels, 0)
-        if update.rule == AVERAGE:
-            paths = at(space.paths, 0)
-            losses[sentence] = _find_paths(lattice, labels, first, end, scores, gold_bounds, gold, paths)
-            if np.isfinite(losses[sentence]):
-                _path_gradients(labels, first, end, paths, weight, gradients, table_gradients, edge_gradients)
-        else:
-            losses[sentence] = sentence_loss(
-                lattice, gold_bounds, gold, weight, gradients, table_gradients, edge_gradients
+
+        gold_bounds, gold_labels = at(gold.bounds, first), at(gold.labels, 0)
+        errors = 0
+        if by_mistakes:
+            errors, loss = compare_paths(
+                trellis, gold_bounds, gold_labels, weight, gradients, table_gradients, edge_gradients
             )
-        if not np.isfinite(losses[sentence]):
+        else:
+            loss = sentence_loss(trellis, gold_bounds, gold_labels, weight, gradients, table_gradients, edge_gradients)
+        losses[sentence] = loss
+        if not np.isfinite(loss):
             return
-        sink_states(view, first, end, gradients, negligible, sink)
-        if present(edges):
-            sink_edges(view, first, end, edge_gradients, negligible, sink)
-        pending += end - first
-        if pending >= update.refresh or n == len(order) - 1:
-            sink_table(labels, table_gradients, halfway, view.by_part, network.transition_start, sink)
-            pending = 0
 
-
-@routine
-def _find_paths(
-    lattice: Trellis,
-    labels: Labels,
-    first: int,
-    end: int,
-    scores: Floats,
-    bounds: Longs,
-    gold: Ints,
-    paths: Ints,
-) -> float:
-    """Write the best path and then the best gold one, and return the share of tokens at which they differ."""
-    length, exact = end - first, True
-    if not np.isfinite(best_path(lattice, paths)):
-        return np.nan
-    for t in range(length):
-        exact &= bounds[t + 1] - bounds[t] == 1
-    if exact:
-        for t in range(length):
-            paths[length + t] = gold[bounds[t]]
-    else:
-        _keep_gold(labels, first, end, scores, bounds, gold)
-        if not np.isfinite(best_path(lattice, at(paths, length))):
-            return np.inf
-    wrong = 0
-    for t in range(length):
-        wrong += paths[t] != paths[length + t]
-    return wrong / length
-
-
-@inner
-def _keep_gold(labels: Labels, first: int, end: int, scores: Floats, bounds: Longs, gold: Ints) -> None:
-    for t in range(end - first):
-        own, k = at(scores, score_offset(labels, first, first + t)), bounds[t]
-        ids, count = open_labels(labels, first + t)
-        for n in range(count if bounds[t + 1] > k else 0):
-            if k < bounds[t + 1] and gold[k] == ids[n]:
-                k += 1
-            else:
-                own[n] = -np.inf
-
-
-@routine
-def _path_gradients(
-    labels: Labels,
-    first: int,
-    end: int,
-    paths: Ints,
-    weight: float,
-    gradients: Floats,
-    table: Doubles,
-    edges: Floats,
-) -> None:
-    """The perceptron's gradient: the counts of the best path less those of the gold one."""
-    length, size, width = end - first, labels.size, padded(labels.size)
-    for k in range(score_offset(labels, first, end)):
-        gradients[k] = ZERO
-    for k in range(length * size * size if present(edges) else 0):
-        edges[k] = ZERO
-    for side in range(2):
-        path, change, before = at(paths, side * length), -weight if side else weight, size
-        for t in range(length):
-            ids, count = open_labels(labels, first + t)
-            for n in range(count):
-                if ids[n] == path[t]:
-                    gradients[score_offset(labels, first, first + t) + n] += change
-            table[before * width + path[t]] += change
-            if t and present(edges):
-                edges[(t * size + before) * size + path[t]] += change
-            before = path[t]
-        table[(size + 1) * width + before] += change
+        if errors or not by_mistakes:
+            update_states(view, uses, first, end, gradients, how.negligible, update)
+            if present(edges):
+                update_edges(view, first, end, edge_gradients, how.negligible, update)
+            pending_tokens += end - first
+        if pending_tokens and (pending_tokens >= how.transition_period or n == len(order) - 1):
+            update_transitions(view, table_gradients, part_by_label, update)
+            table_is_stale = True
+            pending_tokens = 0
+        if how.rule == AVERAGE:
+            losses[sentence] = errors / (end - first)
+        elif errors:
+            losses[sentence] = margin_step(how.margin, update, errors, loss, weight, flat, at(how.margin_memory, 0))

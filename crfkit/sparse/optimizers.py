@@ -8,15 +8,15 @@ import numpy as np
 
 from crfkit.errors import CrfkitError, CrfkitWarning
 from crfkit.sparse.lbfgs import Lbfgs, LineSearchFailed, NoStart, norm
-from crfkit.sparse.objective import Objective
-from crfkit.sparse.online import ONLINE
-from crfkit.sparse.problem import Problem, Vector
+from crfkit.sparse.likelihood import NegativeLogLikelihood
+from crfkit.sparse.online import ONLINE_OPTIMIZERS
+from crfkit.sparse.problem import TrainingProblem, Vector
 from crfkit.storage.state import State
 
 Progress = Callable[[float], None]
 
 
-class Learner(Protocol):
+class Optimizer(Protocol):
     @property
     def iterations(self) -> int:
         """Done so far."""
@@ -35,18 +35,21 @@ class Learner(Protocol):
     def restore(self, state: State) -> None: ...
 
 
-def new_learner(problem: Problem, seed: int, threads: int) -> Learner:
-    algorithm = problem.recipe.algorithm
-    return BatchLearner(problem, threads) if algorithm == "lbfgs" else ONLINE[algorithm](problem, seed)
+def new_optimizer(problem: TrainingProblem, seed: int, threads: int) -> Optimizer:
+    algorithm = problem.hyperparameters.algorithm
+    return LbfgsOptimizer(problem, threads) if algorithm == "lbfgs" else ONLINE_OPTIMIZERS[algorithm](problem, seed)
 
 
-class BatchLearner:
+class LbfgsOptimizer:
     """L-BFGS on the distance of the weights from the centre of the penalties."""
 
-    def __init__(self, problem: Problem, threads: int) -> None:
-        self._problem, examples = problem, problem.examples
+    def __init__(self, problem: TrainingProblem, threads: int) -> None:
+        self._problem = problem
+        examples = problem.examples
         noise = 1e-7 * float((examples.weights * examples.encoded.lengths).sum(dtype=np.float64))
-        self._lbfgs = Lbfgs(Objective(problem, threads, problem.centre), _scales(problem), noise, problem.recipe)
+        self._lbfgs = Lbfgs(
+            NegativeLogLikelihood(problem, threads, problem.centre), _scales(problem), noise, problem.hyperparameters
+        )
         if problem.start is not None and problem.centre is None:
             self._lbfgs.point[:] = problem.start
 
@@ -82,7 +85,7 @@ class BatchLearner:
         self._lbfgs.restore(state)
 
 
-def _scales(problem: Problem) -> Vector:
+def _scales(problem: TrainingProblem) -> Vector:
     """The inverse of a guess at each weight's curvature, which halves the number of iterations.
 
     The curvature is the sum of p * (1 - p) over a pair's tokens. It grows more slowly than their number, because the
@@ -90,5 +93,5 @@ def _scales(problem: Problem) -> Vector:
     """
     magnitudes = problem.magnitudes().astype(np.float64)
     seen = np.maximum(problem.counts.vector() / magnitudes, 1)
-    curvatures = 2 * problem.recipe.c2 + 0.15 * np.sqrt(seen) * magnitudes**2
+    curvatures = 2 * problem.hyperparameters.c2 + 0.15 * np.sqrt(seen) * magnitudes**2
     return (1 / np.maximum(curvatures, 1e-24)).astype(np.float32)

@@ -11,12 +11,13 @@ from crfkit.data.candidates import Candidates
 from crfkit.data.labels import LabelSet
 from crfkit.features.encoded import Encoded, FeatureRows
 from crfkit.sparse import examples as examples_module
-from crfkit.sparse import objective as objective_module
+from crfkit.sparse import likelihood as likelihood_module
+from crfkit.sparse import problem as problem_module
 from crfkit.sparse.examples import Examples
-from crfkit.sparse.learner import new_learner
-from crfkit.sparse.objective import Objective
-from crfkit.sparse.problem import Problem
-from crfkit.sparse.recipe import Recipe
+from crfkit.sparse.hyperparameters import Hyperparameters
+from crfkit.sparse.likelihood import NegativeLogLikelihood
+from crfkit.sparse.optimizers import new_optimizer
+from crfkit.sparse.problem import TrainingProblem
 from crfkit.sparse.scorer import Scorer
 from crfkit.sparse.settings import SparseSettings
 
@@ -68,9 +69,9 @@ def random_problem(case, lengths=(3, 1, 4, 2), **settings):
         Candidates.from_rows(candidates) if "candidates" in has else None,
         random.uniform(0.5, 2, len(lengths)).astype(np.float32),
     )
-    recipe = Recipe.from_settings(SparseSettings(candidate_states=True, **settings))
-    return Problem(
-        labels, examples, (STATES, EDGES * ("edges" in has)), recipe, None, lambda _, text: CrfkitError(text)
+    hyperparameters = Hyperparameters.from_settings(SparseSettings(candidate_states=True, **settings))
+    return TrainingProblem(
+        labels, examples, (STATES, EDGES * ("edges" in has)), hyperparameters, None, lambda _, text: CrfkitError(text)
     )
 
 
@@ -118,12 +119,16 @@ def random_vector(problem):
     return np.random.default_rng(1).normal(0, 0.5, len(problem.counts.vector())).astype(np.float32)
 
 
+@pytest.mark.parametrize("use_bytes", [0, 1 << 20])
 @pytest.mark.parametrize("case", CASES)
-def test_loss_and_gradient(case):
+def test_loss_and_gradient(case, use_bytes, monkeypatch):
+    monkeypatch.setattr(problem_module, "MAX_USE_BYTES", use_bytes)
     problem = random_problem(case)
     vector = random_vector(problem)
     gradient = np.empty_like(vector)
-    assert Objective(problem, 1)(vector, gradient) == pytest.approx(enumerated_loss(problem, vector), rel=1e-5)
+    assert NegativeLogLikelihood(problem, 1)(vector, gradient) == pytest.approx(
+        enumerated_loss(problem, vector), rel=1e-5
+    )
     # Any wrong entry shows in a random direction.
     directions = np.random.default_rng(2).normal(size=(12, len(vector)))
     slopes = [
@@ -143,11 +148,11 @@ def test_tagging_scores_as_training_does(case):
 
 
 def test_gradient_is_the_same_on_any_number_of_threads(monkeypatch):
-    monkeypatch.setattr(objective_module, "LEAST_SHARD_COST", 1)
+    monkeypatch.setattr(likelihood_module, "MIN_SHARD_COST", 1)
     problem = random_problem("everything", [5, 3, 8] * 200)
     vector, results = random_vector(problem), set()
     for threads in (1, 2, 3):
-        objective, gradient = Objective(problem, threads), np.empty_like(vector)
+        objective, gradient = NegativeLogLikelihood(problem, threads), np.empty_like(vector)
         results.add((objective(vector, gradient), gradient.tobytes()))
     assert len(objective._shards) > 3
     assert len(results) == 1
@@ -177,10 +182,12 @@ def test_weights_are_for_the_pairs_seen():
 
 
 def learned(problem):
-    learner = new_learner(problem, 0, 1)
-    while learner.iterations < problem.recipe.max_iterations and learner.iterate(lambda _: None) is not None:
+    optimizer = new_optimizer(problem, 0, 1)
+    while (
+        optimizer.iterations < problem.hyperparameters.max_iterations and optimizer.iterate(lambda _: None) is not None
+    ):
         pass
-    return learner.vector()
+    return optimizer.vector()
 
 
 @pytest.mark.parametrize("c1", [0.0, 0.3])
@@ -189,8 +196,8 @@ def test_lbfgs_meets_the_conditions_of_an_optimum(case, c1):
     problem = random_problem(case, c1=c1, tolerance=1e-9)
     vector = learned(problem)
     gradient = np.empty_like(vector)
-    Objective(problem, 1)(vector, gradient)
-    gradient += 2 * problem.recipe.c2 * vector
+    NegativeLogLikelihood(problem, 1)(vector, gradient)
+    gradient += 2 * problem.hyperparameters.c2 * vector
     free = vector != 0
     np.testing.assert_allclose(gradient[free], -c1 * np.sign(vector[free]), atol=2e-3)
     assert (np.abs(gradient[~free]) <= c1 + 2e-3).all()
@@ -199,13 +206,14 @@ def test_lbfgs_meets_the_conditions_of_an_optimum(case, c1):
 
 @pytest.mark.parametrize(("algorithm", "c1"), [("adagrad", 0.0), ("adagrad", 0.2), ("l2sgd", 0.0)])
 @pytest.mark.parametrize("case", ["plain", "parts"])
-def test_online_learners_approach_the_same_optimum(case, algorithm, c1):
+def test_online_optimizers_approach_the_same_optimum(case, algorithm, c1):
     def reached(**settings):
-        problem = random_problem(case, c1=c1, c2=0.5, tolerance=0.0, learning_rate=0.2, **settings)
+        problem = random_problem(case, c1=c1, c2=0.5, tolerance=0.0, **settings)
         vector = learned(problem)
         return enumerated_loss(problem, vector) + c1 * np.abs(vector).sum() + 0.5 * vector @ vector
 
-    assert reached(algorithm=algorithm, max_iterations=150) == pytest.approx(reached(), rel=0.01)
+    rate = {"learning_rate": 0.2} if algorithm == "adagrad" else {}
+    assert reached(algorithm=algorithm, max_iterations=150, **rate) == pytest.approx(reached(), rel=0.01)
 
 
 def test_perceptron_averages_the_weights_after_every_sentence():
@@ -213,11 +221,59 @@ def test_perceptron_averages_the_weights_after_every_sentence():
     problem = random_problem("everything", algorithm="ap", max_iterations=1)
     problem.start = vector = random_vector(problem)
     problem.magnitudes = lambda: np.zeros_like(vector)  # no feature's steps are scaled down
-    learner, history = new_learner(problem, 0, 1), []
-    for sentence in learner._shuffled():
+    optimizer, history = new_optimizer(problem, 0, 1), []
+    for sentence in optimizer._shuffled():
         alone, gradient = random_problem("everything"), np.empty_like(vector)
         alone.examples.weights[np.arange(4) != sentence] = 0
-        Objective(alone, 1)(1000 * vector, gradient)
+        NegativeLogLikelihood(alone, 1)(1000 * vector, gradient)
         history.append(vector := vector - gradient)
     assert not np.allclose(history[0], history[-1])
     np.testing.assert_allclose(learned(problem), np.mean(history, axis=0), atol=2e-3)
+
+
+def best_path_gradient(case, sentence, vector):
+    """The best path's counts less gold's, which is the gradient of the loss at a temperature near zero."""
+    alone = random_problem(case)
+    alone.examples.weights[:] = np.arange(len(alone.examples)) == sentence
+    gradient = np.empty_like(vector)
+    NegativeLogLikelihood(alone, 1)(1e4 * vector, gradient)
+    return gradient
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"algorithm": "pa", "pa_type": 0, "pa_averaging": False},
+        {"algorithm": "pa", "pa_c": 0.2, "pa_error_sensitive": False},
+        {"algorithm": "pa", "pa_type": 2, "pa_c": 0.3},
+        {"algorithm": "arow", "arow_variance": 0.5, "arow_gamma": 2.0},
+    ],
+)
+@pytest.mark.parametrize("case", ["values", "parts"])
+def test_margin_steps_follow_their_definitions(case, settings):
+    problem = random_problem(case, max_iterations=1, **settings)
+    chosen = problem.hyperparameters
+    examples = problem.examples
+    examples.weights[:] = 1
+    problem.start = vector = random_vector(problem)
+    problem.magnitudes = lambda: np.zeros_like(vector)  # no feature's steps are scaled down
+    variances = np.full(len(vector), chosen.variance)
+    history = []
+    for sentence in new_optimizer(problem, 0, 1)._shuffled():
+        scorer = Scorer(problem.labels, problem.parts, problem.counts.with_vector(vector))
+        wrong = scorer.lattice(examples.encoded).best_path() != examples.gold.labels
+        errors = wrong[slice(*examples.starts[sentence : sentence + 2])].sum()
+        difference = best_path_gradient(case, sentence, vector)
+        if errors and chosen.algorithm == "arow":
+            size = (difference @ vector + errors) / (variances @ difference**2 + chosen.gamma)
+            vector = (vector - size * variances * difference).astype(np.float32)
+            variances = 1 / (1 / variances + difference**2 / chosen.gamma)
+        elif errors:
+            loss = difference @ vector + (errors**0.5 if chosen.error_sensitive else 1)
+            norm = difference @ difference
+            size = [loss / norm, min(chosen.c, loss / norm), loss / (norm + 0.5 / chosen.c)][chosen.pa_type]
+            vector = (vector - size * difference).astype(np.float32)
+        history.append(vector)
+    assert not np.allclose(history[0], history[-1])
+    averaged = chosen.algorithm == "pa" and chosen.averaging
+    np.testing.assert_allclose(learned(problem), np.mean(history, axis=0) if averaged else vector, atol=5e-3)
