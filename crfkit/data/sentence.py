@@ -148,3 +148,17 @@ def sentence_text(sentence: Sentence, separator: str = " ") -> str:
     """The text from the first token to the last. `sentence.text` may be a whole document."""
     text, offsets = text_and_offsets(sentence, separator)
     return text[offsets[0][0] : offsets[-1][1]] if offsets else ""
+
+
+def respelled(sentences: list[Sentence], names: Mapping[str, str]) -> list[Sentence]:
+    """The sentences with each label that is among `names` replaced by its value there."""
+
+    def respell(annotation: Annotation) -> Annotation:
+        if isinstance(annotation, frozenset):
+            choices = frozenset(names.get(name, name) for name in annotation)
+            return choices if len(choices) > 1 else min(choices)
+        return annotation and names.get(annotation, annotation)
+
+    if not names:
+        return sentences
+    return [replace(sentence, labels=list(map(respell, sentence.labels or ()))) for sentence in sentences]

@@ -2,23 +2,32 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Collection, Iterable, Iterator, Sequence, Sized
 from dataclasses import replace
+from itertools import chain, islice
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from crfkit.data.schemes import CONTINUING, OPENING, OUTSIDE, convert_labels, detect_scheme, split_label
-from crfkit.data.sentence import Annotation, Sentence, exact_labels, label_names
+from crfkit.data.schemes import (
+    CONTINUING,
+    OPENING,
+    OUTSIDE,
+    convert_labels,
+    detect_scheme,
+    split_label,
+    standard_spellings,
+)
+from crfkit.data.sentence import Annotation, Sentence, exact_labels, label_names, respelled
 from crfkit.errors import CrfkitError, CrfkitWarning
 from crfkit.formats.audit import ill_formed_spans, own_scheme
+from crfkit.formats.frames import is_table
 from crfkit.formats.source import Source
 from crfkit.plugin.task import Task
 
 File = str | PathLike[str] | Source
-Data = File | Iterable[File | Sentence | tuple[Sequence[str], Sequence[Any]]]
+Data = File | Iterable[Any]  # a table, or files, tables, sentences, (tokens, labels) pairs or dict rows
 
 
 def read_labelled(task: Task, data: Data, role: str) -> list[Sentence]:
@@ -30,23 +39,23 @@ def read_labelled(task: Task, data: Data, role: str) -> list[Sentence]:
         raise CrfkitError(
             f"{f'{where}: ' if where else ''}the {role} data has no labelled sentences; give at least one"
         )
-    return sentences
+    return respelled(sentences, standard_spellings(label_names(sentences))) if task.spans else sentences
 
 
-def read_gold(task: Task, data: Data, known: Iterable[str], scheme: str | None, role: str) -> list[Sentence]:
+def read_gold(task: Task, data: Data, known: Collection[str], scheme: str | None, role: str) -> list[Sentence]:
     """Sentences to score a model on, given its labels and their scheme."""
-    gold = read_labelled(task, data, role)
+    gold = in_spelling_of(known, read_labelled(task, data, role))
     check_span_labels(gold, scheme)
     _warn_of_foreign_labels(gold, known, scheme, role)
     return in_scheme(gold, scheme, role)
 
 
 def _sentences(task: Task, data: Data, role: str) -> Iterator[Sentence]:
-    items = [data] if isinstance(data, str | PathLike | Source | Sentence) else data
-    for number, item in enumerate(items, 1):
+    items = [data] if isinstance(data, str | PathLike | Sentence) else table_or_items(data)
+    for number, item in enumerate([items] if isinstance(items, Source) else items, 1):
         origin = f"{role} sentence {number}"
-        if isinstance(item, str | PathLike | Source):
-            source = item if isinstance(item, Source) else Source(Path(item))
+        if isinstance(item, str | PathLike | Source) or is_table(item):
+            source = item if isinstance(item, Source) else Source(item)
             yield from (row if row.origin else replace(row, origin=source.name) for row in task.read(source))
         elif isinstance(item, Sentence):
             # One that has an origin has been read before, and so prepared.
@@ -55,6 +64,22 @@ def _sentences(task: Task, data: Data, role: str) -> Iterator[Sentence]:
             yield task.prepare(Sentence(item[0], item[1], origin=origin))
         else:
             raise CrfkitError(f"{origin}: expected a path, a Sentence or (tokens, labels), but got {item!r:.60}")
+
+
+def table_or_items(data: Any) -> Source | Iterable[Any]:
+    """A Source for a table or for rows that are dicts, and otherwise the same items. It may wait for the first one."""
+    if isinstance(data, Source):
+        return data
+    if is_table(data):
+        return Source(data)
+    items = iter(data)
+    first = list(islice(items, 1))
+    return Source(chain(first, items)) if is_table(first) else chain(first, items)
+
+
+def in_spelling_of(known: Iterable[str], sentences: list[Sentence]) -> list[Sentence]:
+    """Labels are read as `B-PER`, but a model may have learned `B_PER` or `PER-B` as plain tags."""
+    return respelled(sentences, {standard: name for name, standard in standard_spellings(known).items()})
 
 
 def is_empty(data: Data) -> bool:

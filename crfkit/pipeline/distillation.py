@@ -15,8 +15,8 @@ from crfkit.data.sentence import Annotation, Sentence, label_names
 from crfkit.errors import CrfkitError, CrfkitWarning
 from crfkit.formats.reading import read_for_tagging
 from crfkit.formats.source import Source
-from crfkit.pipeline.corpus import File
-from crfkit.pipeline.inputs import Item, Query, each_item, sentences_of
+from crfkit.pipeline.corpus import File, table_or_items
+from crfkit.pipeline.inputs import Item, Query, sentences_of
 from crfkit.pipeline.steps import Pipeline, batches
 from crfkit.plugin.task import Task
 
@@ -100,8 +100,8 @@ def _scheme_converter(source: str, target: str) -> Callable[[Annotation], Annota
 
 def read_unlabelled(task: Task, data: Unlabelled, split: Callable[[str], Sequence[Sentence]]) -> Iterator[Sentence]:
     """A lone string names a file, but a string in a list is a text. The student's `split` cuts the texts."""
-    items = [Path(data)] if isinstance(data, str | PathLike) else [data] if isinstance(data, Source) else data
-    for item in each_item(items):  # type: ignore[arg-type]
+    items = [Path(data)] if isinstance(data, str | PathLike) else table_or_items(data)
+    for item in [items] if isinstance(items, Source) else items:
         if not isinstance(item, PathLike | Source):
             yield from sentences_of(item, split)
             continue

@@ -135,6 +135,7 @@ def _read_training_data(task: Task, data: corpus.Data, start: Pipeline | None) -
     """The sentences in one span scheme, and that scheme. A warm start keeps its own."""
     sentences = corpus.read_labelled(task, data, "training")
     if start:
+        sentences = corpus.in_spelling_of(start.codec.labels, sentences)
         scheme = start.codec.scheme
         corpus.check_span_labels(sentences, scheme)
     else:

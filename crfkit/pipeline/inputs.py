@@ -7,7 +7,8 @@ from typing import NamedTuple
 from crfkit.data.paragraphs import Unwrapped
 from crfkit.data.sentence import Annotation, Sentence
 from crfkit.errors import CrfkitError
-from crfkit.pipeline.corpus import as_annotation
+from crfkit.formats.source import Source
+from crfkit.pipeline.corpus import as_annotation, table_or_items
 
 Item = str | Sequence[str] | Sentence
 Forced = Mapping[int, str | Collection[str]]
@@ -32,13 +33,16 @@ class Request(NamedTuple):
         return sum(len(query.sentence.tokens) for query in self.queries)
 
 
-def each_item(items: Iterable[Item]) -> Iterator[Item]:
-    """Refuse what would pass for a list of items and is not: a text would give its characters, a table its headers."""
+def each_item(items: Iterable[Item], read_table: Callable[[Source], Iterable[Item]]) -> Iterator[Item]:
+    """The items, lazily, or those of a table. One text is refused at once, as it would pass for its characters."""
     if isinstance(items, str | Sentence):
         raise CrfkitError("expected several texts or sentences, but got one; use tag(), or put it in a list")
-    if isinstance(items, Mapping) or hasattr(items, "columns"):
-        raise CrfkitError("expected texts or sentences, but got a table; give its column of texts or of tokens")
-    return iter(items)
+
+    def lazily() -> Iterator[Item]:
+        found = table_or_items(items)
+        yield from read_table(found) if isinstance(found, Source) else found
+
+    return lazily()
 
 
 def sentences_of(item: Item, split: Callable[[str], Sequence[Sentence]]) -> list[Sentence]:

@@ -16,6 +16,8 @@ from crfkit.data.scores import Scores
 from crfkit.data.sentence import Sentence
 from crfkit.data.tagged import Tagged
 from crfkit.errors import CrfkitError
+from crfkit.formats.reading import read_rows
+from crfkit.formats.source import Source
 from crfkit.limits import MAX_EXPLAINED_TOKENS, available_cores
 from crfkit.model import Run
 from crfkit.pipeline import corpus, distillation
@@ -45,7 +47,8 @@ class Tagger:
     """A trained model with its task. Get one from `train` or `load`.
 
     An *item* to tag is a raw text, a list of tokens or a `Sentence`. A raw text may hold many sentences and gives one
-    result, whose offsets count its characters.
+    result, whose offsets count its characters. In place of several items, a method takes a `Source` or a *table*: a
+    DataFrame, a Hugging Face dataset or dict rows.
 
     One tagger can serve many threads, and it pickles, so it can be sent to other processes.
     """
@@ -307,7 +310,11 @@ class Tagger:
         keep_labels: bool = False,
         join_lines: bool = False,
     ) -> Iterator[Request]:
-        pairs = zip(each_item(items), repeat(None) if forced is None else forced, strict=forced is not None)
+        def read_table(source: Source) -> Iterator[Item]:
+            rows = read_rows(source, labelled=keep_labels, split=self.split, columns=self.columns, labels=self.labels)
+            return (row if isinstance(row, str) else self.task.prepare(row) for row in rows)
+
+        pairs = zip(each_item(items, read_table), repeat(None) if forced is None else forced, strict=forced is not None)
         return (self._pipeline.read(item, labels, keep_labels, join_lines) for item, labels in pairs)
 
     def _marginals(self, requests: Iterable[Request]) -> NDArray[np.floating]:

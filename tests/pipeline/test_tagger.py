@@ -5,13 +5,14 @@ from math import log
 from multiprocessing import get_context
 
 import numpy as np
+import pandas
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from crfkit import CrfkitError, Sentence, Tagger
 from crfkit.data.schemes import convert_labels, find_chunks
-from toy import NAMES, NAMES_TASK, Names, NamesBioes
+from toy import NAMES, NAMES_TASK, Names, NamesBioes, write_columns
 
 UNSURE = ["Zed", "Lee", "New", "to"]
 
@@ -121,7 +122,7 @@ def test_gold_in_another_scheme_scores_the_same(tagger):
         (lambda tagger: tagger.tag([["Anna"], ["Wei"]]), "tag_many"),
         (lambda tagger: tagger.tag([1, 2]), "a token is a string"),
         (lambda tagger: tagger.tag(b"Anna"), "expected a text"),
-        (lambda tagger: tagger.predict({"text": ["Anna"]}), "a table"),
+        (lambda tagger: tagger.tag({"text": "Anna"}), "expected a text"),
         (lambda tagger: Tagger.train(Names, NAMES, device="cuda"), "sparse task, which runs on the CPU"),
         (lambda tagger: Tagger.load("ru_time", device="cuda"), "sparse task, which runs on the CPU"),
         (lambda tagger: Tagger.train(Names, NAMES, start_from="folder"), "Tagger.load"),
@@ -184,3 +185,24 @@ def test_runs_of_one_plain_tag_are_fields():
         ("CITY", "Leeds"),
     ]
     assert tagged.fields[1].confidence == min(tagged.confidences[1:3])
+
+
+@pytest.mark.parametrize("as_table", [list, iter, pandas.DataFrame])
+def test_tables_are_trained_on_scored_and_tagged(as_table):
+    rows = [{"id": number, "tokens": tokens, "ner_tags": labels} for number, (tokens, labels) in enumerate(NAMES)]
+    tagger = Tagger.train(Names, as_table(rows), as_table(rows))
+    assert tagger.evaluate(as_table(rows))["f1"] == 1
+    assert tagger.predict(as_table(rows)) == [labels for _, labels in NAMES]
+    texts = as_table([{"id": 7, "text": "Wei flew to Oslo."}])
+    assert [span.text for tagged in tagger.tag_many(texts) for span in tagged.spans] == ["Wei", "Oslo"]
+
+
+def test_other_spellings_of_span_labels_are_spans(tmp_path):
+    class Plain(Names):
+        spans = False
+
+    data = [(tokens, [label.replace("-", "_") for label in labels]) for tokens, labels in NAMES]
+    assert Tagger.train(Names, data).evaluate(NAMES)["f1"] == 1
+    plain = Tagger.train(Plain, data)
+    assert "B_PER" in plain.labels
+    assert plain.evaluate(write_columns(tmp_path / "gold.conll", data))["accuracy"] == 1
