@@ -51,8 +51,10 @@ def write_text(path: Path, sample: bytes, megabytes: float) -> Path:
 
 def run(commands: list[list[str]], folder: Path) -> Run:
     """These commands side by side. The digest is of the first one's output."""
-    outputs, started = [folder / f"output{number}" for number in range(len(commands))], time.perf_counter()
-    launch, crfkit = [sys.executable, "-c", LAUNCHER], [sys.executable, "-m", "crfkit"]
+    outputs = [folder / f"output{number}" for number in range(len(commands))]
+    launch = [sys.executable, "-c", LAUNCHER]
+    crfkit = [sys.executable, "-m", "crfkit"]
+    started = time.perf_counter()
     processes = [
         subprocess.Popen([*launch, output, *crfkit, *command], stdout=subprocess.PIPE, env=os.environ | ONE_THREAD)
         for output, command in zip(outputs, commands, strict=True)
@@ -89,10 +91,11 @@ def main() -> None:
         sample = "".join(f"{sentence.text}\n" for sentence in corpus).encode()
 
     with TemporaryDirectory() as name:
-        folder, jobs = Path(name), options.jobs
+        folder = Path(name)
+        jobs = options.jobs
 
-        def on_text(share: int) -> list[str]:
-            return [*options.command, str(write_text(folder / f"{share}.txt", sample, options.megabytes / share))]
+        def on_text(parts: int) -> list[str]:
+            return [*options.command, str(write_text(folder / f"{parts}.txt", sample, options.megabytes / parts))]
 
         whole = on_text(1)
         tenth = run([on_text(10)], folder)  # also warms the caches
@@ -101,11 +104,11 @@ def main() -> None:
         if options.dask:
             rows["Dask"] = run_on_dask(whole, jobs, folder)
 
-    alone, _, _, expected = rows["--jobs 1"]
+    one_job, _, _, expected = rows["--jobs 1"]
     print(f"{'':12}{'seconds':>9}{'speed-up':>10}{'CPU s':>8}{'peak MB':>9}  output")
     for label, (seconds, cpu, memory, digest) in rows.items():
         same = "" if label == "independent" else "same" if digest == expected else "DIFFERENT"
-        print(f"{label:12}{seconds:9.1f}{alone / seconds:9.2f}x{cpu:8.1f}{memory:9.0f}  {same}")
+        print(f"{label:12}{seconds:9.1f}{one_job / seconds:9.2f}x{cpu:8.1f}{memory:9.0f}  {same}")
     print(f"With a tenth of the text, --jobs 1 peaks at {tenth.megabytes:.0f} MB.")
 
 

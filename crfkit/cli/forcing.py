@@ -1,66 +1,79 @@
-"""The labels that `--force` and `--keep-labels` fix before tagging."""
+"""The labels that `--force`, `--force-file` and `--keep-labels` fix."""
 
-import re
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from crfkit.data.schemes import Chunk, convert_labels, join_label, spell_chunks
-from crfkit.data.sentence import Sentence, Span, exact_labels, text_and_offsets
-from crfkit.errors import CrfkitError, unknown
+from crfkit.cli.name_list import EntryParser, Match, NameList
+from crfkit.data.schemes import Chunk, convert_labels, find_chunks, join_label, spell_chunks
+from crfkit.data.sentence import Sentence, exact_labels
+from crfkit.data.tagged import Tagged
 from crfkit.formats.standoff import Text, place_spans, span_types
 
 if TYPE_CHECKING:
     from crfkit.pipeline.tagger import Tagger
 
-Forced = dict[int, str | frozenset[str]]
+Forced = dict[int, str | frozenset[str]]  # by token position
 
 
 class Forcing:
-    def __init__(self, tagger: "Tagger", rules: Sequence[str]) -> None:
-        self.task, self.scheme, self.labels = tagger.task, tagger.scheme, frozenset(tagger.labels)
-        self.types = span_types(tagger.labels) if self.scheme else []
-        self.rules = [self._rule(rule) for rule in rules]
+    """What the input says of a token wins over `--force`, which wins over `--force-file`."""
 
-    def _rule(self, rule: str) -> tuple[re.Pattern[str], str]:
-        """Both the text and a label such as NOUN|Case=Nom may hold `=`."""
-        names = {*self.labels, *self.types}
-        cuts = [(rule[: sign.start()].split(), rule[sign.end() :].strip()) for sign in re.finditer("=", rule)]
-        if not (cuts := [(words, label) for words, label in cuts if words]):
-            raise CrfkitError(f"--force takes TEXT=LABEL, but got {rule!r}")
-        words, label = next((cut for cut in cuts if cut[1] in names), cuts[0])
-        if label not in names:
-            raise CrfkitError(f"--force: {unknown('label', label, self.types or names)}")
-        return re.compile(r"\s*".join(map(re.escape, words))), label
+    def __init__(self, tagger: "Tagger", rules: Sequence[str], lines: Sequence[tuple[str, str]]) -> None:
+        """`lines` are those of the files of names, each after its origin."""
+        self._scheme = tagger.scheme
+        self._labels = frozenset(tagger.labels)
+        parser = EntryParser(self._labels, span_types(self._labels) if self._scheme else [])
+        ruled = list(map(parser.parse_rule, rules))
+        ruled_names = {entry.name for entry in ruled}
+        listed = (parser.parse_line(line, origin) for origin, line in lines)
+        self._names = NameList([*ruled, *(entry for entry in listed if entry.name not in ruled_names)])
 
-    def positions(self, item: Sentence | Text) -> Forced:
-        """What the file says of a token wins over a rule."""
+    def labels_for(self, item: Sentence | Text, free: Tagged) -> Forced:
+        """The labels to force on an item, given what the model makes of it with none forced."""
+        spans = item.spans if isinstance(item, Text) else ()
+        chunks = place_spans(spans, free.offsets, free.text)[0] if spans else ()
+        kept = [Match(start, end, frozenset([label])) for start, end, label in chunks]
         forced: Forced = {}
-        spans = item.spans or () if isinstance(item, Text) else ()
-        if self.rules or spans:
-            text, offsets = self._tokens(item)
-            found = [Span(*own.span(), label) for pattern, label in self.rules for own in pattern.finditer(text)]
-            starts, ends = {start for start, _ in offsets}, {end for _, end in offsets}
-            whole = [span for span in found if span.start in starts and span.end in ends]
-            whole = [own for own in whole if not any(own.start < to.end and to.start < own.end for to in spans)]
-            for chunk in place_spans([*spans, *whole], offsets, text)[0]:
-                self._force(chunk, len(offsets), forced)
-        return forced | self._own_labels(item) if isinstance(item, Sentence) else forced
+        for match in [*kept, *self._listed_names(free, kept)]:
+            # No span runs from one sentence into the next, so such a name is forced in parts.
+            ends = free.meta.get("sentence_ends", ())
+            inner = ends[bisect_right(ends, match.start) : bisect_left(ends, match.end)]
+            for start, end in pairwise([match.start, *inner, match.end]):
+                self._force(Match(start, end, match.labels), len(free), forced)
+        return forced | self._given_labels(item) if isinstance(item, Sentence) else forced
 
-    def _tokens(self, item: Sentence | Text) -> tuple[str, Sequence[tuple[int, int]]]:
-        if isinstance(item, Sentence):
-            return text_and_offsets(item, self.task.token_separator)
-        return item.text, [pair for sentence in self.task.split(item.text) for pair in sentence.offsets or ()]
-
-    def _force(self, chunk: Chunk, size: int, forced: Forced) -> None:
-        start, end, name = chunk
-        if self.scheme is None or name in self.labels:
-            forced.update(dict.fromkeys(range(start, end), name))
+    def _listed_names(self, free: Tagged, kept: Sequence[Match]) -> Iterator[Match]:
+        """The leftmost and longest names that neither overlap a kept span nor cut a longer span of the model's."""
+        if not self._names:
             return
-        forced.update(enumerate(spell_chunks([Chunk(0, end - start, name)], end - start, self.scheme), start))
-        if self.scheme == "BIO" and end < size:  # or the span could run on
-            forced[end] = self.labels - {join_label("I", name)}
+        taken = {position for match in kept for position in range(match.start, match.end)}
+        span_lengths = [0] * len(free)
+        for start, end, _ in find_chunks(free.labels) if self._scheme else ():
+            span_lengths[start:end] = [end - start] * (end - start)
+        for match in self._names.find(free.text, free.tokens, free.offsets):
+            positions = range(match.start, match.end)
+            is_span = not match.labels <= self._labels  # a token's label, such as O, is meant to cut
+            cuts_longer = is_span and max(span_lengths[match.start : match.end]) > len(positions)
+            if taken.isdisjoint(positions) and not cuts_longer:
+                taken.update(positions)
+                yield match
 
-    def _own_labels(self, sentence: Sentence) -> Forced:
-        if self.scheme and (labels := exact_labels(sentence)):
-            return dict(enumerate(convert_labels(labels, self.scheme)))
+    def _force(self, match: Match, tokens: int, forced: Forced) -> None:
+        length = match.end - match.start
+        spellings = (self._spell(label, length) for label in match.labels)
+        forced.update(enumerate(map(frozenset, zip(*spellings, strict=True)), match.start))
+        if self._scheme == "BIO" and match.end < tokens and (types := match.labels - self._labels):
+            # BIO does not mark a span's last token, so the next one must be kept from continuing it.
+            forced.setdefault(match.end, self._labels - {join_label("I", name) for name in types})
+
+    def _spell(self, label: str, length: int) -> list[str]:
+        if self._scheme is None or label in self._labels:
+            return [label] * length
+        return spell_chunks([Chunk(0, length, label)], length, self._scheme)
+
+    def _given_labels(self, sentence: Sentence) -> Forced:
+        if self._scheme and (labels := exact_labels(sentence)):
+            return dict(enumerate(convert_labels(labels, self._scheme)))
         return {position: label for position, label in enumerate(sentence.labels or ()) if label is not None}

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from crfkit.data.markup import text_html
 from crfkit.data.record import NO_RECORD
 from crfkit.data.sentence import Sentence
 from crfkit.data.tagged import Tagged
@@ -14,7 +15,6 @@ from crfkit.formats.csv_table import csv_lines
 from crfkit.formats.jsonl import as_record, json_line, span_record
 from crfkit.formats.standoff import Text, cropped, span_types
 from crfkit.report.terminal import render_text
-from crfkit.report.text import text_html
 
 FORMATS = ("text", "jsonl", "conll", "conllu", "csv", "html")
 CSV_HEADER = "sentence,id,token,start,end,label,confidence\n"  # whoever joins the answers writes it once

@@ -2,15 +2,26 @@
 
 import os
 import sys
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
+from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from crfkit.cli.flags import device_option, task_code_option
 from crfkit.cli.options import AsSource, jobs_option, output_format, source_options
+from crfkit.cli.printing import CSV_HEADER, FORMATS
 from crfkit.errors import CrfkitError
+from crfkit.formats.source import SUFFIXES, Source
 
-FORMATS = ("text", "jsonl", "conll", "conllu", "html")
+if TYPE_CHECKING:
+    from crfkit.cli.tag_job import Item
+
+# Whoever names such a file expects its format, which `tag` does not write.
+FOREIGN_SUFFIXES = {".bz2", ".docx", ".pdf", ".spacy", ".xls", ".xlsx", ".xml", ".xz", ".zip", ".zst"}
 
 
 @click.command()
@@ -19,13 +30,16 @@ FORMATS = ("text", "jsonl", "conll", "conllu", "html")
 @click.option("--format", type=click.Choice(FORMATS), help="By default text, or what --output's extension says.")
 @click.option("--output", "-o", type=Path, metavar="FILE", help="Write here, replacing the file only when done.")
 @click.option("--color/--no-color", default=None, help="Colour the text format. By default, in a terminal.")
+@click.option("--join-lines", is_flag=True, help="Read hard-wrapped text by paragraphs, rejoining hyphenated words.")
 @click.option("--n-best", type=click.IntRange(1, 1000), metavar="N", help="Give the N likeliest labellings.")
 @click.option("--marginals", is_flag=True, help="Give each token's label probabilities (jsonl, conll).")
-@click.option("--force", multiple=True, metavar="TEXT=LABEL", help="Always give these words this label or span type.")
+@click.option("--least-sure", type=click.IntRange(1), metavar="N", help="Give only the N least sure records.")
+@click.option("--force", multiple=True, metavar="TEXT=LABEL", help="Give these words this span type or label.")
+@click.option("--force-file", multiple=True, metavar="FILE", help="The same for many names, one a line.")
 @click.option("--keep-labels", is_flag=True, help="Keep the file's labels or spans, and fill in those marked ?.")
-@click.option("--add-words", multiple=True, metavar="FILE", help="Add a word a line to the model's lexicon.")
-@click.option("--task", metavar="file.py:Class", help="The task's code, if it is not installed.")
-@click.option("--device", default="cpu", show_default=True, help="Where a neural model runs, such as cuda.")
+@click.option("--add-words", multiple=True, metavar="FILE", help="Add a dictionary's entries to the model's lexicon.")
+@task_code_option
+@device_option
 @jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster at this address.")
 @source_options
@@ -35,9 +49,12 @@ def tag(
     format: str | None,
     output: Path | None,
     color: bool | None,
+    join_lines: bool,
     n_best: int | None,
     marginals: bool,
+    least_sure: int | None,
     force: tuple[str, ...],
+    force_file: tuple[str, ...],
     keep_labels: bool,
     add_words: tuple[str, ...],
     task: str | None,
@@ -51,41 +68,110 @@ def tag(
     Raw text is one record a line, and a corpus keeps its tokens. Without FILE, reads standard input and answers
     each line as it comes.
     """
-    from crfkit.cli.tag_job import Job, item_size
-    from crfkit.formats.output import check_apart, open_output
+    from crfkit.cli.least_sure import pick_least_sure
+    from crfkit.cli.portable_model import PortableModel
+    from crfkit.cli.tag_job import Job
     from crfkit.formats.reading import read_for_tagging
-    from crfkit.parallel import processes as parallel
-    from crfkit.report.style import PAGE_END, page_start
+    from crfkit.pipeline.tagger import Tagger
 
-    sources, lexicons = [as_source(file) for file in files or ["-"]], list(map(as_source, add_words))
-    format = format or output_format(output, FORMATS) or "text"
+    output = None if str(output) == "-" else output
+    format = format or _format_of(output)
     if marginals and format not in ("jsonl", "conll"):
         raise CrfkitError("--marginals needs --format jsonl or --format conll")
+    if n_best and format == "csv":
+        raise CrfkitError("a CSV file has no place for --n-best; choose another --format")
+    if color and format != "text":
+        raise CrfkitError(f"--color is for the text format, not {format}; leave it out")
     if scheduler and jobs > 1:
         raise CrfkitError("give --jobs or --scheduler, not both; a cluster's workers set how many processes work")
-    if missing := [source for source in sources if source.path and not source.path.exists()]:
-        raise missing[0].error(None, "no such file; check the path")
-    model_files = [Path(model, "model.json"), *Path(model).glob("*.safetensors"), Path((task or "").rpartition(":")[0])]
-    check_apart(output, [*sources, *lexicons, *(as_source(path) for path in model_files if path.is_file())])
     if color is None:
-        color = output is None and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    words = [line.split()[0] for lexicon in lexicons for _, line in lexicon.lines() if line.strip()]
-    job = Job(model, task, device, words, force, format, color, n_best, marginals, bool(sources[0].columns))
+        color = format == "text" and output is None and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    sources = [as_source(file) for file in files or ["-"]]
+    dictionaries = list(map(as_source, add_words))
+    name_files = list(map(as_source, force_file))
+    _check_files([*sources, *dictionaries, *name_files], output, model, task)
 
-    items = (item for source in sources for item in read_for_tagging(source, keep_labels=keep_labels))
-    live = any(source.is_stream for source in sources)
+    # With workers, this copy only tells the reader what the model needs, so it stays off the GPU.
+    in_workers = jobs > 1 or bool(scheduler)
+    tagger = Tagger.load(model, task=task, device="cpu" if in_workers else device)
+    in_worker = (
+        PortableModel(tagger, device).load if scheduler else partial(Tagger.load, model, task=task, device=device)
+    )
+    job = Job(
+        load_tagger=in_worker if in_workers else lambda: tagger,
+        words=[line for _, line in _filled_lines(dictionaries)],
+        forcing_rules=force,
+        forcing_lines=_filled_lines(name_files),
+        join_lines=join_lines,
+        n_best=n_best,
+        marginals=marginals,
+        format=format,
+        coloured=color,
+        has_label_field=bool(sources[0].columns),
+    )
+    read = partial(
+        read_for_tagging, keep_labels=keep_labels, join_lines=join_lines, columns=tagger.columns, labels=tagger.labels
+    )
+    items = chain.from_iterable(map(read, sources))
     if not files and sys.stdin.isatty():
-        click.echo("Type a line of text to have it tagged. Ctrl-D ends.", err=True)
+        click.echo(f"Type a {'paragraph' if join_lines else 'line'} of text to have it tagged. Ctrl-D ends.", err=True)
+
+    start = partial(job.start_ranking, least_sure) if least_sure else job.start_printing
+    live = any(source.is_stream for source in sources) and not least_sure
+    with closing(_stream(start, items, jobs, scheduler, live)) as results:
+        texts = pick_least_sure(results, least_sure) if least_sure else results
+        _write(texts, output, format, color, title=", ".join(source.name for source in sources))
+
+
+def _format_of(output: Path | None) -> str:
+    if found := output_format(output, FORMATS):
+        return found
+    if (suffix := Source(output).suffix) in {*SUFFIXES, *FOREIGN_SUFFIXES}:
+        raise CrfkitError(f"{output}: tag does not write {suffix} files; choose another name, or give --format")
+    return "text"
+
+
+def _check_files(inputs: Sequence[Source], output: Path | None, model: str, task: str | None) -> None:
+    from crfkit.formats.output import check_apart
+
+    for source in inputs:
+        if source.path and not source.path.exists():
+            raise source.error(None, "no such file; check the path")
+    if sum(source.path is None for source in inputs) > 1:
+        raise CrfkitError("standard input can be read only once; put the other input in a file")
+    model_files = [Path(model, "model.json"), *Path(model).glob("*.safetensors"), Path((task or "").rpartition(":")[0])]
+    check_apart(output, [*inputs, *(Source(path) for path in model_files if path.is_file())])
+
+
+def _filled_lines(sources: Sequence[Source]) -> list[tuple[str, str]]:
+    """Every line that is not blank, after its origin."""
+    return [(source.origin(number), line) for source in sources for number, line in source.lines() if line.strip()]
+
+
+def _stream(
+    start: Any, items: Iterator["Item"], jobs: int, scheduler: str | None, live: bool
+) -> Generator[Any, None, None]:
+    from crfkit import parallel
+    from crfkit.cli.tag_job import item_size
+
     if scheduler:
         from crfkit.parallel import cluster
 
-        results = cluster.stream(scheduler, job.packed(), items, live=live, size=item_size)
-    else:
-        results = parallel.stream(job, items, jobs=jobs, live=live, size=item_size)
-    start = page_start(", ".join(source.name for source in sources)) if format == "html" else ""
-    with open_output(output) as file, closing(results):
-        for text in results:
-            file.write(start + text)
+        return cluster.stream(scheduler, start, items, live=live, size=item_size)
+    return parallel.stream(start, items, jobs=jobs, live=live, size=item_size)
+
+
+def _write(texts: Iterable[str], output: Path | None, format: str, coloured: bool, title: str) -> None:
+    from crfkit.formats.output import open_output
+    from crfkit.report.style import PAGE_END, page_start
+    from crfkit.report.terminal import printable
+
+    # The header waits for the first result, so that a run which fails at once prints nothing.
+    header = {"html": page_start(title), "csv": CSV_HEADER}.get(format, "")
+    footer = PAGE_END if format == "html" else ""
+    with open_output(output) as file:
+        must_escape = file.isatty() and not coloured  # coloured text was escaped before it was coloured
+        for text in chain(texts, [footer]):
+            file.write(printable(header + text) if must_escape else header + text)
             file.flush()
-            start = ""
-        file.write(start + PAGE_END * (format == "html"))
+            header = ""

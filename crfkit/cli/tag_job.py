@@ -1,12 +1,11 @@
 """What `crfkit tag` does to a batch, in whichever process it lands."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from crfkit.cli.forcing import Forcing
+from crfkit.cli.forcing import Forced, Forcing
+from crfkit.cli.least_sure import Candidate, least_sure
 from crfkit.cli.printing import Answer, Printer
 from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError
@@ -23,71 +22,85 @@ def item_size(item: Item) -> int:
     return len(item.text) if isinstance(item, Text) else _TOKEN_SIZE * len(item)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Job:
-    """The command's options. Calling it loads the model, and gives the function that tags a batch."""
+    """The command's options, with the content of the files that they name. It pickles if `load_tagger` does."""
 
-    model: str
-    task: str | None
-    device: str
+    load_tagger: Callable[[], "Tagger"]
     words: Sequence[str]
-    force: Sequence[str]
-    format: str
-    coloured: bool
+    forcing_rules: Sequence[str]
+    forcing_lines: Sequence[tuple[str, str]]  # each after its origin
+    join_lines: bool
     n_best: int | None
     marginals: bool
+    format: str
+    coloured: bool
     has_label_field: bool  # whether the user said where labels go in CoNLL-U
-    files: dict[str, bytes] = field(default_factory=dict)  # for another machine, the model's and its task's
 
-    def __call__(self) -> Callable[[list[Item]], str]:
-        tagger = self._load()
-        if self.words:
-            tagger.add_words(self.words)
-        printer = Printer(self.format, tagger.labels, tagger.scheme, self.coloured, self.has_label_field)
-        forcing = Forcing(tagger, self.force)
-        return lambda batch: "".join(map(printer.print, self._answers(tagger, forcing, batch)))
+    def start_printing(self) -> Callable[[list[Item]], str]:
+        """Load the model, and give the function from a batch to its output."""
+        worker = _BatchTagger(self)
+        return lambda batch: "".join(map(worker.printer.print, worker.answer(batch)))
 
-    def packed(self) -> "Job":
-        """The same job with its files inside, for workers that cannot see them."""
-        from crfkit.plugin import registry
-        from crfkit.storage import folder as storage
+    def start_ranking(self, count: int) -> Callable[[list[Item]], list[Candidate]]:
+        """Load the model, and give the function from a batch to the output of its `count` least sure records."""
+        worker = _BatchTagger(self)
 
-        folder = registry.find_model(self.model)
-        storage.load(folder)  # a damaged model is reported under its own name
-        names = [own.name for own in folder.iterdir() if own.name == storage.MANIFEST or own.suffix == ".safetensors"]
-        files = {name: (folder / name).read_bytes() for name in names}
-        stem, mark, class_name = (self.task or "").rpartition(".py:")
-        if not mark:
-            return replace(self, files=files)
-        registry.find_task(f"{stem}.py:{class_name}")
-        return replace(self, files=files | {"task.py": Path(f"{stem}.py").read_bytes()}, task=class_name)
+        def rank(batch: list[Item]) -> list[Candidate]:
+            answers = [answer for answer in worker.answer(batch) if answer.best[0].tokens]
+            candidates = (
+                Candidate(answer.best[0].probability, tuple(answer.best[0].tokens), worker.printer.print(answer))
+                for answer in answers
+            )
+            return least_sure(candidates, count)
 
-    def _load(self) -> "Tagger":
-        from crfkit.pipeline.tagger import Tagger
+        return rank
 
-        if not self.files:
-            return Tagger.load(self.model, task=self.task, device=self.device)
-        with TemporaryDirectory() as folder:
-            for name, data in self.files.items():
-                Path(folder, name).write_bytes(data)
-            task = f"{folder}/task.py:{self.task}" if "task.py" in self.files else self.task
-            return Tagger.load(folder, task=task, device=self.device)
 
-    def _answers(self, tagger: "Tagger", forcing: Forcing, batch: list[Item]) -> Iterator[Answer]:
-        batch = [item if isinstance(item, Text) else tagger.task.prepare(item) for item in batch]
-        inputs = [item.text if isinstance(item, Text) else item for item in batch]
-        forced = list(map(forcing.positions, batch))
-        free = tagger.tag_many(given for given, own in zip(inputs, forced, strict=True) if not (own or self.n_best))
-        for item, given, own in zip(batch, inputs, forced, strict=True):
-            if not (own or self.n_best or self.marginals):
-                yield Answer(item, [next(free)])
-                continue
-            try:
-                if self.n_best:
-                    best = tagger.n_best(given, self.n_best, forced=own)
-                else:
-                    best = [tagger.tag(given, forced=own) if own else next(free)]
-                marginals = tagger.marginals(given, forced=own) if self.marginals else None
-            except CrfkitError as error:
-                raise (CrfkitError(f"{item.origin}: {error}") if isinstance(item, Text) else error) from None
-            yield Answer(item, best, bool(self.n_best), marginals)
+class _BatchTagger:
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._tagger = tagger = job.load_tagger()
+        if job.words:
+            tagger.add_words(job.words)
+        self._forcing = Forcing(tagger, job.forcing_rules, job.forcing_lines)
+        self.printer = Printer(job.format, tagger.labels, tagger.scheme, job.coloured, job.has_label_field)
+
+    def answer(self, batch: list[Item]) -> list[Answer]:
+        try:
+            return self._answer(batch)
+        except CrfkitError:
+            # The tagger is not told where a raw text came from, so look for the one that fails.
+            for item in batch:
+                if isinstance(item, Text):
+                    try:
+                        self._answer([item])
+                    except CrfkitError as error:
+                        raise CrfkitError(f"{item.origin}: {error}") from None
+            raise
+
+    def _answer(self, batch: list[Item]) -> list[Answer]:
+        items = [item if isinstance(item, Text) else self._tagger.task.prepare(item) for item in batch]
+        inputs = [item.text if isinstance(item, Text) else item for item in items]
+        # Which names may be forced depends on what the model finds unaided, so items that have any are tagged twice.
+        tagged = list(self._tagger.tag_many(inputs, join_lines=self._job.join_lines))
+        forced = list(map(self._forcing.labels_for, items, tagged))
+        again = [index for index, labels in enumerate(forced) if labels]
+        retagged = self._tagger.tag_many(
+            [inputs[index] for index in again],
+            forced=[forced[index] for index in again],
+            join_lines=self._job.join_lines,
+        )
+        for index, result in zip(again, retagged, strict=True):
+            tagged[index] = result
+        answers = [Answer(item, [best]) for item, best in zip(items, tagged, strict=True)]
+        return list(map(self._with_alternatives, answers, inputs, forced))
+
+    def _with_alternatives(self, answer: Answer, given: str | Sentence, forced: Forced) -> Answer:
+        job = self._job
+        if job.n_best:
+            best = self._tagger.n_best(given, job.n_best, forced=forced, join_lines=job.join_lines)
+            answer = answer._replace(best=best, ranked=True)
+        if job.marginals:
+            answer = answer._replace(marginals=self._tagger.marginals(given, forced=forced, join_lines=job.join_lines))
+        return answer

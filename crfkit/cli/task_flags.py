@@ -89,11 +89,11 @@ class TaskCommand(click.Command):
 def _as_typed(key: str, value: Any, option: click.Parameter) -> str | list[str]:
     """As on the command line, so that click checks it in the same way and does not round 1.5 to a seed of 1."""
     items = value if isinstance(value, list) else [value]
-    if len(items) != 1 and not (option.multiple or option.metavar == "NAMES"):
+    if len(items) != 1 and not option.multiple:
         raise CrfkitError(f"{key} takes one value, but got a list of {len(items)}")
     if option.type is not click.BOOL and any(isinstance(item, bool) for item in items):
         raise CrfkitError(f"{key} takes {option.metavar or 'a value'}, not true or false")
-    return list(map(str, items)) if option.multiple else ",".join(map(str, items))
+    return list(map(str, items)) if option.multiple else str(items[0])
 
 
 def _read_early(args: list[str]) -> dict[str, Any]:

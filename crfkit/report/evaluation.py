@@ -9,6 +9,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from crfkit.data.markup import piece_html
+from crfkit.data.pieces import Piece
 from crfkit.data.schemes import Chunk
 from crfkit.data.scores import Scores, Table
 from crfkit.data.sentence import Sentence
@@ -16,9 +18,7 @@ from crfkit.data.tagged import Tagged
 from crfkit.formats.output import open_output
 from crfkit.report.chart import line_chart
 from crfkit.report.mistakes import NO_SPAN, OTHER_BOUNDS, Comparison, Mistake
-from crfkit.report.pieces import Piece
 from crfkit.report.style import PAGE_END, page_start
-from crfkit.report.text import piece_html
 
 MAX_MISTAKES = 50
 MAX_CONFUSIONS = 20

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from crfkit.data.pieces import Piece, colour_number, pieces
 from crfkit.data.sentence import Sentence
-from crfkit.report.pieces import Piece, colour_number, pieces
 
 _COLOURS = (36, 33, 35, 32, 34, 31, 96, 93, 95, 92, 94, 91)
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # all but tab and line feed

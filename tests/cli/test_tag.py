@@ -1,3 +1,4 @@
+import csv
 import gzip
 import json
 import re
@@ -87,6 +88,21 @@ def test_conllu_changes_only_the_predicted_field(model, pos_model):
     assert from_text.count("# text = Anna flew to.\n") == from_text.count("\tADP\t_\t_\t_\t_\t_\tSpaceAfter=No\n") == 2
 
 
+def test_the_extension_of_the_output_gives_its_format(model, tmp_path):
+    tag(model, "--output", tmp_path / "tagged.csv", input=f"{LINE}\n{LINE}")
+    rows = list(csv.DictReader((tmp_path / "tagged.csv").read_text().splitlines()))
+    assert len(rows) == 12 and (rows[0]["token"], rows[0]["label"]) == ("Anna", "B-PER")
+    assert tag(model, "--output", "-") == tag(model)
+
+
+def test_labels_are_not_taken_for_a_column_that_the_model_needs(tmp_path):
+    (tmp_path / "train.conll").write_text("Anna NNP B-PER\nleft VBD O\n\nBob NNP B-PER\ncame VBD O\n")
+    Tagger.train("generic", tmp_path / "train.conll").save(tmp_path / "model")
+    model = tmp_path / "model", "--input-format", "conll"
+    assert toy.run("tag", *model, input="Anna B-PER\nleft O\n").exit_code == 1
+    assert tag(model, input="Anna NNP\nleft VBD\n") == "[Anna] left\n"
+
+
 def test_html_is_a_whole_page_with_text_escaped(model):
     page = tag(model, "--format", "html", input=f"{LINE} <script>")
     assert page.startswith("<!doctype html>") and page.endswith("</html>\n")
@@ -95,12 +111,12 @@ def test_html_is_a_whole_page_with_text_escaped(model):
 
 def test_n_best_and_marginals(model):
     (record,) = records(model, "--n-best", 50, "--marginals", input="Anna flew")
-    probabilities = [own["probability"] for own in record["n_best"]]
+    probabilities = [labelling["probability"] for labelling in record["n_best"]]
     assert probabilities == sorted(probabilities, reverse=True) and sum(probabilities) == pytest.approx(1, abs=1e-4)
     assert record["n_best"][0]["labels"] == record["labels"]
     for label, marginal in record["marginals"][0].items():
-        share = sum(own["probability"] for own in record["n_best"] if own["labels"][0] == label)
-        assert marginal == pytest.approx(share, abs=1e-4)
+        total = sum(labelling["probability"] for labelling in record["n_best"] if labelling["labels"][0] == label)
+        assert marginal == pytest.approx(total, abs=1e-4)
     assert tag(model, "--n-best", 2).count("\t") == 2
     assert "# rank = 2\n" in tag(model, "--n-best", 2, "--format", "conll")
     assert tag(model, "--marginals", "--format", "conll").startswith("Anna\tB-PER\tB-PER/0.")
@@ -108,7 +124,7 @@ def test_n_best_and_marginals(model):
 
 def test_forced_words_and_kept_labels(model):
     assert tag(model, "--force", "New York=PER", "--force", "Ann=LOC") == "[PER Anna] flew to [PER New York].\n"
-    assert "[LOC New] " in tag(model, "--force", "New=LOC")
+    assert "[PER flew] to" in tag(model, "--force", "flew=PER")
     assert tag(model, "--force", "Anna=O").startswith("Anna flew")
     partial = "Anna B-LOC\nflew ?\nto ?\nOslo ?\n. ?\n"
     assert tag(model, "--keep-labels", input=partial) == "[LOC Anna] flew to [LOC Oslo] .\n"
@@ -117,12 +133,62 @@ def test_forced_words_and_kept_labels(model):
     assert tag(model, "--keep-labels", input=spans) == "[PER Anna] flew to [PER New York].\n"
 
 
+def test_a_forced_name_never_cuts_a_longer_one_but_a_label_may(model):
+    line = "Wei flew to New York. Wei flew to York."
+    assert (
+        tag(model, "--force", "York=PER", input=line)
+        == "[PER Wei] flew to [LOC New York]. [PER Wei] flew to [PER York].\n"
+    )
+    assert "[PER to New York]" in tag(model, "--force", "to New York=PER")
+    assert "York]" not in tag(model, "--force", "York=O")
+
+
+def test_a_file_of_forced_names(model, tmp_path):
+    names = tmp_path / "names.csv"
+    names.write_text("\ufeffAnna\tLOC\r\n\r\nNew York,PER\r\nflew LOC\r\nflew PER\r\nWei=LOC\r\nWei=PER\r\n")
+    assert re.fullmatch(r"\[LOC Anna] \[(PER|LOC) flew] to \[PER New York].\n", tag(model, "--force-file", names))
+    assert tag(model, "--force-file", names, input="Wei lives in Oslo.").startswith("[PER Wei]")  # the model chooses
+    assert tag(model, "--force-file", names, "--force", "Anna=PER").startswith("[PER Anna]")
+    names.write_text("Anna PER\nOslo CITY\n")
+    assert "names.csv:2: unknown label 'CITY'" in toy.run("tag", *model, "--force-file", names, input=LINE).stderr
+
+
+def test_a_forced_name_may_hold_the_end_of_a_sentence(model):
+    assert "[LOC Oslo!] [LOC Wei]" in tag(model, "--force", "Oslo! Wei=LOC", input="Anna flew to Oslo! Wei flew.")
+
+
+def test_join_lines_reads_paragraphs_and_keeps_offsets(model):
+    wrapped = "Anna flew to New\nYork. Wei lives in Os-\nlo."
+    first, blank, last = records(model, "--join-lines", input=f"{wrapped}\n\nWei flew.\n")
+    assert (first["text"], blank["text"], last["text"], first["tokens"][-2]) == (wrapped, "", "Wei flew.", "Oslo")
+    assert [wrapped[span["start"] : span["end"]] for span in first["spans"]] == ["Anna", "New\nYork", "Wei", "Os-\nlo"]
+    assert "[PER Os-\nlo]" in tag(model, "--join-lines", "--force", "Oslo=PER", input=wrapped)
+    two_records = f"{json.dumps({'text': wrapped})}\n" * 2
+    assert [record["tokens"] for record in records(model, "--join-lines", input=two_records)] == [first["tokens"]] * 2
+    assert "no lines to join" in toy.run("tag", *model, "--join-lines", input=CONLLU).stderr
+
+
+def test_least_sure_picks_as_the_tagger_does_across_batches(model, monkeypatch):
+    monkeypatch.setattr("crfkit.parallel.batching.BATCH_SIZE", 100)
+    lines = [f"Anna flew {'far ' * (number % 7)}to {'New ' * (number % 3)}Oslo." for number in range(40)] + [""]
+    expected = [tagged.text for tagged in Tagger.load(model[0], task=toy.NAMES_TASK).least_sure(lines, 3)]
+    assert [record["text"] for record in records(model, "--least-sure", 3, input="\n".join(lines))] == expected
+
+
+@pytest.mark.parametrize("format", ["text", "conll", "conllu", "csv", "html"])
+def test_control_characters_are_escaped_for_a_terminal_only(model, format, monkeypatch):
+    arguments = model, "--no-color", "--format", format
+    assert "\x9b" in tag(*arguments, input=f"{LINE} a\x9bb\x1bc")
+    monkeypatch.setattr("click.testing._NamedTextIOWrapper.isatty", lambda stream: stream.name == "<stdout>")
+    assert not re.search("[\x9b\x1b]", tag(*arguments, input=f"{LINE} a\x9bb\x1bc"))
+
+
 def test_added_words_reach_the_model(model, tmp_path, monkeypatch):
     added = []
     monkeypatch.setattr(Tagger, "add_words", lambda _, words: added.extend(words))
     (tmp_path / "words").write_text("\ufeff云计算 5 n\r\n\r\n区块链\r\n")
     tag(model, "--add-words", tmp_path / "words")
-    assert added == ["云计算", "区块链"]
+    assert added == ["云计算 5 n", "区块链"]
 
 
 def test_jobs_give_the_same_output_for_several_files(model, tmp_path, monkeypatch):
@@ -134,7 +200,8 @@ def test_jobs_give_the_same_output_for_several_files(model, tmp_path, monkeypatc
 
 
 def test_output_is_replaced_only_by_a_whole_result(model, tmp_path):
-    text, output = tmp_path / "in.txt", tmp_path / "out.jsonl.gz"
+    text = tmp_path / "in.txt"
+    output = tmp_path / "out.jsonl.gz"
     text.write_text(LINE)
     tag(model, text, "--output", output)
     assert json.loads(gzip.decompress(before := output.read_bytes()))["text"] == LINE
@@ -154,6 +221,12 @@ def test_output_is_replaced_only_by_a_whole_result(model, tmp_path):
         (["--force", "Anna=ORG"], "unknown label 'ORG'; choose from: LOC, PER"),
         (["--force", "Anna=I-LOC"], "standard input:1: no well-formed"),
         (["--marginals"], "needs --format"),
+        (["--color", "--format", "jsonl"], "--color is for the text format"),
+        (["--output", "x.xlsx"], "tag does not write .xlsx files"),
+        (["--force-file", "-"], "standard input can be read only once"),
+        (["--device", "cuda"], "device"),
+        (["--n-best", 2, "--format", "csv"], "no place for --n-best"),
+        (["--span-types", "PER"], "--span-types"),
         (["--jobs", 2, "--scheduler", "x"], "not both"),
         (["--keep-labels"], "standard input: .*no labels to keep"),
     ],

@@ -5,8 +5,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from crfkit.data.sentence import Sentence, text_and_offsets
-from crfkit.formats.cells import spell_annotation
+from crfkit.data.sentence import Annotation, Sentence, text_and_offsets
 
 
 class Piece(NamedTuple):
@@ -25,7 +24,7 @@ def pieces(sentence: Sentence) -> Iterator[Piece]:
         ]
     else:
         confidences = getattr(sentence, "confidences", None) or [None] * len(sentence)
-        tagged = map(Piece, sentence.tokens, map(spell_annotation, sentence.labels or ()), confidences)
+        tagged = map(Piece, sentence.tokens, map(_shown, sentence.labels or ()), confidences)
         marks = [(start, end, piece) for (start, end), piece in zip(offsets, tagged, strict=False)]
     position = 0
     for start, end, piece in marks:
@@ -35,6 +34,10 @@ def pieces(sentence: Sentence) -> Iterator[Piece]:
         position = end
     if position < len(text):
         yield Piece(text[position:])
+
+
+def _shown(label: Annotation) -> str:
+    return label if isinstance(label, str) else " or ".join(sorted(label or ["?"]))
 
 
 def colour_number(label: str, known: Sequence[str] = ()) -> int:
