@@ -6,6 +6,7 @@ from itertools import accumulate, chain, groupby
 from math import prod
 from typing import Any
 
+from crfkit.data.markup import render_html
 from crfkit.data.schemes import OUTSIDE
 from crfkit.data.sentence import Sentence, Span
 
@@ -49,8 +50,6 @@ class Tagged(Sentence):
         return found
 
     def _repr_html_(self) -> str:
-        from crfkit.report import render_html
-
         return render_html(self)
 
 
