@@ -1,6 +1,7 @@
 """What a neural task supplies: an encoder that gives each token a vector, and the arrays that it works from."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -129,6 +130,15 @@ def checked_vectors(encoder: Encoder, inputs: Inputs, lengths: Sequence[int]) ->
             f"but gave {tuple(vectors.shape)}"
         )
     return vectors.float()
+
+
+def readable_columns(sentence: Sentence) -> dict[str, Sequence[str]]:
+    """The columns that a changed copy of the sentence keeps. Reading one that held the labels is an error."""
+    columns: dict[str, Sequence[str]] = {}
+    for name, values in sentence.columns.items():
+        with suppress(CrfkitError):
+            columns[name] = list(values)
+    return columns
 
 
 class PreparedInputs:

@@ -17,7 +17,7 @@ from crfkit.errors import CrfkitError
 from crfkit.lattice import Lattice, Transitions
 from crfkit.model import Batch
 from crfkit.neural.batches import Windows, under_budget
-from crfkit.neural.encoder import Encoder, Inputs, PreparedInputs
+from crfkit.neural.encoder import Encoder, Inputs, PreparedInputs, readable_columns
 from crfkit.neural.layers.sequence import Architecture
 from crfkit.neural.network import Network, NetworkScores
 from crfkit.neural.ragged import Indices
@@ -68,8 +68,7 @@ def _insert_tokens(sentence: Sentence, inserted: Mapping[int, str]) -> tuple[Sen
         return [next(sources[flag]) for flag in is_original.tolist()]
 
     tokens = merge(sentence.tokens, map(inserted.__getitem__, sorted(inserted)))
-    hidden = sentence.gold_columns
-    columns = {name: merge(values, repeat("")) for name, values in sentence.columns.items() if name not in hidden}
+    columns = {name: merge(values, repeat("")) for name, values in readable_columns(sentence).items()}
     return replace(sentence, tokens=tokens, columns=columns, text=None, offsets=None), is_original
 
 

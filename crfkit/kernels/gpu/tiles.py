@@ -27,14 +27,14 @@ NOT_FINITE = tl.constexpr(Fault.NOT_FINITE.value)
 BLOCK = tl.constexpr(64)  # positions at a time, where they do not depend on each other
 
 LARGEST_WHOLE_MATRIX = 64
-TILE_CELLS = 4096  # with 8 warps, 16 for each thread
+TILE_CELLS = 4096  # with 16 warps, 8 for each thread
 
 
 def launch_options(labels: int) -> dict[str, int]:
-    """A thread gets at most 32 cells of a tile, which leaves it enough of its 255 registers."""
+    """A thread gets at most 32 cells of a tile, and fewer as the warps grow, to stay within its registers."""
     width = max(triton.next_power_of_2(labels), 8)
     tile = width if width <= LARGEST_WHOLE_MATRIX else TILE_CELLS // width
-    warps = 1 if width <= 16 else 2 if width == 32 else 8
+    warps = 1 if width <= 16 else 2 if width == 32 else 8 if width == 64 else 16
     # With one stage, the compiler moves no load into an earlier iteration, ahead of the barrier that guards it.
     compiler = {"num_warps": warps, "num_stages": 1, "enable_fp_fusion": True}
     return {"LABELS": labels, "WIDTH": width, "TILE": tile, **compiler}

@@ -11,6 +11,7 @@ from crfkit.data.schemes import find_chunks, split_label
 from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError, unknown
 from crfkit.model import Batch
+from crfkit.neural.encoder import readable_columns
 from crfkit.neural.ragged import Indices, bounds_of, take_candidates
 
 SPANS_PER_LIST = 25  # one list is made for this many spans of its type in the corpus
@@ -70,7 +71,6 @@ def _copy(tokens: Sequence[tuple[Sentence, int]], rows: Indices) -> Sentence:
     first = picked[0][0]
     columns = {
         name: [source.columns[name][place] if name in source.columns else "" for source, place in picked]
-        for name in first.columns
-        if name not in first.gold_columns
+        for name in readable_columns(first)
     }
     return Sentence(tuple(source.tokens[place] for source, place in picked), columns=columns, weight=first.weight)
