@@ -11,7 +11,14 @@ from crfkit.crfsuite.dataset import Dataset
 from crfkit.crfsuite.log_parser import TrainLogParser
 from crfkit.errors import CrfkitError
 from crfkit.estimator import crfsuite_file, files
-from crfkit.estimator.parameters import DEFAULTS, algorithm_name, checked_value, crfsuite_name, make_recipe, make_run
+from crfkit.estimator.parameters import (
+    DEFAULTS,
+    algorithm_name,
+    checked_value,
+    crfsuite_name,
+    make_hyperparameters,
+    make_run,
+)
 from crfkit.estimator.training import TrainingRun
 from crfkit.model import Run
 
@@ -142,7 +149,7 @@ class BaseTrainer:
         self._say(messages.opening(self.get_params(), holdout))
 
         began = perf_counter()
-        training = TrainingRun(data, make_recipe(self._algorithm, self._given), self._run)
+        training = TrainingRun(data, make_hyperparameters(self._algorithm, self._given), self._run)
         del data  # so that the run can free the examples
         self._say(messages.features_generated(training, perf_counter() - began, self.get_params()))
 

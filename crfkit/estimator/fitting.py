@@ -20,7 +20,7 @@ from crfkit.sparse.hyperparameters import Hyperparameters
 class FitSettings:
     """An estimator's parameters, checked."""
 
-    recipe: Hyperparameters
+    hyperparameters: Hyperparameters
     run: Run
     given: dict[str, Any]  # the algorithm's parameters that are not left at their defaults
     warm_start: bool
@@ -32,7 +32,9 @@ class FitSettings:
         given = {name: value for name in parameters.ALGORITHM_PARAMETERS if (value := getattr(crf, name)) is not None}
         stay_near_start = parameters.checked_flag(crf.stay_near_start, "stay_near_start")
         return cls(
-            recipe=parameters.make_recipe(parameters.algorithm_name(crf.algorithm), given, stay_near_start),
+            hyperparameters=parameters.make_hyperparameters(
+                parameters.algorithm_name(crf.algorithm), given, stay_near_start
+            ),
             run=parameters.make_run(crf.random_state, crf.n_jobs),
             given=given,
             warm_start=parameters.checked_flag(crf.warm_start, "warm_start"),
@@ -43,7 +45,7 @@ class FitSettings:
     def trainer_arguments(self) -> dict[str, Any]:
         """What sklearn-crfsuite calls `trainer_cls` with."""
         params = {parameters.crfsuite_name(name): value for name, value in self.given.items()}
-        return {"algorithm": self.recipe.algorithm, "params": params, "verbose": self.verbose}
+        return {"algorithm": self.hyperparameters.algorithm, "params": params, "verbose": self.verbose}
 
 
 def fit(
@@ -62,7 +64,9 @@ def fit(
             )
         return train_with_class(settings.trainer_class, settings.trainer_arguments(), xseqs, yseqs, dev)
     # The data gets no name here, so that the run can free it.
-    training = TrainingRun(read_training_data(xseqs, yseqs, weights, dev, start), settings.recipe, settings.run, start)
+    training = TrainingRun(
+        read_training_data(xseqs, yseqs, weights, dev, start), settings.hyperparameters, settings.run, start
+    )
     log = TrainingLog(training.weight_count)
 
     def say(line: str) -> None:

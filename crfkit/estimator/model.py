@@ -62,11 +62,11 @@ class ItemModel:
         return cls(label_names, ItemIndex.from_state(state.part("attributes")), weights)
 
     def encode(self, xseq: Any) -> Encoded:
-        return self.index.encode([as_items(xseq, "xseq")])
+        return self.index.encode_one(as_items(xseq, "xseq"))
 
     def tag(self, encoded: Encoded) -> list[str]:
         """The labels of the Viterbi path of one sequence."""
-        return self.label_names(self.lattice(encoded).best_path())
+        return self.label_names(self._scorer.best_path(encoded))
 
     def lattice(self, encoded: Encoded, forced: Forced | None = None) -> Lattice:
         """The lattice of one sequence."""

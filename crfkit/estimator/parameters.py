@@ -1,4 +1,4 @@
-"""From the estimator's parameters, which are CRFsuite's, to a recipe for training."""
+"""From the estimator's parameters, which are CRFsuite's, to those of a training."""
 
 from collections.abc import Mapping
 from math import isfinite
@@ -100,7 +100,7 @@ def algorithm_name(given: Any) -> str:
     return name
 
 
-def make_recipe(algorithm: str, given: Mapping[str, Any], stay_near_start: bool = True) -> Hyperparameters:
+def make_hyperparameters(algorithm: str, given: Mapping[str, Any], stay_near_start: bool = True) -> Hyperparameters:
     values = dict(DEFAULTS[algorithm])
     for name, value in given.items():
         if name not in values:

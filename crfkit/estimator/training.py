@@ -29,13 +29,15 @@ class TrainingRun:
     memory, so the index is kept only as its names, and `finish` drops the examples before it builds the index again.
     """
 
-    def __init__(self, data: TrainingData, recipe: Hyperparameters, run: Run, start: ItemModel | None = None) -> None:
+    def __init__(
+        self, data: TrainingData, hyperparameters: Hyperparameters, run: Run, start: ItemModel | None = None
+    ) -> None:
         self.labels = LabelSet(data.label_names)
-        self.algorithm = recipe.algorithm
+        self.algorithm = hyperparameters.algorithm
         self.sequence_count = len(data.examples)
         self.item_count = int(data.examples.starts[-1])
         self.attribute_count = data.attribute_count
-        self._max_iterations = recipe.max_iterations
+        self._max_iterations = hyperparameters.max_iterations
         self._attributes = data.attributes
         self._dev = data.dev
         self._dev_label_names = data.dev_label_names
@@ -46,7 +48,7 @@ class TrainingRun:
 
         weights = start.weights.renumbered(LabelParts.of(start.labels), LabelParts.of(self.labels)) if start else None
         self._problem = TrainingProblem(
-            self.labels, data.examples, (data.attribute_count, 0), recipe, weights, make_error
+            self.labels, data.examples, (data.attribute_count, 0), hyperparameters, weights, make_error
         )
         self.weight_count = sum(map(len, self._problem.counts))
         self._optimizer = new_optimizer(self._problem, run.seed, run.threads)

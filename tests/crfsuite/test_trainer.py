@@ -8,7 +8,7 @@ import pytest
 from crfkit import CrfkitError, crfsuite
 from feature_dicts import X_TEST, X, Y
 
-ALGORITHMS = ["lbfgs", "l2sgd", "ap"]
+ALGORITHMS = ["lbfgs", "l2sgd", "ap", "pa", "arow"]
 
 
 def filled(trainer, groups=1):
@@ -23,7 +23,7 @@ def weights(path):
         return info.state_features | info.transitions
 
 
-@pytest.mark.parametrize("algorithm", [*ALGORITHMS, "pa", "arow", "Averaged-Perceptron", "passive-aggressive"])
+@pytest.mark.parametrize("algorithm", [*ALGORITHMS, "Averaged-Perceptron", "passive-aggressive"])
 def test_same_parameters_and_defaults(algorithm):
     ours, theirs = crfsuite.Trainer(algorithm), pycrfsuite.Trainer(algorithm)
     assert ours.params() == theirs.params()

@@ -21,7 +21,7 @@ from crfkit.estimator import CRF, reading, scorers, spool
 from crfkit.sparse import examples, likelihood, online
 from toy import NAMES
 
-ALGORITHMS = ["lbfgs", "l2sgd", "ap", "adagrad"]
+ALGORITHMS = ["lbfgs", "l2sgd", "ap", "pa", "arow", "adagrad"]
 
 
 def items(tokens):

@@ -1,8 +1,10 @@
 """The estimator's file loses no model, and carries nothing from one fold to the next."""
 
 import gc
+import multiprocessing
 import pickle
 import random
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -59,6 +61,24 @@ def test_saves_and_loads_side_by_side(tmp_path, name):
 
     with ThreadPoolExecutor(4) as pool:
         assert all(first == "A" and second.isdigit() for first, second in pool.map(save_then_load, range(40)))
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+def test_processes_save_side_by_side(tmp_path):
+    crf, path = CRF().fit(X, Y), tmp_path / "model"
+
+    def save_then_load():
+        for _ in range(30):
+            crf.export_crfsuite(path)
+            assert CRF(model_filename=path).classes_ == crf.classes_
+
+    processes = [multiprocessing.get_context("fork").Process(target=save_then_load) for _ in range(3)]
+    for process in processes:
+        process.start()
+    for process in processes:
+        process.join()
+    assert [process.exitcode for process in processes] == [0] * 3
     assert list(tmp_path.iterdir()) == [path]
 
 

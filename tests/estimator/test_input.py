@@ -11,7 +11,7 @@ from crfkit import CrfkitError, CrfkitWarning
 from crfkit.estimator import CRF, metrics
 from crfkit.sparse.likelihood import NegativeLogLikelihood
 
-ALGORITHMS = ["lbfgs", "l2sgd", "ap", "adagrad"]
+ALGORITHMS = ["lbfgs", "l2sgd", "ap", "pa", "arow", "adagrad"]
 X = [[{"w": word} for word in words] for words in ["abc", "ba", "cab"] * 4]
 Y = [[item["w"].upper() for item in xseq] for xseq in X]
 
@@ -125,6 +125,7 @@ def test_bad_parameters_are_refused(parameters, keywords, message):
         (lambda crf: crf.predict([*X * 30, [{"w": np.nan}]]), r"X\[360\]\[0\]"),
         (lambda crf: crf.predict(pd.DataFrame({"w": ["a"], "v": ["b"]})), "give a list of tables"),
         (lambda crf: crf.predict(pd.DataFrame({"w": ["a"]})), r"X\[0\] must be a list"),
+        (lambda crf: crf.predict_single([pd.DataFrame(X[0])]), r"\[0\]"),
         (lambda crf: crf.predict_single(X), r"\[0\]"),
         (lambda crf: crf.predict_single(X[0], forced={-1: "A"}), "position -1"),
         (lambda crf: crf.predict_single(X[0], forced={0: "Z"}), "unknown label 'Z'"),
@@ -162,6 +163,16 @@ def test_tables_give_what_lists_give():
         assert list(crf.predict_marginals(tables)) == list(crf.predict_marginals(xseqs))
         assert crf.score(tables, labels) == 1
     assert crf.predict_single(pd.DataFrame(xseqs[0])) == Y[0]
+
+
+def test_rows_of_numpy_arrays(crf):
+    as_names = [np.array([[f"w:{item['w']}"] for item in xseq]) for xseq in X]
+    as_records = [np.array([(item["w"],) for item in xseq], [("w", "U1")]) for xseq in X]
+    assert list(crf.predict(as_names)) == list(crf.predict(as_records)) == Y
+    one_hot = np.eye(3)[[[0, 1, 2], [2, 0, 1]]]
+    by_vector = CRF().fit(one_hot, np.array([Y[0], Y[2]]))
+    assert by_vector.predict_single(one_hot[1]) == Y[2]
+    assert set(by_vector.attributes_) == {"0", "1", "2"}
 
 
 def test_empty_sequences(crf):

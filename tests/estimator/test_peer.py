@@ -54,6 +54,29 @@ def test_sgd_ends_near_the_optimum():
     assert found == pytest.approx(best, abs=0.1)
 
 
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        {"algorithm": "pa"},
+        {"algorithm": "pa", "pa_type": 0, "error_sensitive": False},
+        {"algorithm": "pa", "pa_type": 2, "c": 0.1, "averaging": False},
+        {"algorithm": "arow"},
+        {"algorithm": "arow", "variance": 0.5, "gamma": 3},
+    ],
+)
+def test_same_steps_on_one_sequence(parameters):
+    """With one sequence there is nothing to shuffle."""
+    xseqs = [[{"w": word, "position": n / 4} for n, word in enumerate("abcab")]]
+    ours, theirs = (
+        kind(max_iterations=3, **parameters).fit(xseqs, [list("ABCBA")]) for kind in (CRF, sklearn_crfsuite.CRF)
+    )
+    # An average may or may not count the zero weights at the start, which scales them all alike.
+    scale = max(ours.state_features_.values()) / max(theirs.state_features_.values())
+    assert scale == pytest.approx(1, 1e-3) or (ours.averaging is None and scale == pytest.approx(4 / 3, 1e-3))
+    scaled = {pair: scale * weight for pair, weight in theirs.state_features_.items()}
+    assert ours.state_features_ == pytest.approx(scaled, abs=1e-5)
+
+
 def test_dev_scores_in_the_log():
     ours, theirs = (
         kind().fit(X, Y, X[:20], Y[:20]).training_log_.last_iteration for kind in (CRF, sklearn_crfsuite.CRF)
