@@ -11,7 +11,7 @@ from itertools import dropwhile, pairwise
 
 from crfkit.data.sentence import Sentence
 from crfkit.formats.cells import spell_annotation
-from crfkit.formats.evidence.column import columns_of, span_label
+from crfkit.formats.evidence.column import Column, columns_of, span_label
 from crfkit.formats.evidence.header import is_header
 from crfkit.formats.evidence.names import (
     NAMES,
@@ -20,7 +20,7 @@ from crfkit.formats.evidence.names import (
     columns_flag,
     given_order,
     is_known_name,
-    role_flag,
+    plain_name,
 )
 from crfkit.formats.request import SAMPLE_ROWS, peek
 from crfkit.formats.rows.table import FORMULA, Table
@@ -82,12 +82,12 @@ def _unquoted(cell: str) -> str:
     return cell
 
 
-def find_dialect(source: Source, sample: Sample, delimiters: str = _DELIMITERS) -> Dialect:
+def find_dialect(source: Source, sample: Sample) -> Dialect:
     """By a header of known names, or else by the delimiter that gives the rows one width."""
     sample = sample[:500]
-    dialect = _by_header(source, sample, delimiters)
+    dialect = _by_header(source, sample)
     if dialect is None:
-        plain = [Dialect(delimiter, quotes=delimiter != "\t") for delimiter in delimiters]
+        plain = [Dialect(delimiter, quotes=delimiter != "\t") for delimiter in _DELIMITERS]
         dialect = max(plain, key=lambda dialect: round(_evenness(dialect.sample_rows(source, sample)), 1))
         if not _evenness(dialect.sample_rows(source, sample)):
             return plain[-1]
@@ -112,11 +112,11 @@ def _is_strict_csv(source: Source, dialect: Dialect, sample: Sample) -> bool:
     return len(sample) >= 500 and last > sample[len(sample) // 2][0]
 
 
-def _by_header(source: Source, sample: Sample, delimiters: str) -> Dialect | None:
-    widest = dict.fromkeys(delimiters, 0)  # a title has fewer cells than the header
+def _by_header(source: Source, sample: Sample) -> Dialect | None:
+    widest = dict.fromkeys(_DELIMITERS, 0)  # a title has fewer cells than the header
     for number, line in sample[:_MOST_TITLE_LINES]:
         found = []
-        for delimiter in delimiters:
+        for delimiter in _DELIMITERS:
             cells = next(iter(Dialect(delimiter, skips_spaces=True).sample_rows(source, [(1, line[:2000])])), [])
             filled = [cell.strip() for cell in cells if cell.strip()]
             known = sum(is_known_name(cell, source) for cell in filled)
@@ -129,7 +129,9 @@ def _by_header(source: Source, sample: Sample, delimiters: str) -> Dialect | Non
             widest[delimiter] = max(widest[delimiter], len(filled))
         if found:
             _, width, delimiter = max(found)
-            delimiter = delimiter if width > 1 else delimiters[-1]
+            if width == 1:  # if commas are not quoted, nothing is
+                is_csv = all(len(row) < 2 for row in Dialect(",", number).sample_rows(source, sample))
+                delimiter = "," if is_csv and source.suffix == ".csv" else "\t"
             return Dialect(delimiter, number, has_known_header=True, quotes=delimiter != "\t")
     return None
 
@@ -199,21 +201,27 @@ def _unknown_header(source: Source, dialect: Dialect, rows: Sequence[CsvRow], wi
     if verdict or given_order(source) or (dialect.delimiter == "\t" and verdict is False):
         return index if verdict else None
     columns = columns_of(first, [first, *rest])
-    text = max(columns, key=lambda column: column.mean_length)
     is_plainly_data = sum(not (column.is_ids or column.is_tags) for column in columns) <= 1
     if (verdict is False and is_plainly_data) or any(column.is_spans or column.is_lists for column in columns):
         return None
     if dialect.delimiter == "\t" and not all(re.fullmatch(r"[a-z_]+", cell, re.IGNORECASE) for cell in first):
         return None
-    role = "text" if text.is_prose else "token"
-    order = [
-        role if column is text else "label" if role == "token" and column is columns[-1] else SKIPPED
-        for column in columns
-    ]
-    remedies = [f"if it is, name the {role} with {role_flag(source, role, text.name)}"] * (verdict is None)
-    remedies.append(f"{'if not, ' * (verdict is None)}list the columns, as {columns_flag(order)}")
-    problem = "the first row may be a header or data" if verdict is None else "no header names a token or text column"
-    raise source.error(None, f"{problem}; {' or, '.join(remedies)}")
+    raise source.error(None, _header_question(source, columns, may_be_header=verdict is None))
+
+
+def _header_question(source: Source, columns: Sequence[Column], may_be_header: bool) -> str:
+    """The message for a table whose first row cannot be told from the others, with a flag for each reading."""
+    contents = [column for column in columns if not column.is_ids] or columns
+    text = max(contents, key=lambda column: column.mean_length)
+    has_texts = text.is_prose or len(contents) == 1
+    roles = {text: "text"} if has_texts else {contents[0]: "token", contents[-1]: "label"}
+    remedy = f"list the columns, as {columns_flag(roles.get(column, SKIPPED) for column in columns)}"
+    if text.is_prose and len(contents) > 1:
+        remedy += " or, if each line is one text, add --input-format text"
+    if not may_be_header:
+        return f"no header names a token or text column; {remedy}"
+    named = columns_flag(f"{role}={plain_name(column.name)}" for column, role in roles.items())
+    return f"the first row may be a header or data; if it is a header, add {named}; if not, {remedy}"
 
 
 def _checked(source: Source, dialect: Dialect, lines: Lines, header: list[str] | None, width: int) -> Iterator[Row]:

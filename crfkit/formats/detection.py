@@ -1,6 +1,5 @@
 """Telling a file's format from its name and first lines."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -30,6 +29,7 @@ _TELLING_LINES = 500  # enough to tell the format; the roles of the columns are 
 _CONLLU_COMMENT = re.compile(r"# *(?:sent_id|text|newdoc|newpar|generator|weight)\b(?: id)? *(?:=|$)")
 # A label that can open a corpus. Not as in vitamin B-12 or a U-turn.
 _FIRST_LABEL = re.compile(r"[BIS][-_][^\W\d]\S*|U[-_][A-Z]{2}\S*|[A-Z]{2,}[-_][BS]")
+_JSON_OBJECT = re.compile(r'\s*(?:\{\s*"|\[\s*"(?:[^"\\]|\\.)*+"\s*,\s*\{)')  # or a pair of a text and an object
 _TAG = re.compile(r"[^a-zа-яё\s\u3040-\u9fff]{1,12}(?:[|=:+_-]\S*)?")
 
 
@@ -123,7 +123,12 @@ def _first_record(source: Source, lines: Iterator[tuple[int, str]], named: str |
 
 
 def _may_open_corpus(source: Source, line: str) -> bool:
-    if line.startswith(DOCUMENT_START) or _CONLLU_COMMENT.match(line) or _is_conllu_row(line) or line.strip() in "[{":
+    if (
+        line.startswith(DOCUMENT_START)
+        or _CONLLU_COMMENT.match(line)
+        or _is_conllu_row(line)
+        or line.strip() in ("[", "{")
+    ):
         return True
     fields = split_fields(line.strip())
     if "\t" in line.strip():
@@ -164,15 +169,8 @@ def _by_content(source: Source, sample: Sample, named: str | None) -> str:
 
 
 def _is_json(lines: Sequence[str]) -> bool:
-    first = lines[0].strip()
-    start = "".join(lines[:3]) if first in "[{" else first
-    if JSON_ARRAY.match(start) or re.match(r'\s*\{\s*"', start):
-        return True
-    try:
-        value = json.loads(first) if first.startswith('["') else None
-    except (ValueError, RecursionError):
-        return False
-    return isinstance(value, list) and isinstance(value[-1], dict)
+    start = "".join(lines[:3]) if lines[0].strip() in ("[", "{") else lines[0]
+    return bool(JSON_ARRAY.match(start) or _JSON_OBJECT.match(start))
 
 
 def _is_conllu_row(line: str) -> bool:
@@ -234,7 +232,8 @@ def _are_columns(lines: Sequence[str], has_blank_lines: bool) -> bool:
         return False
     columns = columns_of([""] * width, [row for row in rows if len(row) == width])
     first, last = columns[0], columns[-1]
-    if last.is_spans or (last.cells and not last.values):
+    is_bare = not (last.span_types or "O" in last.values or first.mean_length == 1)  # as in Vitamin B, Vitamin E
+    if (last.is_spans and not is_bare) or not last.values:
         if count == 1:
             return "\t" in lines[0] or (width == 2 and bool(_FIRST_LABEL.fullmatch(last.cells[0])))
         return not all(cell[-1:].isdigit() for cell in last.cells)

@@ -16,7 +16,7 @@ _INTEGER = re.compile(r"-?[0-9]{1,18}")
 _HASH = re.compile(r"[0-9a-f-]{16,}")
 _NUMBER = re.compile(r"[0-9]+(?:[-.,:][0-9]+)*")
 # With 0 for each number: doc0, train-0 or Sentence: 0, but not a code such as A0 or word_0.
-_ID_PATTERN = re.compile(r"(?:^(?:id|doc|sent|sentence|row|line|[dqs]) ?|(?<!word)(?<!token)[_:#/] ?|[a-z]{3}-)0", re.I)
+_ID_PATTERN = re.compile(r"(?:^(?:id|doc|sent|sentence|row|line|[dqs]) ?|(?<!word)(?<!token)[-_:#/] ?)0", re.I)
 _LONGEST_UNSPACED_WORD = 7
 
 
@@ -63,7 +63,11 @@ class Column:
         for value, label in labels.items():
             if label and (span_type := split_label(label)[1]):
                 types[span_type] += self.values[value]
-        return types if self.fraction(labels.get) > 0.7 and not self.is_label_sequences else Counter()
+        return (
+            types
+            if self.fraction(lambda value: labels[value] or value == "o") > 0.7 and not self.is_label_sequences
+            else Counter()
+        )
 
     @cached_property
     def is_all_outside(self) -> bool:

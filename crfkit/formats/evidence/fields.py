@@ -143,10 +143,13 @@ class FieldEvidence:
 
     def _find_input(self, roles: FieldRoles) -> None:
         """Where no field has a usual name: the one list of words, or else the one text."""
-        free = [name for name in self._free(roles) if not (is_bookkeeping(name) or is_label_name(name))]
+        free = [name for name in self._free(roles) if not is_bookkeeping(name)]
         strings = [column for column in map(self._strings, free) if column.values and not column.is_ids]
         prose = [column for column in strings if column.is_prose and not column.is_label_sequences]
-        lists = [self._words(name) for name in free if not is_feature_name(name) and not self._holds_spans(name)]
+        prose = [column for column in prose if not is_label_name(column.name)] or prose
+        strings = [column for column in strings if not is_label_name(column.name)]
+        free = [name for name in free if not (is_label_name(name) or is_feature_name(name) or self._holds_spans(name))]
+        lists = list(map(self._words, free))
         lists = [words for words in lists if words.values and not (words.is_spans or words.is_upper_case)]
         if spaced := by_likelihood((column.name for column in strings), NAMES["token"]):
             roles.text = spaced[0]

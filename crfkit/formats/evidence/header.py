@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from crfkit.formats.cells import parse_list
-from crfkit.formats.evidence.column import Column, columns_of, span_label
+from crfkit.formats.evidence.column import Column, columns_of, is_prose, span_label
 from crfkit.formats.evidence.names import (
     NAMES,
     SKIPPED,
@@ -30,9 +30,17 @@ def is_header(source: Source, first: Sequence[str], rest: Sequence[Sequence[str]
     names_input = bool(by_likelihood(first, NAMES["token"] + NAMES["text"]))
     if (known and given_roles(source)) or (names_input and known > 1):
         return True
-    if any(_stands_out(cell.strip(), column) for cell, column in pairs):
+    # What is taken for a header is not tagged, so a short text must not pass for one.
+    if any(is_prose(cell.replace(" ", "")) or len(cell.split()) > 3 for cell in first):
+        return None
+    is_terse = all(len(cell.split()) < 2 or is_bookkeeping(cell) for cell in first)
+    if (
+        is_terse
+        and any(column.is_prose for _, column in pairs)
+        and (known or any(column.is_ids for _, column in pairs))
+    ):
         return True
-    return True if known and any(column.is_prose for _, column in pairs) else None
+    return any(_stands_out(cell.strip(), column) for cell, column in pairs) or None
 
 
 def _belongs(cell: str, column: Column) -> bool:
@@ -50,6 +58,6 @@ def _stands_out(cell: str, column: Column) -> bool:
         return True
     if column.is_ids:
         is_plain = is_bookkeeping(cell) or is_label_name(cell) or (column.counts_up and len(column.cells) > 2)
-        return is_plain and cell != SKIPPED and not any(map(str.isdigit, cell))
+        return is_plain and cell not in ("", SKIPPED) and not any(map(str.isdigit, cell))
     is_word = len(cell) > 2 and cell.replace("_", "").replace(" ", "").isalpha() and not cell.isupper()
     return bool(column.span_types) and column.fraction(span_label) == 1 and (is_word or is_label_name(cell))

@@ -36,7 +36,7 @@ _LABEL_WORDS = re.compile(
 )
 _FEATURE_WORDS = re.compile(r"[ux]?pos|postags?|chunks?|lemmas?|feats|head|dep(?:rel|s)?|misc|shape|langs?|mask|ws")
 _BOOKKEEPING = re.compile(
-    r"_?|(?:.*_)?(?:ids?|idx|index)|(?:token|word)_no|unnamed.*|__index_level.*|start|end|confidence"
+    r"_?|(?:.*_)?(?:(?:u|uu|gu)?ids?|idx|index)|(?:token|word)_no|unnamed.*|__index_level.*|start|end|confidence"
 )
 
 

@@ -170,5 +170,7 @@ def _misfit(text: Marked, span: WrittenSpan, counting: str, fitting: Sequence[st
         problem = f"characters {place} are {text.text[slice(*bounds)]!r:.40}, not {span.quoted!r:.40}"
         return text.source.error(text.line, f"{problem}; correct the offsets, or the text that they count")
     problem = f"the span {place} is empty or outside the text of {len(text.text)} characters"
+    if counting in (UTF_16, BYTES):
+        problem += f", or with {DESCRIPTIONS[counting]} cuts a character in two"
     remedy = f"mend it, or if all spans are counted that way, add --offsets {fitting[0]}" if fitting else "mend it"
     return text.source.error(text.line, f"{problem}; {remedy}")

@@ -170,7 +170,8 @@ class Evidence:
         """Whether a column of an unknown name numbers the sentences."""
         if self.has_gaps or self.is_ordered or is_label_name(column.name) or not column.is_runs:
             return False
-        return (column.is_ids and (column.index < 2 or is_bookkeeping(column.name))) or column.is_prose
+        is_id = plain_name(column.name).rpartition("_")[2] in ("id", "idx", "index")
+        return is_id or (column.is_ids and column.index < 2) or column.is_prose
 
     def _find_breaks(self, roles: Roles, free: Sequence[Column]) -> None:
         for key in roles.keys:
