@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from crfkit import CrfkitError
 from crfkit_zh.command import zh_vectors
-from crfkit_zh.vectors import read_vectors, recommended
+from crfkit_zh.vectors import package_index, read_vectors, recommended
 from crfkit_zh.vectors.spacy_model import murmur_hashes
 from crfkit_zh.vectors.table import SCALE, standardise
 
@@ -36,7 +36,7 @@ def as_dict(name):
 
 
 @pytest.fixture(autouse=True)
-def own_cache(tmp_path, monkeypatch):
+def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("CRFKIT_CACHE", str(tmp_path / "cache"))
 
 
@@ -136,33 +136,74 @@ def test_a_spacy_model_by_folder_or_by_name(spacy_model, monkeypatch):
 
 
 @pytest.fixture
-def release(spacy_model, tmp_path, monkeypatch):
-    """The tiny model as the only recommended one, in an archive."""
-    files = {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in spacy_model.iterdir()}
-    tiny = replace(recommended.RECOMMENDED["zh_core_web_md"], files=files)
-    monkeypatch.setitem(recommended.RECOMMENDED, "zh_core_web_md", tiny)
-    monkeypatch.delitem(recommended.RECOMMENDED, "synonyms")
-    with tarfile.open(tmp_path / "model.tar.gz", "w:gz") as archive:
-        archive.add(spacy_model.parent, "model")
-    return tmp_path / "model.tar.gz"
-
-
-def test_the_command_downloads_once(release, monkeypatch):
+def published(spacy_model, tmp_path, monkeypatch):
+    """Tiny vectors in place of the recommended ones, on a local server with a package index. Gives its address."""
+    package = tmp_path / "synonyms"
+    package.mkdir()
+    (package / "words.vector").write_bytes(binary(ROWS))
+    site = tmp_path / "www"
+    (site / "simple" / "synonyms").mkdir(parents=True)
+    (site / "simple" / "synonyms" / "index.html").write_text(
+        '<a href="../../synonyms-3.10.20.tar.gz">newer</a><a href="../../synonyms-3.10.2.tar.gz#sha256=0">wanted</a>'
+    )
+    for name, folder in (("zh_core_web_md", spacy_model), ("synonyms", package)):
+        files = {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in folder.iterdir()}
+        monkeypatch.setitem(recommended.RECOMMENDED, name, replace(recommended.RECOMMENDED[name], files=files))
+        with tarfile.open(site / recommended.RECOMMENDED[name].archive, "w:gz") as archive:
+            archive.add(folder, "package")
     monkeypatch.setenv("PATH", "")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setenv("CRFKIT_DATA", str(tmp_path / "corpora"))
     monkeypatch.setattr(recommended, "installed_model", lambda name: None)
-    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=release.parent)) as server:
-        monkeypatch.setattr(recommended, "SPACY_URL", f"http://127.0.0.1:{server.server_port}/{release.name}")
-        threading.Thread(target=server.handle_request, daemon=True).start()
-        assert "Getting zh_core_web_md" in CliRunner().invoke(zh_vectors, catch_exceptions=False).output
-    assert "Getting" not in CliRunner().invoke(zh_vectors, catch_exceptions=False).output
-    assert as_dict("zh_core_web_md") == EXPECTED
+    monkeypatch.setattr(recommended, "configured_index", lambda: None)
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=site)) as server:
+        address = f"http://127.0.0.1:{server.server_port}"
+        monkeypatch.setattr(recommended, "SPACY_URL", f"{address}/zh_core_web_md-3.8.0.tar.gz")
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield address
+        server.shutdown()
 
 
-def test_the_command_takes_an_archive_and_refuses_changed_files(release, spacy_model):
+def run(*arguments):
+    return CliRunner().invoke(zh_vectors, list(map(str, arguments)), catch_exceptions=False).output
+
+
+def test_the_command_downloads_once_though_an_installed_model_differs(published, spacy_model, monkeypatch):
+    (spacy_model / "strings.json").write_text("[]")
+    monkeypatch.setattr(recommended, "installed_model", lambda name: spacy_model)
+    assert "Downloading synonyms-3.10.2.tar.gz" in run("--index-url", f"{published}/simple")
+    assert "Downloading" not in run()
+    assert as_dict("zh_core_web_md") == as_dict("synonyms") == EXPECTED
+
+
+def test_a_failure_names_its_cause(published, tmp_path, monkeypatch):
+    with pytest.raises(CrfkitError, match=r"none is configured here; name one with --index-url, or bring synonyms"):
+        run()
+    with pytest.raises(CrfkitError, match=r"HTTP 404.*--from"):
+        run("--index-url", f"{published}/nowhere")
+    monkeypatch.setenv("CRFKIT_CACHE", str(tmp_path / "synonyms" / "words.vector"))
+    with pytest.raises(CrfkitError, match="set CRFKIT_CACHE"):
+        run()
+
+
+def test_the_index_is_the_environments_or_pips(tmp_path, monkeypatch):
+    for name in ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "PIP_INDEX_URL"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    (tmp_path / "pip.py").write_text(
+        "print('-i, --index-url <url>  Base URL (default\\n  http://127.0.0.1/pip). This')"
+    )
+    assert package_index.configured_index() == "http://127.0.0.1/pip"
+    (tmp_path / "pip.py").write_text("raise SystemExit('No module named pip')")
+    assert package_index.configured_index() is None
+    monkeypatch.setenv("UV_DEFAULT_INDEX", "http://127.0.0.1/uv")
+    assert package_index.configured_index() == "http://127.0.0.1/uv"
+
+
+def test_the_command_takes_an_archive_and_refuses_changed_files(published, spacy_model, tmp_path):
     (spacy_model / "strings.json").write_text("[]")
     with pytest.raises(CrfkitError, match="check the version"):
-        CliRunner().invoke(zh_vectors, ["--from", str(spacy_model)], catch_exceptions=False)
+        run("--from", spacy_model)
     assert recommended.cached("zh_core_web_md") is None
-    CliRunner().invoke(zh_vectors, ["--from", str(release)], catch_exceptions=False)
+    run("--from", tmp_path / "www" / "zh_core_web_md-3.8.0.tar.gz")
     assert as_dict("zh_core_web_md") == EXPECTED

@@ -1,85 +1,75 @@
-"""Getting the recommended vectors into crfkit's cache. Every file is checked against its sha256 before it is kept."""
+"""Getting the recommended vectors into crfkit's cache.
+
+Only data files are taken from an archive, and each is checked against its sha256. None of its code is run.
+"""
 
 import hashlib
 import shutil
 import subprocess
 import sys
 import tarfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from crfkit import CrfkitError, cache_folder
+from crfkit import CrfkitError, Download, cache_folder, write_then_rename
+from crfkit_zh.vectors.package_index import configured_index, file_url
 from crfkit_zh.vectors.spacy_model import installed_model
 
 SPACY_URL = (
     "https://github.com/explosion/spacy-models/releases/download/zh_core_web_md-3.8.0/zh_core_web_md-3.8.0.tar.gz"
 )
-_SYNONYMS = "synonyms==3.10.2 --hash=sha256:d42f4679adcac522bb6b23256a076aeea11c238eeac47d7fd731f49d7ecce094"
+_STANDARD_ERROR = 2
 
 
-def _get_spacy_model(scratch: Path) -> Path:
+def _spacy_sources(scratch: Path, index: str | None) -> Iterator[Path]:
     if folder := installed_model("zh_core_web_md"):
-        return folder
+        yield folder
     if conda := next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None):
+        print(f"Asking {Path(conda).name} for spacy-model-zh_core_web_md", file=sys.stderr)
         options = ["--yes", "--no-deps", "--override-channels", "--channel", "conda-forge", "--prefix"]
-        if not _complaint([conda, "create", *options, str(scratch / "model"), "spacy-model-zh_core_web_md=3.8.0"]):
-            return scratch / "model"
-    return _download(SPACY_URL, scratch)
+        command = [conda, "create", *options, str(scratch / "model"), "spacy-model-zh_core_web_md=3.8.0"]
+        if subprocess.run(command, stdout=_STANDARD_ERROR, check=False).returncode == 0:
+            yield scratch / "model"
+    yield Download(SPACY_URL.rpartition("/")[2], SPACY_URL, None).save_to(scratch)
 
 
-def _download(url: str, scratch: Path) -> Path:
-    import pooch
-
-    pooch.get_logger().setLevel("ERROR")
-    try:
-        return Path(pooch.retrieve(url, None, "model.tar.gz", scratch))
-    except OSError as error:
-        raise CrfkitError(
-            f"could not download {url} ({type(error).__name__}); connect to the network, or bring the file with --from"
-        ) from None
-
-
-def _get_synonyms(scratch: Path) -> Path:
-    """With a hash in the requirement, pip refuses any other archive before it runs the package's set-up script."""
-    (scratch / "wanted.txt").write_text(_SYNONYMS)
-    options = ["--no-deps", "--dest", str(scratch), "--requirement", str(scratch / "wanted.txt")]
-    if complaint := _complaint([sys.executable, "-m", "pip", "download", *options]):
-        raise CrfkitError(
-            f"pip could not download synonyms 3.10.2 ({complaint}); connect to the network, "
-            "or bring synonyms-3.10.2.tar.gz with --from"
-        )
-    return next(scratch.glob("*.tar.gz"))
-
-
-def _complaint(command: list[str]) -> str:
-    """The last line of a command that fails, and otherwise nothing."""
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
-    return (done.stderr.strip() or "it failed").splitlines()[-1][:200] if done.returncode else ""
+def _synonyms_sources(scratch: Path, index: str | None) -> Iterator[Path]:
+    """This release of the vectors is published only inside the package."""
+    index = index or configured_index()
+    if not index:
+        raise CrfkitError("it is on the Python package index, and none is configured here; name one with --index-url")
+    archive = RECOMMENDED["synonyms"].archive
+    yield Download(archive, file_url(index, "synonyms", archive, scratch), None).save_to(scratch)
 
 
 @dataclass(frozen=True)
 class Recommended:
     terms: str
+    archive: str
     files: Mapping[str, str]  # names and their sha256
-    get: Callable[[Path], Path]  # given a scratch folder, a folder or an archive that holds the files
+    # Given a scratch folder and a package index, the folders and archives that may hold the files, cheapest first.
+    sources: Callable[[Path, str | None], Iterator[Path]]
 
 
 RECOMMENDED = {
     "zh_core_web_md": Recommended(
         "spaCy's zh_core_web_md 3.8.0, by Explosion: MIT licence, vectors CC0",
+        "zh_core_web_md-3.8.0.tar.gz",
         {
             "key2row": "6881609f4aabe2a8b2de9d8de475c72913e0f3c58228267c30e685f01c26b303",
             "strings.json": "3461a794887471cf95a50367004c80f6218c16c7d4bff4824a8109a50ceede6f",
             "vectors": "b8e94a33f5749fc0203883b41ba61814c42dceab6b577d9376fc0565de39b92a",
         },
-        _get_spacy_model,
+        _spacy_sources,
     ),
     "synonyms": Recommended(
         "the vectors of Synonyms 3.10.2: MIT licence; it asks to be cited",
+        "synonyms-3.10.2.tar.gz",
         {"words.vector": "b5eaa5e6e807ddfc4f63df5ddec5653e36da582ad13e254218524404e6e1ee31"},
-        _get_synonyms,
+        _synonyms_sources,
     ),
 }
 
@@ -92,11 +82,22 @@ def cached(name: str) -> Path | None:
     return files[0] if len(files) == 1 else _folder(name)
 
 
-def fetch(name: str) -> None:
+def fetch(name: str, index: str | None = None) -> None:
+    """Get these vectors from the first of their sources that has the right files."""
+    vectors = RECOMMENDED[name]
+    with _saving(name):  # before a long download
+        _folder(name).mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory() as scratch:
-        source = RECOMMENDED[name].get(Path(scratch))
-        if not take_from(source, name):
-            raise CrfkitError(f"{source} lacks the expected files of {name}; bring that release's archive with --from")
+        sources = vectors.sources(Path(scratch), index)
+        while True:
+            try:
+                source = next(sources, None)
+            except CrfkitError as error:
+                raise CrfkitError(f"{name}: {error}, or bring {vectors.archive} with --from") from None
+            if source is None:
+                raise CrfkitError(f"{name}: the download has other files; bring {vectors.archive} with --from")
+            if take_from(source, name):
+                return
 
 
 def take_from(source: Path, name: str) -> bool:
@@ -105,15 +106,20 @@ def take_from(source: Path, name: str) -> bool:
     found = {file: data for file, data in _contents(source, wanted) if hashlib.sha256(data).hexdigest() == wanted[file]}
     if len(found) < len(wanted):
         return False
-    try:
+    with _saving(name):
         _folder(name).mkdir(parents=True, exist_ok=True)
         for file, data in found.items():
-            partial = _folder(name) / f"{file}.partial"
-            partial.write_bytes(data)
-            partial.replace(_folder(name) / file)
+            with write_then_rename(_folder(name) / file) as draft:
+                draft.write_bytes(data)
+    return True
+
+
+@contextmanager
+def _saving(name: str) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise CrfkitError(f"{_folder(name)}: cannot save here ({error.strerror}); set CRFKIT_CACHE") from None
-    return True
 
 
 def _contents(source: Path, names: Mapping[str, str]) -> list[tuple[str, bytes]]:
@@ -121,10 +127,9 @@ def _contents(source: Path, names: Mapping[str, str]) -> list[tuple[str, bytes]]
         return [(name, file.read_bytes()) for name in names for file in source.rglob(name) if file.is_file()]
     try:
         with tarfile.open(source) as archive:
-            members = ((Path(member.name).name, member) for member in archive if member.isfile())
-            return [
-                (name, file.read()) for name, own in members if name in names and (file := archive.extractfile(own))
-            ]
+            members = (member for member in archive if member.isfile() and Path(member.name).name in names)
+            files = ((Path(member.name).name, archive.extractfile(member)) for member in members)
+            return [(name, file.read()) for name, file in files if file]
     except (tarfile.TarError, EOFError, OSError):
         raise CrfkitError(f"{source}: this is not a folder or a whole .tar.gz archive; get it again") from None
 
