@@ -25,6 +25,8 @@ _EMOJI = re.compile(
     "[\u231a\u231b\u23e9-\u23fa\u2600-\u2775\u2794-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff\ufe0f\u20e3]"
 )
 _GAP = re.compile(f"[\\s{_INVISIBLE}{_SELECTORS}]")
+_SPACED_PUNCTUATION = re.compile(r"\s[，。、；：！？,]")
+_ONE_CHARACTER_WORD = re.compile(rf"(?<!\S){HAN.pattern}\s")
 _SPACE = re.compile(r"\s")
 
 
@@ -68,9 +70,13 @@ def positions_after_spaces(sentence: Sentence) -> list[int]:
     """The Han characters that a space separates from the Han character before, as in 北京 上海.
 
     A space between two characters that each stand alone is only spacing, as in 北 京 or a padded name like 张 伟.
+    So are the spaces of a segmenter's output, which also sets off punctuation and words of one character.
     """
     text, offsets = sentence.text, sentence.offsets
     if not text or not offsets or not _SPACE.search(text, offsets[0][0], offsets[-1][1]):
+        return []
+    written = text[offsets[0][0] : offsets[-1][1]]
+    if _SPACED_PUNCTUATION.search(written) and _ONE_CHARACTER_WORD.search(written):
         return []
     is_han = [bool(HAN.match(token)) for token in sentence.tokens]
     spaced, joined = [], set()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from crfkit_zh.jit import kernel
+from crfkit.neural import kernel
 
 Indices = NDArray[np.int64]
 _CODE_BITS = 21  # enough for any code point

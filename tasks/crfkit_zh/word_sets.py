@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from crfkit.neural import Bags
-from crfkit_zh.jit import kernel
+from crfkit.neural import Bags, kernel
 from crfkit_zh.lexicon import NONE
 from crfkit_zh.settings import ZhSettings
 from crfkit_zh.trie import Indices, Matches

@@ -7,10 +7,15 @@ import pytest
 import torch
 
 from crfkit import CrfkitError, CrfkitWarning, Sentence, Tagger
+from crfkit.neural import Encoder, State
 from crfkit.testing import check_task
+from crfkit_zh.network import projection
+from crfkit_zh.network.encoder import ZhEncoder
+from crfkit_zh.packing import pack, unpack
 from crfkit_zh.task import ZhSoftLexicon
+from crfkit_zh.vectors.table import quantise, standardise
 
-pytestmark = pytest.mark.filterwarnings("ignore:training without word vectors")
+pytestmark = pytest.mark.filterwarnings("ignore:training without word vectors", "ignore:the setting output_dropout")
 
 # Any two of these characters make a name if the lexicon says so, so nothing but the lexicon can tell.
 PAIRS = ["".join(pair) for pair in product("甲乙丙丁戊己庚辛", repeat=2)]
@@ -61,13 +66,126 @@ def test_the_task_keeps_the_plugin_contract(folder):
     assert check_task(task, CORPUS).scheme == "BIO"
 
 
-def test_spans_count_the_characters_of_the_users_text(folder):
+@pytest.fixture(scope="module")
+def tagger(folder):
+    return train(folder)
+
+
+def test_spans_count_the_characters_of_the_users_text(tagger):
     text = "\ufeff👨‍👩‍👧 Ａb１。\u3000去 甲乙 了"
-    span = train(folder).tag(text).spans[-1]
+    span = tagger.tag(text).spans[-1]
     assert (span.start, span.end, span.text) == (text.index("甲"), text.index("乙") + 1, "甲乙")
 
 
+def test_no_span_crosses_a_space_between_words_or_holds_an_emoji(folder):
+    corpus = [
+        (list(text), ["B-LOC", *["I-LOC"] * (len(text) - 1)]) for text in ("甲乙丙丁", "甲乙、丙丁", "甲😀乙")
+    ] * 8
+    corpus.append((["了"], ["O"]))
+    guarded = train(folder, corpus)
+    assert names(guarded, "甲乙丙丁") == ["甲乙丙丁"]
+    assert names(guarded, "甲 乙 丙 丁") == ["甲 乙 丙 丁"]
+    assert not any(" " in name or "😀" in name for name in names(guarded, "甲乙 丙丁。甲😀乙"))
+    assert names(train(folder, corpus, spaces_in_spans=True, emoji_in_spans=True), "甲乙 丙丁\n甲😀乙") == [
+        "甲乙 丙丁",
+        "甲😀乙",
+    ]
+
+
+@pytest.mark.parametrize("records_script", [True, False])
+@pytest.mark.parametrize("changes", [{}, {"bigrams": False}, {"bigrams": False, "char_vectors": "vectors.txt"}])
+def test_traditional_text_is_read_as_simplified_unless_the_model_learned_it(folder, changes, records_script):
+    (folder / "scripts.txt").write_text("东门\n東門\n", "utf-8")
+    changes = {name: value and folder / value for name, value in changes.items()}
+
+    def spelled_by_model_of(text, simplify):
+        task = ZhSoftLexicon(**SMALL, lexicon=folder / "scripts.txt", simplify=simplify, **changes)
+        encoder = task.encoder()
+        encoder.fit([Sentence(list(text))] * 2, [])
+        state = encoder.state()
+        if not records_script:  # as the first release saved it
+            del state.values["simplified"]
+        loaded = task.encoder()
+        loaded.load(state)
+        return loaded._spell([Sentence(list("東門"))])
+
+    assert spelled_by_model_of("东门", simplify=records_script) == ["东门"]
+    assert spelled_by_model_of("東門", simplify=False) == ["東門"]
+
+
+def test_a_list_of_the_training_names_does_not_blind_the_model_to_others(folder, tmp_path):
+    """去 always comes before a name, but a list of the names explains the labels just as well."""
+    places, others = PAIRS[:24], PAIRS[24:48]
+    (tmp_path / "names.txt").write_text("".join(f"{name} place\n" for name in places), "utf-8")
+    corpus = [(list(f"去{pair}"), ["O", "B-LOC", "I-LOC"]) for pair in places]
+    corpus += [(list(f"吃{pair}"), ["O"] * 3) for pair in others]
+
+    def confidence(**changes):
+        tagger = train(folder, corpus, lexicon=tmp_path / "names.txt", bigrams=False, forget=0.3, **changes)
+        return tagger.marginals("去子丑")[1]["B-LOC"]
+
+    assert confidence() > 5 * confidence(hide_listed=0)
+
+
+def test_a_hidden_word_falls_back_on_the_general_dictionary(folder, tmp_path):
+    (tmp_path / "names.txt").write_text(f"{NAMES[0]} city\n丑寅 city\n", "utf-8")
+    inputs = []
+    for lexicon in ([], [tmp_path / "names.txt"]):
+        encoder = ZhSoftLexicon(lexicon=lexicon, word_vectors=folder / "vectors.txt", hide_listed=1).encoder()
+        encoder.fit([Sentence(list(NAMES[0] + "丑寅"))], [])
+        prepared = encoder.words.prepare([NAMES[0] + "丑寅"], [])["words"]
+        codes = {"codes": torch.from_numpy(prepared["codes"])} if lexicon else {}
+        ids = encoder.words.hide_listed(prepared | codes, [4])["sets"].ids
+        table = encoder.words.table
+        inputs.append((table.table0[table.rows[ids, 0]].tolist(), table.traits[ids].tolist()))
+    assert inputs[0] == inputs[1]
+
+
+@pytest.mark.parametrize("entry", ["子丑寅 LOC", "子丑寅/ns", "子丑寅 nsf 9"])
+def test_a_name_added_with_its_type_is_found_and_saved(tagger, tmp_path, entry):
+    tagger.save(tmp_path)
+    extended = Tagger.load(tmp_path)
+    extended.add_words([entry])
+    extended.save(tmp_path)
+    assert "子丑寅" not in names(tagger, "了了子丑寅去")
+    assert names(extended, "了了子丑寅去") == names(Tagger.load(tmp_path), "了了子丑寅去") == ["子丑寅"]
+
+
+def test_a_listed_name_with_its_type_is_found_unless_training_says_otherwise(folder, tmp_path):
+    (tmp_path / "typed.txt").write_text("子丑寅 LOC\n甲甲 LOC\n", "utf-8")
+    tagger = train(folder, [labelled("甲甲")] * 8 + CORPUS, lexicon=[folder / "words.txt", tmp_path / "typed.txt"])
+    assert names(tagger, "了了子丑寅去。去甲甲了") == ["子丑寅"]
+
+
+def test_an_added_word_with_an_unknown_tag_is_refused(tagger):
+    with pytest.raises(CrfkitError, match="choose from: LOC ns"):
+        tagger.add_words(["星河 SEASON"])
+
+
+@pytest.mark.parametrize("changes", [{}, {"distinct_sets": False}, {"middle_set": False, "count_power": 1}])
+def test_cached_projections_give_the_scores_of_the_plain_product(folder, monkeypatch, changes):
+    monkeypatch.setenv("CRFKIT_LAYER_KERNELS", "1")
+    monkeypatch.setattr(projection, "CACHE_BYTES", 20 * 4 * 8 * SMALL["hidden_size"])  # so that it overflows
+    tagger = train(folder, epochs=1, bfloat16=False, **changes)
+    texts = ["去甲乙了", "丙丁戊子", "".join(PAIRS), "去甲乙了"]
+    cached = [tagger.probabilities([text]) for text in texts]
+    monkeypatch.setattr(ZhEncoder, "project", Encoder.project)
+    assert np.concatenate(cached) == pytest.approx(tagger.probabilities(texts), abs=1e-5)
+
+
+def test_packing_loses_nothing_and_shrinks_a_quantised_table():
+    random = np.random.default_rng(0)
+    table = standardise(random.normal(size=(500, 40)), 40)
+    edges = np.append(np.sort(random.integers(1 << 40, size=2000)), np.iinfo(np.int64).max)
+    arrays = {"plain": table, "quantised": quantise(table), "edges": edges, "rows": np.int32(edges[:, None] % [7, 999])}
+    packed = pack(State({}, arrays))
+    np.testing.assert_equal(unpack(packed).arrays, arrays)
+    assert packed.arrays["quantised"].nbytes < 0.3 * table.nbytes
+    assert np.abs(arrays["quantised"] - table).mean() < 0.04
+
+
 VARIANTS = [
+    {"compact": True},
     {"lexicon_features": "none", "word_vectors": []},
     {"lexicon_features": "softword", "word_vectors": []},
     {"lexicon_features": "lattice", "bfloat16": True},

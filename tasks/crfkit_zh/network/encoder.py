@@ -22,7 +22,7 @@ from crfkit_zh.network.word_layer import LEAST_TO_LEARN, WordLayer
 from crfkit_zh.script import has_traditional, simplify
 from crfkit_zh.settings import ZhSettings
 from crfkit_zh.softword import segmentation_labels
-from crfkit_zh.text import HAN, spell, split_text
+from crfkit_zh.text import HAN, positions_after_spaces, spell, split_text
 from crfkit_zh.vectors import Vectors, read_vectors
 from crfkit_zh.vocabulary import Vocabulary
 from crfkit_zh.word_sets import set_count
@@ -165,6 +165,10 @@ class ZhEncoder(Encoder):
                 f"this model has no lexicon to add to: its lexicon_features is {self.settings.lexicon_features}"
             )
         self.words.add_words(entries, self.output_labels, simplified=self.simplified)
+
+    def unlabelled_tokens(self, sentence: Sentence) -> dict[int, str]:
+        """A space between names is read as the comma of a list, because the corpora have those and no spaces."""
+        return {} if self.settings.spaces_in_spans else dict.fromkeys(positions_after_spaces(sentence), "、")
 
     def prepare(self, sentences: Sequence[Sentence]) -> Inputs:
         texts = self._spell(sentences)

@@ -11,11 +11,12 @@ from crfkit_zh.tags import types_of_tag
 from crfkit_zh.trie import Matches
 from crfkit_zh.word_sets import BEGIN, END, MIDDLE, SINGLE, memberships
 
-# What a known name adds to a path's score, spread over its characters. Every span that holds the name gains the
-# first part, so a longer name that the network is sure of stays whole.
-IN_A_SPAN, EXACT_SPAN = 12.0, 12.0
-_PREFIXES = {BEGIN: "B", MIDDLE: "IM", END: "EL", SINGLE: "SU"}
-_PREFIXES_IN_BIO = {BEGIN: "B", MIDDLE: "I", END: "I", SINGLE: "B"}
+# What a known name adds to a path's score, divided among its characters. A longer name that holds it gains
+# the first part too, so that a name which the network finds is not cut.
+WHOLE, EXACT = 30.0, 2.0
+_MAX_PARTS = 3  # a long name gains more in all: it is seldom there by chance
+# By a character's position in the name: the prefixes of its label in exactly that span, and in a longer one.
+_PREFIXES = {BEGIN: ("B", "BIM"), MIDDLE: ("IM", "IM"), END: ("EL", "IM"), SINGLE: ("SU", "BIMEL")}
 
 
 def span_types(labels: Sequence[str]) -> list[str]:
@@ -49,18 +50,21 @@ class KnownNames:
         name, characters, sets = memberships(names)
         bonus = np.zeros((size, len(labels)), np.float32)
         if tables:
-            np.maximum.at(bonus, characters, np.stack(tables)[name, sets] / names.lengths[name, None].clip(max=3))
+            np.maximum.at(
+                bonus, characters, np.stack(tables)[name, sets] / names.lengths[name, None].clip(max=_MAX_PARTS)
+            )
         return bonus
 
     def _table(self, tag: str, labels: tuple[str, ...]) -> NDArray[np.float32]:
         """(4, labels): the bonus of a character that begins, continues, ends or is a name with this tag."""
         if (tag, labels) not in self._tables:
             types = types_of_tag(tag, span_types(labels))
-            marks_ends = any(label.startswith(("E-", "L-")) for label in labels)
             table = np.zeros((4, len(labels)), np.float32)
-            for word_set, prefixes in (_PREFIXES if marks_ends else _PREFIXES_IN_BIO).items() if types else ():
+            for word_set, (exact, longer) in _PREFIXES.items() if types else ():
                 for column, label in enumerate(labels):
-                    is_exact = label[0] in prefixes and label[2:] in types
-                    table[word_set, column] = IN_A_SPAN * (label != "O") + EXACT_SPAN * is_exact
+                    if label[0] in exact and label[2:] in types:
+                        table[word_set, column] = WHOLE + EXACT
+                    elif label[0] in longer:
+                        table[word_set, column] = WHOLE
             self._tables[tag, labels] = table
         return self._tables[tag, labels]

@@ -13,8 +13,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from crfkit.neural import Bags, Projection
-from crfkit_zh.jit import kernel
+from crfkit.neural import Bags, Projection, kernel
 from crfkit_zh.trie import Indices
 
 CACHE_BYTES = 96 << 20

@@ -42,6 +42,7 @@ class WordLayer(nn.Module):
         self.table = table
         self.stand_ins = stand_ins
         self.names = names
+        self.listed_in_training = 1.0  # the fraction of the listed words that the training text has
         sets = set_count(settings) if settings.distinct_sets else 1
         self.size = 5 if table is None else sets * table.size
 
@@ -69,9 +70,11 @@ class WordLayer(nn.Module):
     def observe(self, train: Sequence[str], dev: Sequence[str]) -> None:
         """Count the words of the training and dev texts, and give the frequent ones vectors to learn."""
         self.lexicon.count([*train, *dev])
-        occurrences = np.bincount(self.lexicon.match(train).words, minlength=1)
+        occurrences = np.bincount(self.lexicon.match(train).words, minlength=len(self.lexicon))
         for word in np.flatnonzero(occurrences).tolist() if self.names.tags else ():
             self.names.tags.pop(word, None)  # the training labels say what it is
+        if len(self.stand_ins):
+            self.listed_in_training = float((occurrences[self.stand_ins[:, 0]] > 0).mean())
         listed, stand_ins = self.stand_ins[self.stand_ins[:, 1] != NONE].T
         self.lexicon.counts[stand_ins] = self.lexicon.counts[listed]
         if self.table:
@@ -81,8 +84,8 @@ class WordLayer(nn.Module):
             self.table.share_vectors(listed, stand_ins)
 
     def state(self) -> State:
-        state = State({}, {"stand_ins": self.stand_ins}).put("lexicon", self.lexicon.state())
-        state.put("names", self.names.state())
+        state = State({"listed_in_training": self.listed_in_training}, {"stand_ins": self.stand_ins})
+        state.put("lexicon", self.lexicon.state()).put("names", self.names.state())
         if self.table:
             state.put("table", self.table.state())
         return pack(state) if self.settings.compact else state
@@ -93,7 +96,9 @@ class WordLayer(nn.Module):
         table = WordTable(settings, state.part("table")) if "table" in state.values else None
         stand_ins = state.arrays.get("stand_ins", np.zeros((0, 2), np.int64))
         names = KnownNames.from_state(state.part("names")) if "names" in state.values else KnownNames({})
-        return cls(settings, Lexicon.from_state(state.part("lexicon")), table, stand_ins, names)
+        layer = cls(settings, Lexicon.from_state(state.part("lexicon")), table, stand_ins, names)
+        layer.listed_in_training = state.values.get("listed_in_training", 1.0)
+        return layer
 
     def add_words(self, lines: Iterable[str], labels: Sequence[str], *, simplified: bool) -> None:
         """A word that the lexicon has already changes only if it comes with a tag."""
@@ -152,7 +157,9 @@ class WordLayer(nn.Module):
         matches = self.lexicon.match_codes(codes.numpy(force=True), np.array(lengths, np.int64))
         listed, stand_ins = self.stand_ins.T
         rows = listed.searchsorted(matches.words).clip(max=len(listed) - 1)
-        hidden = (listed[rows] == matches.words) & (torch.rand(len(rows)).numpy() < self.settings.hide_listed)
+        # A list that training covers was made from it. One that it hardly touches is hidden a third as often.
+        rate = self.settings.hide_listed * (1 + 2 * self.listed_in_training) / 3
+        hidden = (listed[rows] == matches.words) & (torch.rand(len(rows)).numpy() < rate)
         matches.words[hidden] = stand_ins[rows[hidden]]
         arrays = self._inputs(matches.where(matches.words != NONE), len(codes))
         return {name: _as_tensors(value, codes.device) for name, value in arrays.items()}
