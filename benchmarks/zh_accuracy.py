@@ -29,10 +29,13 @@ def main():
     arguments = parse_arguments(__doc__, ROWS)
     print_header("Corpus", "Preset", "Test F1", "Each seed", "Paper", "Dev F1", "CPU s", "Wall s", "Peak GB")
     for name in arguments.only or ROWS:
-        dataset, (preset, seeds, published) = name.partition("-")[0], ROWS[name]
+        dataset = name.partition("-")[0]
+        preset, seeds, published = ROWS[name]
         runs = [run(arguments, dataset, PRESETS.get(preset, {}), seed) for seed in range(seeds)]
-        test, dev, cpu, wall, peak = (mean(own[key] for own in runs) for key in ("f1", "dev", "cpu", "wall", "peak_gb"))
-        each = ", ".join(f"{100 * own['f1']:.2f}" for own in runs)
+        test, dev, cpu, wall, peak = (
+            mean(result[key] for result in runs) for key in ("f1", "dev", "cpu", "wall", "peak_gb")
+        )
+        each = ", ".join(f"{100 * result['f1']:.2f}" for result in runs)
         scores = f"{100 * test:.2f}", each, f"{published:.2f}", f"{100 * dev:.2f}"
         print_row(dataset, preset or "none", *scores, f"{cpu:.0f}", f"{wall:.0f}", f"{peak:.1f}")
         if dataset == "msra":

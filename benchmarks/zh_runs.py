@@ -8,6 +8,7 @@ import time
 import warnings
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 
@@ -33,12 +34,29 @@ def load(dataset):
     return task.datasets[dataset].load(task.read)
 
 
+class Name(NamedTuple):
+    start: int  # in tokens
+    text: str
+    label: str
+
+
+def names_of(sentence):
+    """The names that a sentence's labels spell, in BIO, BIOES or BMES."""
+    names = []
+    for position, (token, label) in enumerate(zip(sentence.tokens, sentence.labels, strict=True)):
+        if label[0] in "BS":
+            names.append(Name(position, token, label[2:]))
+        elif label != "O" and names:
+            names[-1] = names[-1]._replace(text=names[-1].text + token)
+    return names
+
+
 def run(arguments, dataset, settings, seed=0):
     """The test figures of one training, with its best dev F1 and its cost. Times include reading the vectors."""
     task = ZhSoftLexicon(**settings)
     key = f"{dataset} {seed} {task!r}"
     logged = arguments.log.read_text("utf-8").splitlines() if arguments.log and arguments.log.exists() else []
-    result = next((own for own in map(json.loads, logged) if own["key"] == key), None)
+    result = next((past for past in map(json.loads, logged) if past["key"] == key), None)
     if result is None:
         result = {"key": key, **_train_and_score(arguments, task, load(dataset), seed)}
         if arguments.log:
