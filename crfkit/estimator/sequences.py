@@ -18,9 +18,7 @@ class LabelTypeError(CrfkitError, TypeError):
 def as_sequences(given: Any, name: str) -> Iterable[Any]:
     """All of X or of y. A table must have one column, with a sequence in each row."""
     if _is_table(given):
-        return _only_column(
-            given, f"{name} has a row for each sequence; for a row for each token, give a list of tables"
-        )
+        return _only_column(given, name, "give the column of sequences or, if rows are tokens, a list of tables")
     if not is_sequence(given):
         raise CrfkitError(f"{name} must be a list or a stream of sequences, but is {given!r:.60}")
     return given
@@ -44,7 +42,7 @@ def as_labels(yseq: Any, where: str) -> list[Any]:
     if type(yseq) is list:
         return yseq
     if _is_table(yseq):
-        return _only_column(yseq, f"{where} has a label in each row")
+        return _only_column(yseq, where, "give the column of labels")
     if not (isinstance(yseq, str) or is_sequence(yseq)):
         cause = "a set has no order" if isinstance(yseq, set | frozenset) else "give one label for each token"
         raise LabelTypeError(f"{where} must be a list, but is {yseq!r:.60}; {cause}")
@@ -73,9 +71,9 @@ def _rows(table: Any) -> list[dict[Any, Any]]:
     return table.to_dicts() if hasattr(table, "to_dicts") else table.to_dict("records")  # Polars, or pandas
 
 
-def _only_column(table: Any, expected: str) -> list[Any]:
+def _only_column(table: Any, name: str, remedy: str) -> list[Any]:
     if table.shape[1] != 1:
-        raise CrfkitError(f"got a table of {table.shape[1]} columns; pick the one in which {expected}")
+        raise CrfkitError(f"{name} is a table of {table.shape[1]} columns; {remedy}")
     return [value for row in _rows(table) for value in row.values()]
 
 

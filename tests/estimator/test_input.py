@@ -123,7 +123,7 @@ def test_bad_parameters_are_refused(parameters, keywords, message):
         (lambda crf: crf.predict([["a", "b"]]), r"X\[0\]\[0\]"),
         (lambda crf: crf.predict(X[0]), "must be a list"),
         (lambda crf: crf.predict([*X * 30, [{"w": np.nan}]]), r"X\[360\]\[0\]"),
-        (lambda crf: crf.predict(pd.DataFrame({"w": ["a"], "v": ["b"]})), "give a list of tables"),
+        (lambda crf: crf.predict(pd.DataFrame({"w": ["a"], "v": ["b"]})), "a list of tables"),
         (lambda crf: crf.predict(pd.DataFrame({"w": ["a"]})), r"X\[0\] must be a list"),
         (lambda crf: crf.predict_single([pd.DataFrame(X[0])]), r"\[0\]"),
         (lambda crf: crf.predict_single(X), r"\[0\]"),
