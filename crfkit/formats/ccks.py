@@ -17,6 +17,8 @@ def ccks_texts(path: Path) -> list[Path]:
     """The texts in a folder and below it, or the text of the pair that a file belongs to."""
     if path.is_dir():
         return sorted(text for pattern in ("", "*/") for text in path.glob(f"{pattern}[!.]*.txt{_TEXT_ENDING}"))
+    if path.suffix != ".txt" or len(path.name.encode(errors="replace")) > 240:  # a longer name could not exist
+        return []
     text = path if path.name.endswith(f".txt{_TEXT_ENDING}") else path.with_name(path.name + _TEXT_ENDING)
     return [text] if text.is_file() else []
 

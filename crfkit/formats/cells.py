@@ -23,7 +23,8 @@ _IGNORED_INDEX = "-100"  # Hugging Face's mark for a token without a label
 _WEIGHT_COMMENT = re.compile(r"#\s*weight\s*=\s*(.*?)\s*")
 # The pieces of a list as Python or NumPy prints it. What NumPy wraps round a value is matched to be dropped.
 _LIST_PIECE = re.compile(
-    r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")|(?:np\.\w+|array)(?=\()|,\s*dtype=[^)]{1,20}|([\w.+-]+|\S)""", re.DOTALL
+    r"""('(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?)|(?:np\.\w+|array)(?=\()|,\s*dtype=[^)]{1,20}|([\w.+-]+|\S)""",
+    re.DOTALL,
 )
 
 

@@ -16,13 +16,13 @@ _BREAKS = str.maketrans("\t\r\n", "   ")
 def open_columns(source: Source, sample: Sequence[tuple[int, str]], lines: Lines) -> Table:
     """`sample` is the start of `lines`."""
     layout = ColumnLayout(source, sample)
-    return Table("conll", layout.width, layout.header, layout.sample, has_gaps(sample), _rows(layout, lines))
+    return Table("conll", layout.width, layout.header, layout.sample, count_gaps(sample), _rows(layout, lines))
 
 
-def has_gaps(sample: Sequence[tuple[int, str]]) -> bool:
-    """Whether blank lines part groups of lines, and do not just space them out."""
-    shape = "".join("x" if line.strip() else " " for _, line in sample)
-    return "xx " in shape.strip() or " xx" in shape.strip()
+def count_gaps(sample: Sequence[tuple[int, str]]) -> int:
+    """How many times blank lines part groups of lines. Those that only space out single lines do not count."""
+    groups = "".join("x" if line.strip() else " " for _, line in sample).split()
+    return len(groups) - 1 if any(len(group) > 1 for group in groups) else 0
 
 
 def _rows(layout: ColumnLayout, lines: Lines) -> Iterator[Row]:

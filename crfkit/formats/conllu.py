@@ -32,7 +32,7 @@ def read_conllu(source: Source, lines: Lines, labelled: bool) -> Iterator[Senten
     for block in _blocks(source, lines):
         columns = dict(zip(("id", "form", *FIELDS), map(list, zip(*block.rows, strict=True)), strict=True))
         del columns["id"]
-        tokens = columns.pop("form")
+        tokens = [form.strip(" ") or form for form in columns.pop("form")]
         field = field or _default_field(columns)
         text, offsets = block.text_and_offsets()
         yield Sentence(
@@ -137,7 +137,7 @@ class _Block:
             size, fields = self.multiwords.get(position) or (1, self.rows[position])
             surface.append((min(size, len(self.rows) - position), fields))
             position += size
-        forms = [fields[1] for _, fields in surface]
+        forms = [fields[1].strip(" ") or fields[1] for _, fields in surface]
         text = next((match[1] for line in self.comments.lines if (match := _TEXT_COMMENT.match(line))), "")
         offsets = align(forms, text)
         if offsets is None:

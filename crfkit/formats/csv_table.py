@@ -94,7 +94,9 @@ def find_dialect(source: Source, sample: Sample) -> Dialect:
     first = next((line for number, line in sample if number >= dialect.first_line and line.strip()), "")
     if dialect.delimiter != "\t":
         rival = replace(dialect, skips_spaces=True)
-        is_plain = first.count(f"{dialect.delimiter} ") > 0 and dialect.has_known_header
+        is_plain = f"{dialect.delimiter} " in first and (
+            dialect.has_known_header or " " not in first.replace(f"{dialect.delimiter} ", "")
+        )
     else:
         rival = replace(dialect, quotes=True)
         is_plain = all(map(_QUOTED.fullmatch, first.split("\t"))) and (dialect.has_known_header or "\t" in first)
@@ -177,11 +179,11 @@ def open_csv(source: Source, sample: Sample, lines: Lines) -> Table:
             header = _padded(filled[found][1], width)
             filled = filled[found + 1 :]
     inner = [cells for number, cells in numbered if filled and filled[0][0] <= number <= filled[-1][0]]
-    has_gaps = any(not "".join(after).strip() for _, after in pairwise(inner))
+    gaps = sum(bool("".join(before).strip()) and not "".join(after).strip() for before, after in pairwise(inner))
     body = [
         _padded(cells, width) for _, cells in filled if cells[:width] != header and not "".join(cells[width:]).strip()
     ]
-    return Table("csv", width, header, body, has_gaps, _checked(source, dialect, lines, header, width))
+    return Table("csv", width, header, body, gaps, _checked(source, dialect, lines, header, width))
 
 
 def _without_padding(cells: list[str]) -> list[str]:

@@ -11,7 +11,7 @@ from crfkit.formats.brat import has_annotations
 from crfkit.formats.ccks import ccks_texts
 from crfkit.formats.cells import OPEN
 from crfkit.formats.column_layout import is_row, split_fields
-from crfkit.formats.columns import has_gaps
+from crfkit.formats.columns import count_gaps
 from crfkit.formats.conllu import WORD_ID
 from crfkit.formats.csv_table import Dialect, find_dialect, is_even
 from crfkit.formats.evidence.column import Column, are_tagged_phrases, columns_of
@@ -82,7 +82,7 @@ def as_corpus(source: Source, opened: Opened) -> Opened:
     if source.format is None and find_separator(lines):
         return opened._replace(format="word-tag")
     # A column file with faults can pass for text, and its reader names the line.
-    if source.format is None and _may_be_columns(lines, has_gaps(opened.sample)):
+    if source.format is None and _may_be_columns(lines, count_gaps(opened.sample) > 0):
         return opened._replace(format="conll")
     remedy = "give a corpus in one of the formats of --input-format"
     if len({len(line.split()) for line in lines}) == 1 and source.format is None:
@@ -165,7 +165,7 @@ def _by_content(source: Source, sample: Sample, named: str | None) -> str:
         return "word-tag"
     if _are_columns(rows, any(not line.strip() for _, line in sample)):
         return "conll"
-    return "conll" if named and _may_be_named_columns(rows, has_gaps(sample)) else "text"
+    return "conll" if named and _may_be_named_columns(rows, count_gaps(sample) > 0) else "text"
 
 
 def _is_json(lines: Sequence[str]) -> bool:
@@ -196,9 +196,11 @@ def _is_table(source: Source, sample: Sample, named: str | None) -> bool:
         )
         has_blanks = any(len(line.split()) > 1 for _, line in sample[:50])
         return sum(is_known_name(name, source) for name in names) > 1 or (has_labels and not has_blanks)
-    if by_likelihood(names, NAMES["sentence"] + NAMES["text"]) and not has_gaps(sample):
+    if by_likelihood(names, NAMES["sentence"] + NAMES["text"]) and not count_gaps(sample):
         return True
-    if dialect.has_known_header and not rows[0][0].strip():  # the index of a DataFrame
+    above = [line.strip() for number, line in sample if number < dialect.first_line and is_row(line)]
+    has_title = bool(above) and all(line.count("\t") + 1 < len(rows[0]) for line in above)
+    if dialect.has_known_header and (has_title or not rows[0][0].strip()):  # a DataFrame's index has no name
         return True
     return _has_whole_texts(source, dialect, rows, named)
 

@@ -54,6 +54,8 @@ def _rows(table: Any) -> Iterable[Any]:
         if any(name is not None and name not in table.columns for name in table.index.names):
             table = table.reset_index()  # a named index often numbers the sentences
         return (dict(zip(table.columns, row, strict=True)) for row in table.itertuples(index=False, name=None))
+    if hasattr(table, "with_format") and not isinstance(table, Mapping):
+        return table.with_format(None)
     if hasattr(table, "iter_rows"):
         return table.iter_rows(named=True)
     if isinstance(table, Mapping):

@@ -4,14 +4,13 @@ import os
 import warnings
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
 from itertools import islice, tee
 from typing import Any
 
 from crfkit.data.paragraphs import paragraphs
 from crfkit.data.record import NO_RECORD
 from crfkit.data.schemes import OUTSIDE, split_label, standard_spellings
-from crfkit.data.sentence import Annotation, Sentence, label_names
+from crfkit.data.sentence import Sentence, label_names, respelled
 from crfkit.data.tokenizer import split_text
 from crfkit.errors import CrfkitWarning
 from crfkit.formats.brat import brat_texts, read_brat
@@ -44,12 +43,21 @@ _IDLE_OPTIONS = {
 }
 
 
-def read(source: Source | str | os.PathLike[str] | Any, *, split: Split = split_text) -> list[Sentence]:
-    """The labelled sentences of a file, a folder or a table. `split` cuts text that comes with character spans."""
+def read(
+    source: Source | str | os.PathLike[str] | Any, *, split: Split = split_text, respell: bool = True
+) -> list[Sentence]:
+    """The labelled sentences of a file, a folder or a table.
+
+    Args:
+        source: A path, a table, or a Source that says how to read one.
+        split: Cuts a text that comes with character spans into sentences and tokens.
+        respell: Whether to give span labels such as `B_PER` and `PER-B` as `B-PER`.
+    """
     source = source if isinstance(source, Source) else Source(source)
     opened = open_source(source)
     items = _items(source, as_corpus(source, opened) if opened.format == "text" else opened, Request(True, split))
-    sentences = _with_standard_labels(source, list(_labelled(items, split)))
+    sentences = list(_labelled(items, split))
+    sentences = _with_standard_labels(source, sentences, known=() if respell else label_names(sentences))
     if not sentences:
         raise source.error(None, "there are no sentences in it; check the path")
     if source.span_types and label_names(sentences) <= {OUTSIDE}:
@@ -164,22 +172,10 @@ def _with_standard_labels(source: Source, sentences: list[Sentence], known: Coll
     """With B_PER and PER-B spelled B-PER, unless a model knows them so, and only the span types that were asked for."""
     names = label_names(sentences)
     renamed = {name: standard for name, standard in standard_spellings(names).items() if name not in known}
-    sentences = _renamed(sentences, renamed)
+    sentences = respelled(sentences, renamed)
     if not source.span_types or not names:
         return sentences
     if not has_span_labels(sentences):
         source.refuse("span_types", because="the labels are plain tags, with no spans")
     unwanted = [name for name in label_names(sentences) if split_label(name)[1] not in ("", *source.span_types)]
-    return _renamed(sentences, dict.fromkeys(unwanted, OUTSIDE))
-
-
-def _renamed(sentences: list[Sentence], names: dict[str, str]) -> list[Sentence]:
-    def renamed(label: Annotation) -> Annotation:
-        if isinstance(label, frozenset):
-            choices = frozenset(names.get(name, name) for name in label)
-            return choices if len(choices) > 1 else min(choices)
-        return label and names.get(label, label)
-
-    if not names:
-        return sentences
-    return [replace(sentence, labels=list(map(renamed, sentence.labels or ()))) for sentence in sentences]
+    return respelled(sentences, dict.fromkeys(unwanted, OUTSIDE))

@@ -135,7 +135,9 @@ def _row(source: Source, number: int, line: str, width: int) -> tuple[re.Match[s
         raise source.error(number, f"expected {expected}, split by tabs, but got {line!r:.60}")
     if not cells[2] and not row_id[2]:
         raise source.error(number, "the token is missing; export the document again")
-    return row_id, _Row(number, int(offsets[1]), int(offsets[2]), _unescaped(cells[2]), cells[3:], [])
+    return row_id, _Row(
+        number, int(offsets[1]), int(offsets[2]), _unescaped(cells[2].strip(" ") or cells[2]), cells[3:], []
+    )
 
 
 def _unescaped(text: str) -> str:

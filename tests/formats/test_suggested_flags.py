@@ -35,6 +35,11 @@ CASES = {
     "one name twice": ("a.csv", "word,label,label\na,B-X,O\n", ["a/B-X"]),
     "no header": ("a.csv", "dog,noun\nran,verb\n", ["ran/verb", "dog/noun ran/verb"]),
     "ids": ("a.tsv", "".join(f"{n}\tO\n" for n in range(5)), ["0/O 1/O 2/O 3/O 4/O"]),
+    "ids with a fault": (
+        "a.tsv",
+        "n/a\ta\tO\n" + "1\ta\tO\n" * 9,
+        [" ".join(["n/a/O"] + ["1/O"] * 9), " ".join(["a/O"] * 10)],
+    ),
     "named ids": ("a.csv", "token,label\n" + "7,O\n8,O\n" * 3, ["7/O 8/O 7/O 8/O 7/O 8/O"]),
     "words in two columns": ("a.txt", "dog noun\nran verb\n", ["dog/noun ran/verb"]),
     "segmented": ("a.txt", "北京 大学\n上海 市\n", ["北/B 京/E 大/B 学/E 上/B 海/E 市/S"]),

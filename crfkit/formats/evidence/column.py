@@ -13,6 +13,8 @@ from crfkit.formats.cells import OPEN, parse_list, split_sequence
 _PLACEHOLDERS = frozenset(("", "_", "-", OPEN))
 _PHRASE_TYPES = frozenset(("NP", "VP", "PP", "ADVP", "ADJP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP", "AP"))
 _INTEGER = re.compile(r"-?[0-9]{1,18}")
+_PLAINLY_A_LABEL = re.compile(r"^[BI][-_][^\W\d]|[A-Z]{2}|^S[-_][^\W\d]")
+_EXPONENT = re.compile(r"[0-9.]+[eE][-+][0-9]+")
 _HASH = re.compile(r"[0-9a-f-]{16,}")
 _NUMBER = re.compile(r"[0-9]+(?:[-.,:][0-9]+)*")
 # With 0 for each number: doc0, train-0 or Sentence: 0, but not a code such as A0 or word_0.
@@ -63,11 +65,10 @@ class Column:
         for value, label in labels.items():
             if label and (span_type := split_label(label)[1]):
                 types[span_type] += self.values[value]
-        return (
-            types
-            if self.fraction(lambda value: labels[value] or value == "o") > 0.7 and not self.is_label_sequences
-            else Counter()
-        )
+        # Codes such as S-104 and words such as e-mail are no labels.
+        is_anchored = OUTSIDE in self.values or any(map(_PLAINLY_A_LABEL.search, self.values))
+        is_mostly_labels = self.fraction(lambda value: labels[value] or value == "o") > 0.7
+        return types if is_anchored and is_mostly_labels and not self.is_label_sequences else Counter()
 
     @cached_property
     def is_all_outside(self) -> bool:
@@ -100,6 +101,10 @@ class Column:
     @cached_property
     def is_integers(self) -> bool:
         return self.fraction(_INTEGER.fullmatch) == 1
+
+    @cached_property
+    def is_mostly_numbers(self) -> bool:
+        return self.fraction(lambda value: _NUMBER.fullmatch(value) or _EXPONENT.fullmatch(value)) > 0.7
 
     @cached_property
     def is_ids(self) -> bool:

@@ -40,6 +40,9 @@ def is_header(source: Source, first: Sequence[str], rest: Sequence[Sequence[str]
         and (known or any(column.is_ids for _, column in pairs))
     ):
         return True
+    above_ids = any(column.is_ids and cell.strip().isalpha() for cell, column in pairs)
+    if above_ids and any(column.span_types for _, column in pairs):
+        return True
     return any(_stands_out(cell.strip(), column) for cell, column in pairs) or None
 
 

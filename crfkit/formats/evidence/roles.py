@@ -35,21 +35,24 @@ class Roles:
     label: Column | None = None
     keys: list[Column] = field(default_factory=list)  # a sentence ends where any of these changes
     position: Column | None = None  # a sentence ends where this starts to count again
+    ignores_gaps: bool = False  # where the sentences are numbered, an empty row may be a stray one
     weight: Column | None = None
     others: dict[str, Column] = field(default_factory=dict)  # these become `Sentence.columns`
     gold: frozenset[str] = frozenset()  # those of the others that are further layers of the labels
 
 
 class Evidence:
-    """The columns of one table. `has_gaps` says whether blank lines group its rows."""
+    """The columns of one table. `gaps` counts the blank lines that part groups of its rows."""
 
-    def __init__(self, source: Source, columns: Sequence[Column], has_gaps: bool, request: Request) -> None:
+    def __init__(self, source: Source, columns: Sequence[Column], gaps: int, request: Request) -> None:
         self.source = source
         self.columns = columns
-        self.has_gaps = has_gaps
+        self.gaps = gaps
         self.request = request
         self.is_named = any(column.name for column in columns)
         self.is_ordered = given_order(source) is not None
+        # In a table of texts to tag, a column with many an O need not hold labels.
+        self.has_spans = any(column.span_types or (column.is_spans and request.labelled) for column in columns)
 
     def holds_tokens(self) -> bool:
         """Whether each row is one token."""
@@ -63,39 +66,44 @@ class Evidence:
         return self._named_holds_tokens() if self.is_named else self._unnamed_holds_tokens()
 
     def _named_holds_tokens(self) -> bool:
-        has_spans = any(column.is_spans for column in self.columns)
         chosen = plain_name(given_roles(self.source).get("token", ""))
         tokens = [column for column in self.columns if chosen and plain_name(column.name) == chosen]
         tokens = tokens or [column for column in self._named("token") if not column.is_ids]
         texts = [column for column in self._named("text") if not column.is_ids and not column.is_runs]
         if tokens and tokens[0].is_prose:
-            return has_spans
+            return self.has_spans
         if tokens:  # a keyword may stand beside a text
-            return has_spans or bool(chosen) or not any(text.is_prose and text.run_count > 1 for text in texts)
+            return self.has_spans or bool(chosen) or not any(text.is_prose and text.run_count > 1 for text in texts)
         if texts:
-            has_tags = has_spans or any(plain_name(column.name) in SYNTAX_NAMES for column in self.columns)
+            has_tags = self.has_spans or any(
+                plain_name(column.name) in SYNTAX_NAMES and column.is_upper_case for column in self.columns
+            )
             return has_tags and not texts[0].is_prose
-        if self._named("token") or has_spans:
-            return has_spans or not any(column.is_prose for column in self.columns)
-        return not any(column.is_prose for column in self.columns) and (self.request.labelled or self.has_gaps)
+        is_corpus = self.request.labelled or self.gaps > 0 or bool(self._named("token"))
+        return self.has_spans or (is_corpus and not any(column.is_prose for column in self.columns))
 
     def _unnamed_holds_tokens(self) -> bool:
-        contents = [column for column in self.columns if not column.is_ids]
-        if any(column.is_spans for column in self.columns) or not contents or are_tagged_phrases(contents):
+        contents = [column for column in self.columns if not (column.is_ids or column.is_mostly_numbers)]
+        if self.has_spans or not contents or are_tagged_phrases(contents):
             return True
         if any(column.is_prose for column in contents):
-            return self.has_gaps and not contents[0].is_prose and len(contents) > 1
+            return self.gaps > 0 and not contents[0].is_prose and len(contents) > 1
         # Numbered lines of a word or two are short texts, unless something groups them into sentences.
-        is_grouped = self.has_gaps or self.columns[0].restarts or self.columns[0].is_runs
+        is_grouped = self.gaps > 0 or self.columns[0].restarts or self.columns[0].is_runs
+        is_grouped |= any(column.is_spans for column in contents)
         return is_grouped or len(contents) > 1 or not self.columns[0].is_ids or self.request.labelled
 
     def roles(self) -> Roles:
         roles = self._named_roles() if self.is_named else self._unnamed_roles()
+        roles.ignores_gaps |= any(map(self._outnumbers_gaps, roles.keys))
         if not self.is_ordered:
             self._check_model_columns(roles)
             if "token" not in given_roles(self.source):
                 self._check_tokens(roles)
         return roles
+
+    def _outnumbers_gaps(self, column: Column) -> bool:
+        return column.run_count > self.gaps + 1
 
     def _named(self, role: str, among: Sequence[Column] | None = None) -> list[Column]:
         by_name = {column.name: column for column in reversed(self.columns if among is None else among)}
@@ -168,19 +176,22 @@ class Evidence:
 
     def _is_key(self, column: Column) -> bool:
         """Whether a column of an unknown name numbers the sentences."""
-        if self.has_gaps or self.is_ordered or is_label_name(column.name) or not column.is_runs:
+        if self.is_ordered or is_label_name(column.name) or not column.is_runs:
             return False
-        is_id = plain_name(column.name).rpartition("_")[2] in ("id", "idx", "index")
-        return is_id or (column.is_ids and column.index < 2) or column.is_prose
+        is_named_id = plain_name(column.name).rpartition("_")[2] in ("id", "idx", "index")
+        is_id = is_named_id or column.is_ids or column.is_mostly_numbers
+        return (is_id or column.is_prose) and (not self.gaps or self._outnumbers_gaps(column))
 
     def _find_breaks(self, roles: Roles, free: Sequence[Column]) -> None:
         for key in roles.keys:
             if key.run_count > max(3 * len(key.values), 0.7 * len(key.cells), 10):
                 raise self.source.error(None, f"the rows of one {key} are not together; sort the table by it")
-        if not self._named("sentence", roles.keys) and "sentence" not in given_roles(self.source):
+        if self._named("sentence", roles.keys) or "sentence" in given_roles(self.source):
+            roles.ignores_gaps = any(key.run_count > 1 for key in roles.keys)
+        else:
             roles.keys += filter(self._is_key, free)
             counters = (column for column in free if is_bookkeeping(column.name) and column.restarts)
-            roles.position = None if self.has_gaps else next(counters, None)
+            roles.position = None if self.gaps else next(counters, None)
 
     def _unnamed_roles(self) -> Roles:
         """The token comes first and the label last, unless the cells plainly show otherwise."""
@@ -201,7 +212,7 @@ class Evidence:
                 str(place): column for place, column in enumerate(rest) if place and column is not roles.label
             }
         roles.keys = [column for column in leading if column.is_runs]
-        if not self.has_gaps:
+        if not self.gaps:
             roles.position = next((column for column in leading if column.restarts), None)
         return roles
 
@@ -241,9 +252,14 @@ class Evidence:
 
     def _check_tokens(self, roles: Roles) -> None:
         token, label = roles.token, roles.label
+        is_numbered = (token.is_ids and len(token.cells) >= _ENOUGH_IDS) or (
+            token.is_mostly_numbers and len(token.cells) >= 2 * _ENOUGH_IDS
+        )
+        if self.request.labelled and label and set(label.cells) in ({"_"}, {"-"}):
+            raise self.source.error(None, f"{label} should hold the labels, but is blank; fill it, or drop it")
         if token.fraction(lambda cell: len(cell) > 6 and cell[0] + cell[-1] == "[]") > 0.5:
             problem = "holds whole lists, in no spelling of Python or JSON"
-        elif token.is_ids and (len(token.cells) >= _ENOUGH_IDS or (token.counts_up and label and not label.is_tags)):
+        elif is_numbered or (token.counts_up and label and not label.is_tags):
             problem = "holds only numbers or ids"
         elif (
             token.is_prose
@@ -258,6 +274,9 @@ class Evidence:
             flag = role_flag(self.source, "token", token.name)
         else:
             flag = self._order_flag(token.index, label.index if label else None)
+            if roles.others:
+                shifted = self._order_flag(token.index + 1, label.index if label else None)
+                flag += f" or, if the next column has them, {shifted}"
         raise self.source.error(
             None, f"{token} should hold the tokens, but {problem}; if those are the tokens, add {flag}"
         )

@@ -57,7 +57,7 @@ def has_offsets(item: Any) -> bool:
 
 
 def _is_offset_list(item: Any) -> bool:
-    return isinstance(item, list) and any(type(part) is int for part in item)
+    return isinstance(item, list) and any(type(part) in (int, float) for part in item)
 
 
 def _flattened(item: dict[str, Any]) -> dict[str, Any]:
@@ -79,8 +79,8 @@ def _find_key(fields: Mapping[str, Any], pattern: re.Pattern[str]) -> str | None
 def _offsets(fields: Mapping[str, Any]) -> tuple[int | None, int | None]:
     for key in _PAIRS:
         match fields.get(key):
-            case [int(start), int(end)] | [[int(start), int(end)]]:
-                return start, end
+            case [[start, end]] | [start, end] if None not in (_integer(start), _integer(end)):
+                return _integer(start), _integer(end)
     return _integer(fields.get(_find_key(fields, _START) or "")), _integer(fields.get(_find_key(fields, _END) or ""))
 
 
@@ -149,7 +149,7 @@ class SpanParser:
 
 def _named_parts(parts: list[Any], text: str) -> dict[str, Any]:
     """Two integers are the offsets. The type, and perhaps the quoted text, may stand before or after them."""
-    integers = [part for part in parts if type(part) is int]
+    integers = [_integer(part) for part in parts if type(part) in (int, float)]
     strings = [part for part in parts if isinstance(part, str)]
     if len(strings) > 1:
         strings = [string for string in strings if not _BRAT_ID.fullmatch(string)]
@@ -158,7 +158,7 @@ def _named_parts(parts: list[Any], text: str) -> dict[str, Any]:
             return {"start": start, "end": end, "label": index}
         case [start, end], [label]:
             return {"start": start, "end": end, "label": label}
-        case [start, end], [first, second]:
+        case [int(start), int(end)], [first, second]:
             for label, quoted in ((first, second), (second, first)):
                 if _could_be_quote(quoted, text, end - start):
                     return {"start": start, "end": end, "label": label, "text": quoted}

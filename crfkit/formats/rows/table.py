@@ -25,7 +25,7 @@ class Table(NamedTuple):
     width: int
     header: Sequence[str] | None
     sample: Sequence[Sequence[str]]  # the first rows under the header
-    has_gaps: bool  # whether blank lines group the rows
+    gaps: int  # how many times blank lines part groups of those rows
     rows: Iterable[Row]  # all rows under the header, each as wide as the table
 
 
@@ -59,7 +59,7 @@ def read_objects(
         rows = ((number, [_cell(fields.get(name)) for name in names]) for number, fields in objects)
         cells = [[_cell(fields.get(name)) for name in names] for _, fields in sample]
         is_unnamed = all(map(str.isdigit, names))  # as pandas numbers the columns of a file without a header
-        table = Table(format, len(names), None if is_unnamed else names, cells, False, rows)
+        table = Table(format, len(names), None if is_unnamed else names, cells, 0, rows)
         names_tokens = "token" in given_roles(source) or bool(by_likelihood(names, NAMES["token"]))
         evidence = _evidence(source, table, request)
         if names and (names_tokens or any(column.is_spans for column in evidence.columns)) and evidence.holds_tokens():
@@ -94,7 +94,7 @@ def _evidence(source: Source, table: Table, request: Request) -> Evidence:
         raise source.error(
             None, f"two columns are named {repeated[0]!r}; rename one, or take the first with {columns_flag(distinct)}"
         )
-    return Evidence(source, columns_of(names, table.sample), table.has_gaps, request)
+    return Evidence(source, columns_of(names, table.sample), table.gaps, request)
 
 
 def _as_typed(row: Row) -> Row:

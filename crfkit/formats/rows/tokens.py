@@ -55,8 +55,6 @@ class TokenRows:
     def _with_ends(self, rows: Iterable[Row]) -> Iterator[Row]:
         """Mark where a sentence's number changes, which may stand on its first row alone, or the count restarts."""
         keys, position = self.roles.keys, self.roles.position
-        # Between numbered sentences, a spreadsheet's empty row is only a gap.
-        keeps_gaps = self.format == "conll" or not any(key.run_count > 1 for key in keys)
         current = [""] * len(keys)
         for number, cells in rows:
             if not isinstance(cells, str):
@@ -64,7 +62,7 @@ class TokenRows:
                 if key != current or (position and cells[position.index] == position.cells[0]):
                     yield number, SENTENCE_END
                 current = key
-            if cells != SENTENCE_END or keeps_gaps:
+            if cells != SENTENCE_END or not self.roles.ignores_gaps:
                 yield number, cells
 
     def _sentence(

@@ -94,7 +94,8 @@ def _rows_by_task(objects: Objects) -> Iterator[tuple[int, list[Fields]]]:
         is_version = fields.get("annotation_id") not in (None, "") and "id" in fields
         _, versions = tasks.setdefault(str(fields["id"]) if is_version else line, (line, []))
         has_author = any(fields.get(name) not in (None, "") for name in ("annotator", "annotation_id"))
-        if has_author or any(_dicts(value) for value in fields.values()):
+        has_marks = any(isinstance(value, list) and value for value in fields.values())
+        if (has_author or has_marks) and fields.get("was_cancelled") not in (True, "True", "true"):
             versions.append(fields)
     return iter(tasks.values())
 

@@ -27,6 +27,10 @@ def table(header, layout, gaps=False):
         ("a.csv", "sentence,word,pos,Klasse", "{s},{w},{p},{l}", False),
         ("a.csv", "Satz;Wort;Klasse", "{s};{w};{l}", False),
         ("a.csv", "Satz,Wort,Wortart,Klasse", "{s},{w},{p},{l}", False),
+        ("a.csv", "SATZ,WORT,KLASSE", "{s},{w},{l}", False),
+        ("a.csv", "Klasse,Wort,Satz", "{l},{w},{s}", False),
+        ("a.csv", "doc_id,word,label", "7,{w},{l}", True),
+        ("a.tsv", "Our corpus\n\nword\tlabel", "{w}\t{l}", True),
         ("a.csv", "sentence,Wort,label", "{s},{w},{l}", False),
         ("a.csv", "sent_id,text,label", "{s},{w},{l}", False),
         ("a.csv", "review_id,token,label", "r-{s},{w},{l}", False),
@@ -97,6 +101,11 @@ def test_other_spellings_of_span_labels(pairs, first, inner, outside):
 
 def test_tags_that_only_look_like_span_labels_stay(pairs):
     assert pairs("dogs\tN-S\nran\tV-M\n") == ["dogs/N-S ran/V-M"]
+
+
+def test_empty_rows_end_sentences_only_where_no_number_does(pairs):
+    assert pairs("Satz,Wort,Klasse\n1,a,O\n,,\n1,b,O\n2,c,B-X\n3,d,O\n", "a.csv") == ["a/O b/O", "c/B-X", "d/O"]
+    assert pairs("doc_id,word,tag\n1,a,O\n,,\n1,b,O\n,,\n2,c,B-X\n", "a.csv") == ["a/O", "b/O", "c/B-X"]
 
 
 def test_a_shuffled_table_is_refused(read):
