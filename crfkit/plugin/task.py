@@ -59,7 +59,7 @@ class Task(Settings):
 
     def read(self, source: Source) -> Iterable[Sentence]:
         """The labelled sentences of a file or folder."""
-        return map(self.prepare, formats.read(source, split=self.split))
+        return map(self.prepare, formats.read(source, split=self.split, respell=self.spans))
 
     def prepare(self, sentence: Sentence) -> Sentence:
         """Mend a corpus's quirks in one of its sentences, whether it was read to train on, to score or to tag."""
