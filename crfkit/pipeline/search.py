@@ -84,9 +84,20 @@ def search(
                 on_trial(trials[candidate])
         return trials[candidate].score
 
-    for _ in range(ROUNDS):
+    score(task)
+    for round_number in range(ROUNDS):
         for name, values in grid.items():
-            task = max([task, *_variants(task, name, values)], key=score)  # a tie keeps the earlier settings
+            best = task
+            refusals = []
+            variants = _variants(task, name, values)
+            for variant in variants:
+                try:
+                    best = max(best, variant, key=score)  # a tie keeps the earlier settings
+                except CrfkitError as error:  # a trainer refuses some combinations, such as l2sgd with an L1 penalty
+                    refusals.append(error)
+            if round_number == 0 and refusals and len(refusals) == len(variants):
+                raise CrfkitError(f"no other value of {name} can be trained: {refusals[0]}")
+            task = best
     return SearchResult(task, trials[task], list(trials.values()))
 
 

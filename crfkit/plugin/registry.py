@@ -88,7 +88,7 @@ def rebuild_task(description: dict[str, Any], given: TaskLike | None) -> Task:
             f"or name its code with --task file.py:{class_name or 'Class'} (in Python, task=)"
         )
     if task_class.name != name:
-        raise CrfkitError(f"the model was trained for the task {name!r}, not {task_class.name!r}")
+        raise CrfkitError(f"the model was trained for the task {name!r}, not {task_class.name!r}; give --task {name}")
     version = description["version"]
     settings = description["settings"]
     if version > task_class.version:

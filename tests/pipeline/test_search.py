@@ -28,3 +28,10 @@ def test_the_values_may_be_given():
 def test_bad_settings_are_refused_before_any_training(settings, message):
     with pytest.raises(CrfkitError, match=message):
         search(Names, [], settings)
+
+
+def test_a_value_that_the_trainer_refuses_is_skipped():
+    with pytest.raises(CrfkitError, match="no other value of algorithm can be trained"):
+        search(Names(c1=0.1), DATA, {"algorithm": ["l2sgd"]}, dev=DATA)
+    result = search(Names(c1=0.1, algorithm="adagrad"), DATA, {"algorithm": ["l2sgd", "lbfgs"]}, dev=DATA)
+    assert [trial.settings["algorithm"] for trial in result.trials] == ["adagrad", "lbfgs"]
