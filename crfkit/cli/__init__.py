@@ -58,6 +58,11 @@ class _Commands(click.Group):
             raise
         except (CrfkitError, OSError) as error:
             raise click.ClickException(_printable(str(error)).replace("\n", " ")) from None
+        except ModuleNotFoundError as error:  # as where crfkit-slim has torch added, but not jieba
+            package = (error.name or "").partition(".")[0]
+            if not package or package.startswith("crfkit"):
+                raise
+            raise click.ClickException(f"this needs the package {package}; install it with pip") from None
         except MemoryError:
             raise click.ClickException("out of memory; use less data at a time, or a smaller model") from None
 

@@ -68,11 +68,10 @@ def tag(
     Raw text is one record a line, and a corpus keeps its tokens. Without FILE, reads standard input and answers
     each line as it comes.
     """
+    from crfkit.cli import tag_model
     from crfkit.cli.least_sure import pick_least_sure
-    from crfkit.cli.portable_model import PortableModel
     from crfkit.cli.tag_job import Job
     from crfkit.formats.reading import read_for_tagging
-    from crfkit.pipeline.tagger import Tagger
 
     output = None if str(output) == "-" else output
     format = format or _format_of(output)
@@ -91,14 +90,14 @@ def tag(
     name_files = list(map(as_source, force_file))
     _check_files([*sources, *dictionaries, *name_files], output, model, task)
 
-    # With workers, this copy only tells the reader what the model needs, so it stays off the GPU.
-    in_workers = jobs > 1 or bool(scheduler)
-    tagger = Tagger.load(model, task=task, device="cpu" if in_workers else device)
-    in_worker = (
-        PortableModel(tagger, device).load if scheduler else partial(Tagger.load, model, task=task, device=device)
-    )
+    if scheduler:
+        opened = tag_model.for_cluster(model, task, device)
+    elif jobs > 1:
+        opened = tag_model.for_local_workers(model, task, device, sources)
+    else:
+        opened = tag_model.for_this_process(model, task, device)
     job = Job(
-        load_tagger=in_worker if in_workers else lambda: tagger,
+        load_tagger=opened.load,
         words=[line for _, line in _filled_lines(dictionaries)],
         forcing_rules=force,
         forcing_lines=_filled_lines(name_files),
@@ -110,7 +109,7 @@ def tag(
         has_label_field=bool(sources[0].columns),
     )
     read = partial(
-        read_for_tagging, keep_labels=keep_labels, join_lines=join_lines, columns=tagger.columns, labels=tagger.labels
+        read_for_tagging, keep_labels=keep_labels, join_lines=join_lines, columns=opened.columns, labels=opened.labels
     )
     items = chain.from_iterable(map(read, sources))
     if not files and sys.stdin.isatty():

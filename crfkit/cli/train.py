@@ -100,7 +100,7 @@ def train(
     task = _make_task(task_class, start, presets, settings)
     sources = ([as_source(file) for file in files] for files in (train_files, dev_files, test_files))
     data = read_data(task, *sources, datasets=datasets, hold_out=hold_out, seed=seed)
-    if "patience" in settings and not data.dev:
+    if ("patience" in settings or "patience" in grid) and not data.dev:
         raise CrfkitError("--patience stops on the dev score, but there is no dev data; add --dev or --hold-out")
 
     run = TrainingRun(task, data, options | {"start_from": start})

@@ -3,6 +3,7 @@ import re
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 from click.testing import CliRunner
@@ -23,7 +24,7 @@ def model(tmp_path_factory):
 
 def imported_by(*arguments):
     command = [sys.executable, "-X", "importtime", "-m", "crfkit", *map(str, arguments)]
-    log = subprocess.run(command, capture_output=True, text=True, check=True, input="Дом 5.").stderr
+    log = subprocess.run(command, capture_output=True, encoding="utf-8", check=True, input="Дом 5.").stderr
     return set(re.findall(r"\| +(\w+)", log))
 
 
@@ -52,7 +53,7 @@ def test_evaluate_json(model, tmp_path):
 def test_evaluate_report(model, tmp_path):
     gold = write_columns(tmp_path / "gold.tsv", [NAMES[0], (NAMES[0][0], ["O"] * 5)])
     assert "66.67%" in run("evaluate", model, gold, "--report", tmp_path / "report.html", *TASK).stdout
-    assert "Oslo" in (tmp_path / "report.html").read_text()
+    assert "Oslo" in (tmp_path / "report.html").read_text(encoding="utf-8")
     before = gold.read_text()
     assert run("evaluate", model, gold, "--report", gold, *TASK).exit_code == 1
     assert gold.read_text() == before
@@ -106,6 +107,11 @@ def test_no_control_character_of_a_corpus_reaches_the_terminal(tmp_path):
     ):
         result = CliRunner().invoke(main, [*map(str, arguments), *TASK], color=True, catch_exceptions=False)
         assert re.search(r"\\(x|u00)1b", result.output) and not re.search("[\x1b\x07\x9b]", result.output), arguments
+
+
+def test_a_missing_package_is_named(model, monkeypatch):
+    monkeypatch.setattr(Tagger, "transitions", lambda _: import_module("absent_package.part"))
+    assert "needs the package absent_package;" in run("inspect", model, *TASK).stderr
 
 
 def test_version():

@@ -145,7 +145,7 @@ def test_a_forced_name_never_cuts_a_longer_one_but_a_label_may(model):
 
 def test_a_file_of_forced_names(model, tmp_path):
     names = tmp_path / "names.csv"
-    names.write_text("\ufeffAnna\tLOC\r\n\r\nNew York,PER\r\nflew LOC\r\nflew PER\r\nWei=LOC\r\nWei=PER\r\n")
+    names.write_bytes("\ufeffAnna\tLOC\r\n\r\nNew York,PER\r\nflew LOC\r\nflew PER\r\nWei=LOC\r\nWei=PER\r\n".encode())
     assert re.fullmatch(r"\[LOC Anna] \[(PER|LOC) flew] to \[PER New York].\n", tag(model, "--force-file", names))
     assert tag(model, "--force-file", names, input="Wei lives in Oslo.").startswith("[PER Wei]")  # the model chooses
     assert tag(model, "--force-file", names, "--force", "Anna=PER").startswith("[PER Anna]")
@@ -186,7 +186,7 @@ def test_control_characters_are_escaped_for_a_terminal_only(model, format, monke
 def test_added_words_reach_the_model(model, tmp_path, monkeypatch):
     added = []
     monkeypatch.setattr(Tagger, "add_words", lambda _, words: added.extend(words))
-    (tmp_path / "words").write_text("\ufeff云计算 5 n\r\n\r\n区块链\r\n")
+    (tmp_path / "words").write_bytes("\ufeff云计算 5 n\r\n\r\n区块链\r\n".encode())
     tag(model, "--add-words", tmp_path / "words")
     assert added == ["云计算 5 n", "区块链"]
 

@@ -19,7 +19,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def recorded(model="models/names"):
-    return json.loads(Path(model, "model.json").read_text())
+    return json.loads(Path(model, "model.json").read_bytes())
 
 
 def test_results_go_to_standard_output_and_the_model_to_its_default_folder():

@@ -86,7 +86,7 @@ def test_the_report_has_its_parts_and_escapes_all_that_users_wrote(tmp_path, sch
         scheme=scheme,
         history=[{"epoch": 1, "loss": 9.0, "dev": 0.5}, {"epoch": 2, "loss": float("inf"), "dev": 0.25}],
     )
-    page = Page((tmp_path / "report.html").read_text())
+    page = Page((tmp_path / "report.html").read_text(encoding="utf-8"))
     assert "img" not in page.tags and page.tags.count("svg") == page.tags.count("table") == 2
     assert all(part in page.text for part in ("25.00%", "1,200", "50% at epoch 1", "97.0% sure"))
     assert page.text.index("certain") < page.text.index("unsure")
