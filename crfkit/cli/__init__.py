@@ -54,7 +54,7 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
         except click.ClickException as error:
-            error.message = _printable(error.message)
+            error.message = _printable(error.message)  # type: ignore[misc]
             raise
         except (CrfkitError, OSError) as error:
             raise click.ClickException(_printable(str(error)).replace("\n", " ")) from None

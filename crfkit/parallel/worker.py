@@ -75,7 +75,7 @@ class _WarningRouter:
     @classmethod
     def install(cls) -> None:
         if not isinstance(warnings.showwarning, cls):
-            warnings.showwarning = cls(warnings.showwarning)
+            warnings.showwarning = cls(warnings.showwarning)  # type: ignore[assignment]
             warnings.simplefilter("always", CrfkitWarning)  # a cluster's worker serves one run after another
 
     def __call__(self, warning: Any, *details: Any, **named_details: Any) -> None:
