@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _PREFIX = "setting_"  # keeps the names of a task's flags apart from the command's
 _TASK_FLAGS = "crfkit.task_flags"  # their key in the context's `meta`
 # A task may have a setting with one of these names, and the flag is then the task's.
-_YIELDING_OPTIONS = {"search", "teacher", "unlabelled"}
+_YIELDING_OPTIONS = {"annotator", "offsets", "search", "teacher", "unlabelled"}
 
 
 class TaskCommand(click.Command):
@@ -43,6 +43,7 @@ class TaskCommand(click.Command):
             value = ctx.params.pop(_PREFIX + key)
             if ctx.get_parameter_source(_PREFIX + key) is click.core.ParameterSource.COMMANDLINE:
                 settings[key] = value
+        ctx.params.update(dict.fromkeys(declared.keys() & _YIELDING_OPTIONS))
         ctx.params.update(task_class=task_class, settings=settings)
         return rest
 

@@ -48,17 +48,17 @@ def train(
     datasets: tuple[str, ...],
     hold_out: float | None,
     cv: int | None,
+    search: tuple[str, ...] | None,
     output: Path | None,
     presets: tuple[str, ...],
     start_from: str | None,
+    teacher: str | None,
+    unlabelled: tuple[str, ...] | None,
     resume: bool,
     seed: int,
     threads: int | None,
     device: str,
     as_source: AsSource,
-    search: tuple[str, ...] = (),
-    teacher: str | None = None,
-    unlabelled: tuple[str, ...] = (),
 ) -> None:
     """Train a model on your files, on a public corpus or, with no data flag, on the task's starter corpus.
 
@@ -75,7 +75,7 @@ def train(
         unlabelled = settings.pop("unlabelled", unlabelled)  # a task's setting of this name gives way to the teacher
     if bool(teacher) != bool(unlabelled):
         raise CrfkitError("--teacher and --unlabelled go together: the model, and the text that it labels; give both")
-    grid = parse_grid(search, task_class)
+    grid = parse_grid(search or (), task_class)
     if hold_out and dev_files:
         raise CrfkitError("--hold-out and --dev both give the dev data; leave one out")
     if resume and not folder:
@@ -86,14 +86,13 @@ def train(
         storage.check_writable(folder)
 
     options: dict[str, Any] = {"seed": seed, "threads": threads, "device": device}
-    if teacher:
+    if teacher and unlabelled:
         options |= _teacher_options(teacher, task_class, device)
         # The other reading flags describe the labelled files.
         options["unlabelled"] = [Source(source.path, encoding=source.encoding) for source in map(as_source, unlabelled)]
         if cv or hold_out:
-            warnings.warn(
-                "scores on sentences that the teacher was trained on are too high", CrfkitWarning, stacklevel=1
-            )
+            message = "if the teacher was trained on the held-out sentences, the scores on them will be too high"
+            warnings.warn(message, CrfkitWarning, stacklevel=1)
     start = Tagger.load(start_from, task=task_class, device=options["device"]) if start_from else None
     if not (train_files or datasets or presets or start) and "starter" in task_class.presets:
         presets = ("starter",)

@@ -101,14 +101,15 @@ def test_a_teacher_labels_the_unlabelled_text():
     assert recorded()["training"]["sentences"] == 4
 
 
-def test_a_tasks_setting_may_be_named_unlabelled():
+def test_a_tasks_settings_may_be_named_unlabelled_and_offsets():
     Path("counts.py").write_text(
         "from crfkit import setting\nfrom toy import Names\n"
         "class Counts(Names):\n    unlabelled: tuple[str, ...] = setting((), 'Text to count words in.')\n"
+        "    offsets: int = setting(0, 'Has the name of a reading flag.')\n"
     )
     Path("text.txt").write_text("Wei flew to Rome.\n")
     command = "train", "--task", "counts.py:Counts", "--train", "train.tsv", "--unlabelled", "text.txt"
-    run(*command, "--output", "teacher")
+    run(*command, "--offsets", "2", "--output", "teacher")
     assert recorded("teacher")["task"]["settings"]["unlabelled"] == ["text.txt"]
     run(*command, "--teacher", "teacher")
     assert (recorded()["task"]["settings"]["unlabelled"], recorded()["training"]["sentences"]) == ([], len(NAMES) + 1)
