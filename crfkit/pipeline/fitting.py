@@ -110,7 +110,7 @@ def _prepare(task: Task, train: corpus.Data, dev: corpus.Data | None, options: T
         unlabelled = read_unlabelled(task, options.unlabelled, partial(split_text, task, retokenizer))
         sentences = gold + teacher_sentences(options.teacher, unlabelled, gold + dev_gold, scheme)
     if start:
-        sentences = sentences + list(pseudo_label(start, task.rehearsal(), coverage=0))
+        sentences = sentences + list(pseudo_label(start, start.task.rehearsal(), coverage=0))
     names = label_names(sentences) | set(task.extra_labels(sentences))
     codec = LabelCodec.build(task, names, scheme, start.codec if start else None)
     return _TrainingData(gold, sentences, dev_gold, codec, retokenizer, upstream)
