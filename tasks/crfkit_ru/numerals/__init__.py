@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from crfkit._lazy import lazy_exports
+from crfkit import lazy_exports
 
 if TYPE_CHECKING:
     from crfkit_ru.numerals.normalizer import Normalized, Normalizer, Reading, normalize

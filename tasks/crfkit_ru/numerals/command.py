@@ -4,13 +4,20 @@ import gc
 import json
 import sys
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import fields
 from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from crfkit import Source
+import crfkit
 from crfkit.cli.options import encoding_option, jobs_option
+from crfkit_ru.numerals.expansion.kinds import KINDS, parse_kinds
+
+if TYPE_CHECKING:
+    from crfkit_ru.numerals.normalizer import Normalized, Reading
+
+_to_json = partial(json.dumps, ensure_ascii=False)
 
 
 @click.command()
@@ -19,50 +26,64 @@ from crfkit.cli.options import encoding_option, jobs_option
 @click.option(
     "--format",
     "output_format",
-    type=click.Choice(["text", "jsonl"]),
+    type=click.Choice(["text", "jsonl", "trace"]),
     default="text",
     show_default=True,
-    help="jsonl adds each expression's offsets, form, confidence and runner-up.",
+    help="jsonl adds each expression's offsets, form, confidence and runner-up; trace names the rules behind it.",
 )
-@click.option("--units", metavar="FILE", help="Your own abbreviations, one a line, such as: бут. = бутылка")
+@click.option(
+    "--expand", metavar="KINDS", multiple=True, help=f"Also write out all, or some of: {', '.join(KINDS)}. Use commas."
+)
+@click.option("--dictionary", metavar="FILE", help="Your own readings, which override all others: 1С = один эс")
+@click.option("--units", metavar="FILE", help="Your own units, one a line, such as: ящ. = ящик")
+@click.option("--join-lines", is_flag=True, help="Read each hard-wrapped paragraph as one line, and keep its breaks.")
 @encoding_option
 @jobs_option
-def normalize(file: str | None, model: str, output_format: str, units: str | None, encoding: str, jobs: int) -> None:
-    """Write out the numbers of Russian text in words.
+def normalize(file: str | None, output_format: str, encoding: str, jobs: int, **options: Any) -> None:
+    """Write out Russian text for speech: its numbers and, with --expand, all else that a voice cannot say.
 
     Reads FILE or standard input, and writes one line for each line, in UTF-8.
     """
     from crfkit.parallel import stream
 
-    source = Source(None if file == "-" else file, encoding=encoding)
-    start = partial(_start, model, units, output_format)
-    lines = (line for _, line in source.lines(keep_ends=True))
-    for block in stream(start, lines, jobs=jobs, live=source.is_stream):
+    options["expand"] = sorted(parse_kinds(options["expand"]))
+    source = crfkit.Source(None if file == "-" else file, encoding=encoding)
+    texts = (line for _, line in source.lines(keep_ends=True))
+    if options["join_lines"]:
+        texts = ("".join(lines) for lines in crfkit.paragraphs(texts))
+    for block in stream(partial(_start, output_format, options), texts, jobs=jobs, live=source.is_stream):
         sys.stdout.buffer.write(block)
         sys.stdout.buffer.flush()
 
 
-def _start(model: str, units: str | None, output_format: str) -> Callable[[list[str]], bytes]:
+def _start(output_format: str, options: dict[str, Any]) -> Callable[[list[str]], bytes]:
     gc.disable()  # all that is loaded stays, so the collector need never go through it
     try:
         from crfkit_ru.numerals.normalizer import Normalizer
 
-        normalizer = Normalizer(model, units=units)
+        normalizer = Normalizer(**options)
         gc.freeze()
     finally:
         gc.enable()
 
-    def as_text(lines: list[str]) -> bytes:
-        return "".join(normalizer.normalize_many(lines)).encode()
+    def write(texts: list[str]) -> bytes:
+        if output_format == "text":
+            return "".join(normalizer.normalize_many(texts)).encode()
+        if output_format == "trace":
+            return "".join(map(normalizer.trace, texts)).encode()
+        return b"".join(map(_record, normalizer.read_many(text.rstrip("\r\n") for text in texts)))
 
-    def as_records(lines: list[str]) -> bytes:
-        records = map(asdict, normalizer.read_many(line.rstrip("\r\n") for line in lines))
-        return "".join(json.dumps(_rounded(record), ensure_ascii=False) + "\n" for record in records).encode()
-
-    return as_text if output_format == "text" else as_records
+    return write
 
 
-def _rounded(record: dict) -> dict:
-    for span in record["spans"]:
-        span.update({key: round(value, 4) for key, value in span.items() if isinstance(value, float)})
-    return record
+def _record(result: "Normalized") -> bytes:
+    """Each span is encoded by itself, since a long line has very many."""
+    opening = _to_json({"text": result.text, "spoken": result.spoken}).removesuffix("}")
+    return b'%s, "spans": [%s]}\n' % (opening.encode(), b", ".join(map(_span, result.spans)))
+
+
+def _span(reading: "Reading") -> bytes:
+    values = {field.name: getattr(reading, field.name) for field in fields(reading)}
+    return _to_json(
+        {name: round(value, 4) if isinstance(value, float) else value for name, value in values.items()}
+    ).encode()

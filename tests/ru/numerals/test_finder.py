@@ -8,21 +8,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crfkit import CrfkitError
-from crfkit_ru.numerals.finder import find
+from crfkit_ru.numerals.finder import Finder
 from crfkit_ru.numerals.grammar.forms import FORM_OF
 from crfkit_ru.numerals.grammar.units import Units, read_units
 
-UNITS = Units()
+FINDER = Finder(proposes_senses=False)
 
 
-def said(text, form="Card Nom", units=UNITS):
+def said(text, form="Card Nom", finder=FINDER):
     """The text with each expression in the first of its forms that starts with `form`, or in its only form."""
-    passage, wanted = find(text, units), tuple(form.split())
+    passage, wanted = finder.find(text), tuple(form.split())
     readings = []
     for expression in passage.expressions:
         labels = sorted(expression.labels, key=lambda label: list(FORM_OF).index(label))
         readings.append(expression.say(next((x for x in labels if FORM_OF[x][: len(wanted)] == wanted), labels[0])))
-    return passage.spoken(readings)
+    return passage.spoken((*place, words) for place, words in zip(passage.offsets(), readings, strict=True))
 
 
 def table(rows):
@@ -53,7 +53,7 @@ def table(rows):
 к 6,5 годам | Card Dat | к шести с половиной годам
 2/3 | Card Gen | двух третей
 1/16 | Card Acc | одну шестнадцатую
-3¼ л | Card Nom | три и одна четвёртая литра
+3¼ л | Card Nom | три целых одна четвёртая литра
 1½ ч | Card Nom | полтора часа
 """)
 def test_numbers(text, form, spoken):
@@ -68,9 +68,9 @@ def test_a_number_past_the_quadrillions_is_read_digit_by_digit():
 €21 | Card Dat | двадцати одному евро
 $3 млрд | Card Ins | тремя миллиардами долларов
 $2 миллиона | Card Nom | два миллиона долларов
-$5–$7 | Card Nom | пять–семь долларов
+$5–$7 | Card Nom | пять – семь долларов
 $4 млн долларов | Card Nom | четыре миллиона долларов
-2-3 тыс. руб. в день | Card Nom | две-три тысячи рублей в день
+2-3 тыс. руб. в день | Card Nom | две – три тысячи рублей в день
 1,5 тыс. т | Card Gen | полутора тысяч тонн
 7 тысяч км | Card Nom | семь тысяч километров
 12,01 руб. | Card Nom | двенадцать рублей одна копейка.
@@ -99,7 +99,7 @@ def test_money_and_units(text, form, spoken):
 о 1905 г. | Ord Loc | о тысяча девятьсот пятом годе.
 Уехал в 1905 г. Потом вернулся | Ord Loc | Уехал в тысяча девятьсот пятом году. Потом вернулся
 В 1905 г. Иванов уехал | Ord Loc | В тысяча девятьсот пятом году Иванов уехал
-1941-45 гг., | Ord Gen | тысяча девятьсот сорок первого-сорок пятого годов,
+1941-45 гг., | Ord Gen | тысяча девятьсот сорок первого – сорок пятого годов,
 (1990 г.р.) | Ord Gen | (тысяча девятьсот девяностого года рождения)
 школа 5 г. Москвы | Card Nom | школа пять г. Москвы
 31.12.2000 | Ord Dat | тридцать первому декабря двухтысячного года
@@ -108,7 +108,7 @@ def test_money_and_units(text, form, spoken):
 до 15.09 | Ord Gen | до пятнадцатого сентября
 7 дек. прошлого года | Ord Gen | седьмого декабря прошлого года
 28 мая-3 июня | Ord Gen | двадцать восьмого мая-третьего июня
-2017/18 | Card Nom | две тысячи семнадцать-восемнадцать
+2017/18 | Card Nom | две тысячи семнадцать – восемнадцать
 в 9:05 | Card Acc | в девять ноль пять
 до 21:00 | Card Gen | до двадцати одного часа
 в 10.30 утра | Card Acc | в десять тридцать утра
@@ -173,7 +173,7 @@ def test_codes(text, form, spoken):
 XIV съезда | Ord Gen | четырнадцатого съезда
 ХХ века | Ord Gen | двадцатого века
 X века | Ord Gen | десятого века
-в IV—V вв. здесь | Ord Loc | в четвёртом—пятом веках здесь
+в IV—V вв. здесь | Ord Loc | в четвёртом — пятом веках здесь
 XLII конференции | Ord Gen Fem | сорок второй конференции
 Ⅻ век | Ord Nom | двенадцатый век
 """)
@@ -186,7 +186,7 @@ def test_roman_numerals(text, form, spoken):
     ["витамин C", "соцсеть X", "I love you", "V. I. Lenin", "диск CD", "размер XL", "X-лучи", "Малкольм X", "iPhone X"],
 )
 def test_latin_words_and_initials_are_left_alone(text):
-    assert find(text, UNITS).expressions == []
+    assert FINDER.find(text).expressions == []
 
 
 @pytest.mark.parametrize("space", ["\xa0", "\u202f", "\u2009"])
@@ -208,7 +208,7 @@ PIECES = [*"0123456789" * 3, *" " * 8, *".,:-–/+×%$№()^²½\n", "г", "мл
 def test_no_digit_is_left_and_all_else_is_kept(length, data):
     for pieces in data.draw(st.lists(st.lists(st.sampled_from(PIECES), max_size=length), min_size=8, max_size=8)):
         text = "".join(pieces)
-        passage, position = find(text, UNITS), 0
+        passage, position = FINDER.find(text), 0
         for (start, end), expression in zip(passage.offsets(), passage.expressions, strict=True):
             assert position <= start < end and not re.search(r"[\d²½]", text[position:start])
             assert "\n" not in text[start:end]
@@ -225,8 +225,9 @@ def test_long_runs_are_read_whole(unit):
 
 
 def test_own_units_decline_and_override():
-    own = Units(list(read_units(["# mine", "", "бут.\tбутылка", "м = морская миля", "вт.ч.;ватт-час;"], "units.tsv")))
-    assert said("с 2 бут. в 2 м и 2 вт.ч, ", "Card Ins", own) == (
+    lines = ["# mine", "", "бут.\tбутылка", "м = морская миля", "вт.ч.;ватт-час;"]
+    finder = Finder(Units(list(read_units(lines, "units.tsv"))))
+    assert said("с 2 бут. в 2 м и 2 вт.ч, ", "Card Ins", finder) == (
         "с двумя бутылками в двумя морскими милями и двумя ватт-часами, "
     )
 

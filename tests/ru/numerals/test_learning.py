@@ -7,7 +7,6 @@ import pytest
 
 from crfkit import CrfkitError, CrfkitWarning, Source, Tagger, cross_validate
 from crfkit_ru.numerals import Normalizer
-from crfkit_ru.numerals.grammar.units import Units
 from crfkit_ru.numerals.learning.generator import generate
 from crfkit_ru.numerals.learning.starter import written
 from crfkit_ru.numerals.task import RuNumerals
@@ -31,7 +30,7 @@ def taught(path):
     return [
         (token, {context.expression.say(each) for each in ([label] if isinstance(label, str) else label)})
         for sentence in TASK.read(Source(path))
-        for token, label, context in zip(sentence.tokens, sentence.labels, sentence.meta["contexts"], strict=True)
+        for token, label, context in zip(sentence.tokens, sentence.labels, sentence.contexts, strict=True)
         if label
     ]
 
@@ -107,9 +106,9 @@ def test_the_generator_is_repeatable_and_makes_nouns_agree():
 
 
 def test_every_mark_of_the_starter_is_a_form_that_its_number_can_take():
-    checks = [(each.origin, check) for each in written(Units()) for check in each.meta["checks"]]
+    checks = [(each.origin, check) for each in written(TASK.finder()) for check in each.checks]
     assert len(checks) > 3000
-    assert [origin for origin, check in checks if not check.sayings or not check.sayings[0][1]] == []
+    assert [origin for origin, check in checks if not check.right_labels or not check.right_labels[0][1]] == []
 
 
 def test_corrected_output_retrains_the_ready_model(tmp_path):
@@ -117,7 +116,7 @@ def test_corrected_output_retrains_the_ready_model(tmp_path):
     assert ready.normalize(text).endswith("семь")
     record = {"text": text, "spans": [{"start": 24, "end": 25, "reading": "седьмой"}], "weight": 5}
     path = save(tmp_path, "fixed.jsonl", jsonl([record]))
-    tuned = Normalizer(Tagger.train(TASK, path, start_from=Tagger.load("ru_numerals")))
+    tuned = Normalizer(Tagger.train("ru_numerals", path, start_from=Tagger.load("ru_numerals")))
     assert tuned.normalize(text).endswith("седьмой")
     assert tuned.normalize("К 5 мая сдали 2 школы.") == "К пятому мая сдали две школы."
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from crfkit_ru.numerals.context.resolve import Context
+from crfkit_ru.numerals.context.record import Context
 from crfkit_ru.numerals.grammar.words import DASHES, EDGE, VERBS, Word
 
 REACH = 14  # tokens

@@ -1,12 +1,10 @@
 """The case and gender of the name before a monarch's number, with which the number agrees."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from crfkit_ru.numerals.context.record import Context
 from crfkit_ru.numerals.grammar.forms import ACC, CASES, FEM, GEN, INS, MASC, NOM
 from crfkit_ru.numerals.grammar.words import Word
-
-if TYPE_CHECKING:
-    from crfkit_ru.numerals.context.resolve import Context
 
 Cells = frozenset[tuple[str, str]]  # cases with genders
 # For names that the dictionary lacks. One in another vowel may not decline at all.
@@ -18,7 +16,7 @@ class Ruler(NamedTuple):
     first: int  # the position of the first name or title
 
 
-def ruler_of(context: "Context") -> Ruler:
+def ruler_of(context: Context) -> Ruler:
     """A name that does not decline takes the case of the title or the other names before it."""
     first = context.position - 1
     cells = _cells(context.at(first)) or _guessed(context.at(first).text)
@@ -26,11 +24,13 @@ def ruler_of(context: "Context") -> Ruler:
         is_title = "title" in before.classes
         if not (is_title or before.name or (before.capital and first > 1)):
             break
-        theirs = _cells(before)
+        earlier_cells = _cells(before)
         if is_title and "ruler" not in context.at(context.position - 1).classes:
-            cells = cells & theirs or theirs
+            cells = cells & earlier_cells or earlier_cells
         else:
-            cells = cells & theirs or cells or (theirs if is_title or "ruler" in before.classes else cells)
+            cells = (
+                cells & earlier_cells or cells or (earlier_cells if is_title or "ruler" in before.classes else cells)
+            )
         first -= 1
     return Ruler(cells, first)
 

@@ -1,80 +1,55 @@
 """The words round each expression, and which of them it may depend on. All of it is a guess for the model to weigh."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 
 from crfkit_lexicons.ru import word_classes
 from crfkit_ru.numerals.context.candidates import candidates
+from crfkit_ru.numerals.context.record import Context, Role
 from crfkit_ru.numerals.context.roles import is_year, role_of
-from crfkit_ru.numerals.grammar.agreement import NO_FIT, Cells, Fit, can_modify, fit
-from crfkit_ru.numerals.grammar.forms import FIXED
+from crfkit_ru.numerals.expression import Expression
+from crfkit_ru.numerals.grammar.agreement import can_modify, fit
 from crfkit_ru.numerals.grammar.speller import size_of
 from crfkit_ru.numerals.grammar.units import MONTHS
 from crfkit_ru.numerals.grammar.words import EDGE, Word, word
-from crfkit_ru.numerals.passage import Expression, Passage
+from crfkit_ru.numerals.text.markup import BOUNDARY
+from crfkit_ru.numerals.text.passage import Passage
 
-_TOKENS = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|--|\S").findall
+tokenize = re.compile(rf"[^\W\d_]+(?:-[^\W\d_]+)*|--|[\S{BOUNDARY}]").findall
 _MOST_ADJECTIVES = 4
 # What may stand between numbers that share one noun: "5 и 6 мая", "от 5 до 10 метров".
 _LINKS = frozenset(
     [",", "и", "или", "либо", "-", "по", "до", "на", "из", "а", "в", "во", "к", "против", "/", "даже", "("]
 )
+_SHORT_PREPOSITIONS = {"ок": "около", "св": "свыше"}
 _AND_MORE = ("половиной", "лишним", "небольшим", "четвертью")
 
 
-@dataclass(slots=True)
-class Context:
-    expression: Expression
-    tokens: list[str]  # of the whole passage, with one for each expression
-    position: int
-    governor: Word = EDGE  # the nearest word on the left that may govern the number
-    left: int = 0  # its position
-    passed: Sequence[Word] = ()  # the words between the two
-    size: str = ""
-    head: Word = EDGE  # the noun that the number counts or orders
-    after: int = 0  # the position after the head
-    shared: bool = False  # whether the head stands after a later number
-    partitive: bool = False  # and lends only its gender, as in "2 из 5 школ"
-    rough: bool = False  # whether the head stands before the number, as in "минут 5"
-    unit: str = ""
-    fit: Fit = NO_FIT
-    role: str = ""
-    candidates: frozenset[str] = FIXED  # the forms worth weighing
-    modifiers: tuple[Cells, ...] = ()
-    previous: "Context | None" = None
-
-    def at(self, position: int) -> Word:
-        try:
-            return word(self.tokens[position]) if position >= 0 else EDGE
-        except IndexError:
-            return EDGE
-
-    def find_governor(self) -> None:
-        position = self.position - 1
-        passed: list[Word] = []
-        is_date = self.head.text in MONTHS or self.unit in MONTHS  # no adjective before a date belongs to it
-        while len(passed) < 6:
-            here = self.at(position)
-            if (
-                here.pos in ("PREP", "NOUN", "VERB")
-                and "filler" not in here.classes
-                and here.text not in _filler_phrases()
-            ):
-                break  # without the cost of looking up the word before
-            before = self.at(position - 1)
-            if here.text == "чем" and "comparative" in before.classes:  # "более чем пять" governs nothing
-                position -= 1 + (self.at(position - 2).text == "не")
-            elif (here.text == "," or here.text in _filler_phrases()) and (length := _filler_phrase(self, position)):
-                position -= length - 1
-            elif here.text == "." and _is_abbreviation(before):
-                pass
-            elif not ("filler" in here.classes or here.text == '"' or (not is_date and _modifies_number(here, before))):
-                break
-            passed.append(here)
-            position -= 1
-        self.left, self.governor, self.passed = position, self.at(position), passed
+def _find_governor(context: Context) -> None:
+    position = context.position - 1
+    passed: list[Word] = []
+    is_date = context.head.text in MONTHS or context.unit in MONTHS  # no adjective before a date belongs to it
+    while len(passed) < 6:
+        here = context.at(position)
+        if here.pos in ("PREP", "NOUN", "VERB") and "filler" not in here.classes and here.text not in _filler_phrases():
+            break  # without the cost of looking up the word before
+        before = context.at(position - 1)
+        if here.text == "чем" and "comparative" in before.classes:  # "более чем пять" governs nothing
+            position -= 1 + (context.at(position - 2).text == "не")
+        elif (here.text == "," or here.text in _filler_phrases()) and (length := _filler_phrase(context, position)):
+            position -= length - 1
+        elif here.text == "." and _is_abbreviation(before):
+            pass
+        elif not ("filler" in here.classes or here.text == '"' or (not is_date and _modifies_number(here, before))):
+            break
+        passed.append(here)
+        position -= 1
+    context.left = position
+    context.governor = context.at(position)
+    if context.governor.text == "." and (preposition := _SHORT_PREPOSITIONS.get(context.at(position - 1).text)):
+        context.left -= 1
+        context.governor = word(preposition)
+    context.passed = passed
 
 
 def _is_abbreviation(short: Word) -> bool:
@@ -111,15 +86,18 @@ def _modifies_number(here: Word, before: Word) -> bool:
 
 
 def contexts(passage: Passage) -> list[Context]:
+    if not passage.expressions:
+        return []
     tokens: list[str] = []
     found: list[Context] = []
     position = 0
     for expression in passage.expressions:
-        tokens += _TOKENS(passage.plain, position, expression.start)
+        tokens += tokenize(passage.plain, position, expression.start)
         found.append(Context(expression, tokens, len(tokens), previous=found[-1] if found else None))
-        tokens.append(_stand_in(expression))
+        if expression.kind != "footnote":  # the words on its two sides still agree
+            tokens.append(_stand_in(expression))
         position = expression.end
-    tokens += _TOKENS(passage.plain, position)
+    tokens += tokenize(passage.plain, position)
     following = None
     for context in reversed(found):
         _resolve(context, following)
@@ -132,6 +110,8 @@ def contexts(passage: Passage) -> list[Context]:
 
 def _stand_in(expression: Expression) -> str:
     """The token that other expressions see in this one's place."""
+    if expression.kind == "operator":
+        return "="
     if expression.kind == "compound" and isinstance(expression.speak, str):
         return expression.speak.split()[-1]
     return expression.unit if expression.number and expression.unit in MONTHS else "#"
@@ -140,22 +120,24 @@ def _stand_in(expression: Expression) -> str:
 def _continues(earlier: Context, context: Context) -> bool:
     """Whether the two make one amount with one governor, as in "20 метров 70 сантиметров"."""
     return earlier.after == context.position and all(
-        each.role == "unit" or (each.role == "count" and {"time", "measure"} & {*each.head.classes})
+        each.role is Role.UNIT or (each.role is Role.COUNT and {"time", "measure"} & {*each.head.classes})
         for each in (earlier, context)
     )
 
 
 def _resolve(context: Context, following: Context | None) -> None:
     expression, number = context.expression, context.expression.number
-    context.unit, context.after = expression.unit, context.position + 1
+    context.unit = expression.unit
+    context.after = context.position + 1
     if number is not None:
         context.size = size_of(number)
         if not expression.unit:
             _find_head(context, context.position + _is_bracketed_date(context))
         if context.head is EDGE and not expression.unit and following and _shares_noun(context, following):
             context.head, context.unit, context.modifiers = following.head, following.unit, following.modifiers
-            context.shared, context.after = True, following.after
-            context.partitive = context.at(context.position + 1).text == "из" and following.role != "year"
+            context.shared = True
+            context.after = following.after
+            context.partitive = context.at(context.position + 1).text == "из" and following.role is not Role.YEAR
         elif not expression.unit and context.at(context.position + 1).text == "из" and number.value < 1000:
             _find_head(context, context.position + 1)
             context.partitive = True
@@ -163,11 +145,12 @@ def _resolve(context: Context, following: Context | None) -> None:
             several = expression.several or context.shared or _is_coordinated(context)
             simple = number.value <= 4 and not number.decimals
             context.fit = fit(context.size, simple, several, context.modifiers, context.head.nouns or None)
-    context.find_governor()
+    _find_governor(context)
     if context.head is EDGE and (noun := _noun_before(context)):
-        context.head, context.rough = noun, True
+        context.head = noun
+        context.rough = True
     context.role = role_of(context)
-    context.candidates = candidates(context)
+    context.candidates, context.narrowed_by = candidates(context)
 
 
 def _noun_before(context: Context) -> Word | None:
@@ -179,6 +162,8 @@ def _noun_before(context: Context) -> Word | None:
     if not ({"time", "measure"} & {*noun.classes} or noun.text == "человек") or context.at(position - 1).text == "#":
         return None
     is_few = context.size == "few"
+    if noun.text == "раз" and not is_few:  # which the dictionary takes for a conjunction
+        return noun
     return noun if any(cell.case != "Nom" and cell.plural != is_few for cell in noun.nouns) else None
 
 
@@ -211,14 +196,16 @@ def _find_head(context: Context, start: int) -> None:
             and not (here.capital and here.tag.endswith("any"))
             and all(can_modify(each.adjectives, here.nouns) for each in adjectives[-1:])
         ):
-            context.head, context.after = here, position + 1
+            context.head = here
+            context.after = position + 1
             context.modifiers = tuple(each.adjectives for each in adjectives)
             return
         elif _closes_name(context, position) or not _may_precede_noun(here, following, bool(adjectives)):
             break
         position += 1
     if adjectives:
-        context.head, context.after = adjectives[0]._replace(nouns=frozenset()), reached + 1
+        context.head = adjectives[0]._replace(nouns=frozenset())
+        context.after = reached + 1
         context.modifiers = (adjectives[0].adjectives,)
 
 
@@ -250,14 +237,14 @@ def _shares_noun(context: Context, following: Context) -> bool:
     between = context.tokens[context.position + 1 : min(following.position, context.position + 4)]
     if not 0 < len(between) < 3 or any(word(token).text not in _LINKS for token in between):
         return False
-    if "(" in between and following.role != "day":
+    if "(" in between and following.role is not Role.DAY:
         return False
-    mine, theirs = context.expression.number, following.expression.number
-    if mine is None or theirs is None or (following.head is EDGE and not following.unit):
+    first, second = context.expression.number, following.expression.number
+    if first is None or second is None or (following.head is EDGE and not following.unit):
         return False
-    if following.role == "day":
-        return mine.value <= 31
-    return is_year(mine.value) == is_year(theirs.value) or not (following.role == "year" or is_year(mine.value))
+    if following.role is Role.DAY:
+        return first.value <= 31
+    return is_year(first.value) == is_year(second.value) or not (following.role is Role.YEAR or is_year(first.value))
 
 
 def _is_coordinated(context: Context) -> bool:

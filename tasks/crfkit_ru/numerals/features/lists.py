@@ -1,11 +1,11 @@
-"""Features of a number that goes on from the one before it."""
+"""Features of a number that follows the one before it."""
 
 from collections.abc import Iterator
 
-from crfkit_ru.numerals.context.resolve import Context
+from crfkit_ru.numerals.context.record import Context, Role
 
 COORDINATORS = (",", "и", "или", "либо", "-", "а")
-COUNTING_ROLES = ("count", "unit", "bare", "part", "rough")
+COUNTING_ROLES = (Role.COUNT, Role.UNIT, Role.BARE, Role.PART, Role.ROUGH)
 
 
 def coordination(context: Context, position: int, group: str) -> Iterator[str]:
@@ -33,10 +33,15 @@ def _is_listed(context: Context) -> bool:
     return near and context.at(position).text in COORDINATORS
 
 
+def agrees_with_previous(context: Context) -> bool:
+    """Whether a number usually has the case of the one before it."""
+    return link(context).startswith(("shared list", "adjacent", "list"))
+
+
 def link(context: Context) -> str:
     """What joins a number to the one before it. Most neighbours are unrelated, and the model must know that too."""
     earlier = context.previous
-    if earlier is None or len(earlier.expression.labels) == 1 or len(context.expression.labels) == 1:
+    if earlier is None or len(earlier.expression.choices) == 1 or len(context.expression.choices) == 1:
         return "unrelated"
     position, mark = context.left, context.governor.text
     if earlier.partitive:
@@ -49,6 +54,8 @@ def link(context: Context) -> str:
         return "adjacent"
     if mark in COORDINATORS and position - earlier.after < 4:
         return (
-            "unrelated" if mark == "-" and context.role != "day" else f"list {mark == ','} {position == earlier.after}"
+            "unrelated"
+            if mark == "-" and context.role is not Role.DAY
+            else f"list {mark == ','} {position == earlier.after}"
         )
-    return "elided" if context.role == "bare" and position - earlier.after < 8 else "unrelated"
+    return "elided" if context.role is Role.BARE and position - earlier.after < 8 else "unrelated"

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from crfkit_ru.numerals.context.record import Context
 from crfkit_ru.numerals.context.regnal import ruler_of
-from crfkit_ru.numerals.context.resolve import Context
 from crfkit_ru.numerals.grammar.words import Word
 
 

@@ -1,65 +1,80 @@
-"""Rules that find number expressions and say which forms each can take. They never choose among the forms."""
+"""Rules that find number expressions, and propose the senses and forms that each can have. They never choose."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 
-from crfkit_ru.numerals.finder import amounts, codes, fractions, roman
-from crfkit_ru.numerals.finder import dates as moments
-from crfkit_ru.numerals.finder.cursor import Site
+from crfkit_ru.numerals.expression import Expression
+from crfkit_ru.numerals.finder import amounts, codes, dates, formulas, fractions, roman, superscripts
+from crfkit_ru.numerals.finder.ambiguities import with_other_senses
+from crfkit_ru.numerals.finder.cursor import Cursor
 from crfkit_ru.numerals.grammar.units import Units
-from crfkit_ru.numerals.passage import SUPERSCRIPTS, Expression, Passage, plain_text
+from crfkit_ru.numerals.text.passage import Passage
+from crfkit_ru.numerals.text.plain import SUPERSCRIPTS
+
+Rule = Callable[[Cursor], Expression | None]
 
 _START = re.compile(rf"[0-9]+|[{SUPERSCRIPTS}]+|[{fractions.SIGNS}]|{roman.PATTERN}")
-_GOES_ON = re.compile(r"[-–.,:/^−⁻⁰¹²³⁴-⁹)×·⋅*xх]\S| [(\d/×·⋅*xх]|\) |[⁰¹²³⁴-⁹]")
-# Shapes with more than one run of digits, the most specific first.
-_SHAPES = (
+_GOES_ON = re.compile(r"[-–.,:/^−⁻⁰¹²³⁴-⁹)×·⋅*xх]\S| [(\d/×·⋅*xх]|\) |[⁰¹²³⁴-⁹]").match
+
+# The first rule that finds something decides. These are for shapes with more than one run of digits.
+_SHAPES: Sequence[Rule] = (
     codes.phone,
-    moments.date,
-    moments.month,
-    moments.race_time,
-    moments.clock,
+    dates.date,
+    dates.month,
+    dates.race_time,
+    dates.clock,
     codes.score,
-    codes.power,
+    superscripts.power,
     fractions.season,
     fractions.slashed,
     codes.groups,
 )
+_ONE_RUN: Sequence[Rule] = (superscripts.bracketed_footnote, codes.numbered, amounts.amount, codes.digits)
+_SHORT: Sequence[Rule] = (amounts.between_words, codes.in_address, codes.attached, *_ONE_RUN)
+_LONG: Sequence[Rule] = (amounts.between_words, codes.in_address, codes.attached, *_SHAPES, *_ONE_RUN)
+_NOT_DIGITS: Sequence[Rule] = (superscripts.superscript, fractions.single_sign, roman.numeral)
 
 
-def find(text: str, units: Units) -> Passage:
-    """Every digit of the text is inside one of the expressions, which are in order and do not overlap."""
-    plain, places = plain_text(text)
-    return Passage(text, plain, places, list(_expressions(Site(plain, text, places, units))))
+@dataclass(frozen=True)
+class Finder:
+    units: Units = field(default_factory=Units)
+    proposes_senses: bool = True  # if not, an ambiguous expression has only its commonest sense
+
+    def find(self, text: str) -> Passage:
+        return self.search(Passage.of(text))
+
+    def search(self, passage: Passage, taken: Sequence[Expression] = ()) -> Passage:
+        """Fill in the expressions, which are in order, do not overlap, and hold every digit that is not `taken`."""
+        for other in taken:  # to its neighbours, it is a foreign word or, if it is not spoken, nothing
+            filler = (" " if other.kind == "markup" else "z") * (other.end - other.start)
+            passage.plain = f"{passage.plain[: other.start]}{filler}{passage.plain[other.end :]}"
+        cursor = Cursor(passage.plain, passage, self.units, formulas.formulas(passage.plain))
+        passage.expressions = formulas.with_operators(cursor, list(self._expressions(cursor)))
+        return passage
+
+    def _expressions(self, cursor: Cursor) -> Iterator[Expression]:
+        position = 0
+        while start := _START.search(cursor.text, position):
+            cursor.start, cursor.end = start.span()
+            position = cursor.end
+            if expression := _first_found(cursor, _rules(cursor, start[0])):
+                if self.proposes_senses:
+                    expression = with_other_senses(cursor, expression)
+                position = cursor.floor = expression.extent[1]
+                cursor.previous = expression
+                yield expression
 
 
-def _expressions(site: Site) -> Iterator[Expression]:
-    position = 0
-    while start := _START.search(site.text, position):
-        site.start, site.end = start.span()
-        expression = _expression(site, start[0])
-        position = expression.end if expression else start.end()
-        if expression:
-            site.floor, site.previous = position, expression
-            yield expression
-
-
-def _expression(site: Site, written: str) -> Expression | None:
-    if expression := amounts.plain(site):
-        return expression
-    if site.start and site.text[site.start - 1] != " " and site.is_in_address():
-        return codes.fallback(site) if written.isdecimal() else _sign(site, written)
+def _rules(cursor: Cursor, written: str) -> Sequence[Rule]:
     if not written.isdecimal():
-        return _sign(site, written) or roman.numeral(site)
-    if expression := codes.attached(site):
-        return expression
-    if len(written) > 9 or _GOES_ON.match(site.text, site.end):
-        for shape in _SHAPES:
-            if expression := shape(site):
-                return expression
-    return codes.numbered(site) or amounts.amount(site) or codes.fallback(site)
+        return _NOT_DIGITS
+    return _LONG if len(written) > 9 or _GOES_ON(cursor.text, cursor.end) else _SHORT
 
 
-def _sign(site: Site, written: str) -> Expression | None:
-    if written[0] in SUPERSCRIPTS:
-        return codes.superscript(site)
-    return fractions.single_sign(site) if written in fractions.SIGNS else None
+def _first_found(cursor: Cursor, rules: Sequence[Rule]) -> Expression | None:
+    for rule in rules:
+        if expression := rule(cursor):
+            expression.rule = rule.__name__
+            return expression
+    return None

@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from crfkit_ru.numerals.expression import Expression
+from crfkit_ru.numerals.grammar.topics import topics_in
 from crfkit_ru.numerals.grammar.units import Units
 from crfkit_ru.numerals.grammar.words import EDGE, Word, word
-from crfkit_ru.numerals.passage import Expression
+from crfkit_ru.numerals.text.passage import Passage
 
 _REACH = 40  # characters; no rule looks further back, so a line of any length takes linear time
 _BACKWARDS = re.compile(r" *\.?([^\W\d_]+)").match
@@ -18,11 +20,11 @@ _CLAUSE = re.compile(r"[,;:!?]|\. [А-Я]")
 
 
 @dataclass(slots=True)
-class Site:
+class Cursor:
     text: str  # plain
-    original: str
-    places: Sequence[int]
+    passage: Passage
     units: Units
+    formulas: Sequence[range] = ()
     start: int = 0  # of the run of digits
     end: int = 0
     floor: int = 0  # the end of the last expression, which the next one may not reach into
@@ -42,18 +44,30 @@ class Site:
         found = _FORWARDS(self.text, position)
         return word(found[1]) if found else EDGE
 
-    def is_in_address(self) -> bool:
+    def opens_line(self, position: int | None = None) -> bool:
+        position = self.start if position is None else position
+        return not self.text[max(0, position - 9) : position].rpartition("\n")[2].strip()
+
+    def topics(self, before: int = 2 * _REACH, after: int = _REACH) -> frozenset[str]:
+        """What the words within so many characters of the digits, and on their line, are about."""
+        left = self.text[max(0, self.start - before) : self.start].rpartition("\n")[2]
+        return topics_in(left) | topics_in(self.text[self.end : self.end + after].partition("\n")[0])
+
+    def is_in_formula(self) -> bool:
+        return any(self.start in formula for formula in self.formulas)
+
+    def is_in_address(self, position: int | None = None) -> bool:
         """Whether the digits are part of a web or mail address."""
-        before = self.text[max(0, self.start - 5 * _REACH) : self.start + 1].split()[-1]
-        return _ADDRESS(before + self.text[self.start + 1 : self.end + _REACH].partition(" ")[0]) is not None
+        position = self.start if position is None else position
+        if not position or self.text[position - 1] == " ":
+            return False
+        before = self.text[max(0, position - 5 * _REACH) : position + 1].split()[-1]
+        return _ADDRESS(before + self.text[position + 1 : position + 2 * _REACH].partition(" ")[0]) is not None
 
     def is_house(self) -> bool:
         """Whether the digits follow a street's name, or a word such as дом."""
         before = self.text[max(0, self.start - _REACH) : self.start]
         return "address" in self.word_before().classes or _STREET(before) is not None
-
-    def as_typed(self, start: int, end: int) -> str:
-        return self.original[self.places[start] : self.places[end]]
 
     def past_dot(self, end: int, usual: bool) -> int:
         """The end of an abbreviation. Its dot goes with it, unless that dot also ends the sentence."""

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from crfkit_ru.numerals.finder.cursor import Site
-from crfkit_ru.numerals.finder.numbers import COMPARISONS
+from crfkit_ru.numerals.expression import Expression
+from crfkit_ru.numerals.finder.cursor import Cursor
+from crfkit_ru.numerals.finder.numbers import GOVERNING_SIGNS
 from crfkit_ru.numerals.finder.units import Tail
 from crfkit_ru.numerals.grammar import speller
 from crfkit_ru.numerals.grammar.agreement import fit
@@ -15,6 +16,7 @@ from crfkit_ru.numerals.grammar.forms import (
     CARDINALS,
     COLLECTIVE,
     COUNTING,
+    DAT,
     FEM,
     GEN,
     LOC,
@@ -31,7 +33,6 @@ from crfkit_ru.numerals.grammar.forms import (
 from crfkit_ru.numerals.grammar.speller import Number, size_of
 from crfkit_ru.numerals.grammar.units import MONTHS, YEAR_KEYS, Unit
 from crfkit_ru.numerals.grammar.words import word
-from crfkit_ru.numerals.passage import Expression
 
 _DIRECT = select(CARDINAL, [NOM, ACC])
 _MINUTES = select(ORDINAL, genders=[FEM])
@@ -47,6 +48,7 @@ class Phrase:
     joints: Sequence[str]  # what is said before each number
     tail: Tail
     plain_locative: bool = False  # "о пятом годе", against "в пятом году"
+    distributive: bool = False  # "по одной – две таблетки"
 
     def __call__(self, form: Form) -> str:
         tail, last = self.tail, self.numbers[-1]
@@ -68,6 +70,12 @@ class Phrase:
             return self.joints[0] + speller.spell(self.numbers[0], form)
         if form.type == ORDINAL and self.joints[1] == _PLUS:  # "на 90+3 минуте"
             return f"{speller.spell(self.numbers[0], PLAIN)}{_PLUS}{speller.spell(self.numbers[1], form)}"
+        if self.distributive and form.case == ACC:
+            first, second = (
+                speller.spell(self.numbers[0], form._replace(case=DAT)),
+                speller.spell(self.numbers[1], form),
+            )
+            return f"{first}{self.joints[1]}{second}"
         return "".join(
             joint + speller.spell(number, form._replace(case=ACC) if joint.endswith(" на ") else form)
             for joint, number in zip(self.joints, self.numbers, strict=True)
@@ -85,7 +93,11 @@ class Phrase:
         return self.joints[0] + " ".join(filter(None, [*said, unit.per]))
 
 
-def build(site: Site, start: int, numbers: list[Number], joints: list[str], tail: Tail, shape: str = "") -> Expression:
+def build(
+    cursor: Cursor, start: int, numbers: list[Number], joints: list[str], tail: Tail, shape: str = ""
+) -> Expression:
+    if tail.counted and numbers[0].whole.startswith("0"):  # 05 коп.
+        numbers = [numbers[0]._replace(whole=str(numbers[0].value)), *numbers[1:]]
     last, several = numbers[-1], len(numbers) > 1
     noun = tail.scale or (None if tail.spelled_scale else tail.counted)
     whole = not (joints[0] or tail.adjective or last.decimals or (several and any(each.decimals for each in numbers)))
@@ -94,10 +106,13 @@ def build(site: Site, start: int, numbers: list[Number], joints: list[str], tail
         agreeing = fit(size_of(last), False, False, (), word(tail.spelled_scale).nouns).labels
         gender = FEM if tail.spelled_scale.startswith("тысяч") else MASC
         labels = labels & agreeing or labels & select(CARDINAL, genders=[gender])
-    if several and any(joint.strip()[:1].isalpha() for joint in joints[1:]):
+    is_base = cursor.text.startswith(("²", "³"), tail.end) and len(last.whole) < 4
+    if joints[0] not in GOVERNING_SIGNS.values() and not noun and (cursor.is_in_formula() or is_base):
+        labels, shape = labels & COUNTING or labels, "sum"
+    elif several and any(joint.strip()[:1].isalpha() for joint in joints[1:]):
         is_minute = joints[1:] == [_PLUS] and numbers[0].value in _FULL_TIMES and last.value < 20
         labels, shape = labels & (_DIRECT | _MINUTES if is_minute else _DIRECT) or labels, "sum"
-    elif joints[0] in COMPARISONS.values():
+    elif joints[0] in GOVERNING_SIGNS.values():
         labels, shape = labels & _GENITIVE or labels, "signed"
     elif last.whole.startswith("0") and len(last.whole) > 1 and not last.decimals and not noun:
         labels, shape = labels & (ORDINALS | COUNTING), shape or "zero"
@@ -105,15 +120,16 @@ def build(site: Site, start: int, numbers: list[Number], joints: list[str], tail
         shape = shape or "falling"
     elif joints[0]:
         shape = "signed"
-    elif tail.key == "г" and not shape and "." not in site.text[tail.end - 1 : tail.end + 1]:
+    elif tail.key == "г" and not shape and "." not in cursor.text[tail.end - 1 : tail.end + 1]:
         shape = "no dot"
-    plain_locative = tail.ordered is not None and site.word_before(start).text in ("о", "об", "при")
-    phrase = Phrase(numbers, joints, tail, plain_locative)
+    plain_locative = tail.ordered is not None and cursor.word_before(start).text in ("о", "об", "при")
+    distributive = len(numbers) == 2 and numbers[0] == Number("1") and cursor.word_before(start).text == "по"
+    phrase = Phrase(numbers, joints, tail, plain_locative, distributive and not joints[0])
     if tail.ordered:
         unit = tail.ordered.phrase if tail.ordered.phrase in MONTHS else tail.key
     else:
         unit = noun.phrase if noun else tail.spelled_scale and word(tail.spelled_scale).lemma
-    return Expression(start, tail.end, _kind(site, phrase), phrase, labels, last, unit, shape, several)
+    return Expression(start, tail.end, _kind(cursor, phrase), phrase, labels, last, unit, shape, several)
 
 
 @lru_cache(1 << 12)
@@ -121,7 +137,7 @@ def _labels(whole: bool, size: str, tens: bool, noun: Unit | None, ordered: Unit
     if noun or ordered:
         counts = select(CARDINAL, genders=[noun.gender]) if noun else frozenset()
         orders = select(ORDINAL, genders=[ordered.gender]) if ordered and (whole or not noun) else frozenset()
-        if ordered and ordered.phrase == "год рождения":
+        if ordered and ordered.phrase.startswith("год "):
             orders &= select(ORDINAL, [GEN])
         if ordered and ordered.phrase == "год" and tens:
             orders |= select(ORDINAL, genders=[PLURAL])
@@ -133,9 +149,9 @@ def _labels(whole: bool, size: str, tens: bool, noun: Unit | None, ordered: Unit
     return CARDINALS | ORDINALS | (select(COLLECTIVE, [NOM, ACC]) if size == "few" else frozenset())
 
 
-def _kind(site: Site, phrase: Phrase) -> str:
+def _kind(cursor: Cursor, phrase: Phrase) -> str:
     tail, first, last = phrase.tail, phrase.numbers[0], phrase.numbers[-1]
-    following = word("") if tail.key else site.word_after(tail.end)
+    following = word("") if tail.key else cursor.word_after(tail.end)
     if following.text in MONTHS or (tail.ordered and tail.ordered.phrase in MONTHS):
         return "date"
     if len(first.whole) == 4 and not last.decimals:
@@ -143,7 +159,7 @@ def _kind(site: Site, phrase: Phrase) -> str:
         if is_bare or following.text.startswith("год") or tail.key in YEAR_KEYS:
             return "year"
     if tail.counted:
-        return "money" if site.units.is_money(tail.counted) else "percent" if tail.key == "%" else "measure"
+        return "money" if cursor.units.is_money(tail.counted) else "percent" if tail.key == "%" else "measure"
     if len(phrase.numbers) > 1:
         return "range"
     return "decimal" if last.decimals else "integer"

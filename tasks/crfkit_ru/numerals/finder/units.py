@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from crfkit_ru.numerals.finder.cursor import Site
+from crfkit_ru.numerals.finder.cursor import Cursor
 from crfkit_ru.numerals.grammar.forms import FORM_OF, Form
 from crfkit_ru.numerals.grammar.speller import Number, size_of
 from crfkit_ru.numerals.grammar.units import Unit
@@ -27,6 +27,7 @@ _SPELLED_SCALE = re.compile(
     r" (тысяч(?:[аиеу]|ей|а[мх]|ами)?|(?:миллион|миллиард|триллион)(?:[аеуы]|о[вм]|а[мх]|ами)?)\b"
 ).match
 _ALSO_WORDS = ("в", "с", "В")  # units only before punctuation
+_VOLTAGES = (110, 127, 220, 230, 240, 380)
 _OTHER_ABBREVIATION = re.compile(r"\. ?[екдпнч]\.").match  # т. е., т. к.
 _SQUARED = re.compile(r" ?(кв|куб)(?:\. ?| )(?=((?:кило|санти|милли)?метр|фут|дюйм|мил[ьяеи])([а-я]*))").match
 _ENDINGS_BEFORE = {"": "ый", "у": "ому", "ом": "ым", "е": "ом", "ам": "ым", "ами": "ыми", "м": "ым", "ми": "ыми"}
@@ -39,6 +40,8 @@ _AFTER_VOLUMES = re.compile(r"\. ?(?:[-–—/:]|Т\.)").match
 _SPOON = re.compile(r" ?(ст|ч)(?:\. ?| )(?=лож(к[аиеу]|ек|кой|ка[мх]|ками)\b)").match
 _SPOON_ENDINGS = {"ка": "ая", "ку": "ую", "ек": "ых", "ках": "ых", "кам": "ым", "ками": "ыми"}
 _LOOSE_M = re.compile(r" ?м (?=[а-я])").match  # "в 9м классе"
+_LITRES_WITH = re.compile(r" ?л с [а-я\d]").match  # "5 л с ручкой" has no horsepower
+_STARS = re.compile(r"(?<=(?<!\d)[1-5])\*(?![\w*(]| \d)").match
 _CITY = re.compile(r"\. ?([А-Я][а-я]+)").match
 
 
@@ -61,17 +64,17 @@ def is_spoken_with_number(following: str) -> bool:
     return following == "куб" or bool(_BOUND(following) or _SPELLED_SCALE(f" {following}"))
 
 
-def suffix(site: Site, position: int) -> tuple[str, int]:
+def read_suffix(cursor: Cursor, position: int) -> tuple[str, int]:
     """The letters of "5-го" or "10-ти", if there are any, and their end."""
-    found = _SUFFIX(site.text, position)
-    if not found and (loose := _LOOSE_M(site.text, position)) and site.word_before().pos == "PREP":
-        noun = site.word_after(loose.end())
+    found = _SUFFIX(cursor.text, position)
+    if not found and (loose := _LOOSE_M(cursor.text, position)) and cursor.word_before().pos == "PREP":
+        noun = cursor.word_after(loose.end())
         if ("ordered" in noun.classes or noun.lemma == "год") and noun.text.endswith(("е", "у")):
             return "м", loose.end() - 1
     return (found[found.lastindex or 0], found.end()) if found else ("", position)
 
 
-def fitting(labels: frozenset[str], say: Callable[[Form], str], letters: str) -> frozenset[str]:
+def forms_ending_in(labels: frozenset[str], say: Callable[[Form], str], letters: str) -> frozenset[str]:
     """The forms that end in these letters or, since people write "2-ый" and "3-го" alike, in the last of them."""
     words = {label: say(FORM_OF[label]).replace("ё", "е") for label in labels}
     for start in range(len(letters)):
@@ -80,17 +83,17 @@ def fitting(labels: frozenset[str], say: Callable[[Form], str], letters: str) ->
     return frozenset()
 
 
-def compound(site: Site, position: int, number: Number) -> tuple[int, int] | None:
+def read_compound(cursor: Cursor, position: int, number: Number) -> tuple[int, int] | None:
     """Where the second half of a word such as "37-летний", "85-ти летний" or "47 летний" lies."""
-    found = _COMPOUND(site.text, position)
-    if not found or suffix(site, position)[1] == found.end():
+    found = _COMPOUND(cursor.text, position)
+    if not found or read_suffix(cursor, position)[1] == found.end():
         return None
     letters, joint, rest = found.groups()
     if joint == "-" or (letters and not joint):
         second = word(rest)
         is_half = second.adjectives or rest.startswith(_COMPOUND_NOUNS) or _BOUND(rest) or not _is_word(rest)
         return found.span(3) if is_half else None
-    if not (bound := _BOUND(rest)) or site.word_after(found.end()).lemma == "пункт":
+    if not (bound := _BOUND(rest)) or cursor.word_after(found.end()).lemma == "пункт":
         return None
     # "2 летних месяца" and "1 летний день" are counts as they stand.
     could_be_count = joint == " " and not letters and (bound[1] or (size_of(number) == "one" and number.value < 20))
@@ -101,19 +104,19 @@ def _is_word(letters: str) -> bool:
     return word(letters).known and letters not in ("комн", "этаж", "лет", "мест")
 
 
-def nouns(site: Site, position: int, number: Number, has_currency: bool = False) -> Tail:
+def read_tail(cursor: Cursor, position: int, number: Number, has_currency: bool = False) -> Tail:
     """The scale and the unit after a number, as in "5 млн руб."."""
-    units, text = site.units, site.text
+    units, text = cursor.units, cursor.text
     scale, spelled, end = None, "", position
     if found := units.scales.match(text, position):
-        scale, end = found[0], site.past_dot(found[2], units.scales.has_dot(found[1]))
+        scale, end = found[0], cursor.past_dot(found[2], units.scales.has_dot(found[1]))
         if found[1] == "тыс" and text.startswith(" до н", end):
             return Tail(end, ordered=units.ordered["тыс"], key="тыс")
         position = found[2] + text.startswith(".", found[2])
     elif words := _SPELLED_SCALE(text, position):
         spelled, position = words[1], words.end()
         end = position if has_currency else end
-    elif _THOUSANDS(text, position) and not number.value % 5 and not site.is_house():
+    elif _THOUSANDS(text, position) and not number.value % 5 and not cursor.is_house():
         scale, end, position = units.scales["тыс"], end + 1, end + 1
     if (squared := _SQUARED(text, position)) and not has_currency:
         adjective = _squared(squared, "round" if scale or spelled else size_of(number))
@@ -122,7 +125,7 @@ def nouns(site: Site, position: int, number: Number, has_currency: bool = False)
         ending = "ые" if spoon[2] == "ки" and size_of(number) == "few" else _SPOON_ENDINGS.get(spoon[2], "ой")
         stem = "столов" if spoon[1] == "ст" else "чайн"
         return Tail(spoon.end() - spoon[0].endswith(" "), scale, spelled, adjective=stem + ending)
-    tail = _unit(site, position, number, after_scale=bool(scale or spelled)) or _prime(site, position)
+    tail = _unit(cursor, position, number, after_scale=bool(scale or spelled)) or _mark(cursor, position)
     if tail is None or (has_currency and not (tail.counted and units.is_money(tail.counted))):
         return Tail(end, scale, spelled if has_currency else "")
     return Tail(tail.end, scale, spelled, tail.counted, tail.ordered, tail.key)
@@ -137,20 +140,30 @@ def _squared(found: re.Match[str], size: str) -> str:
     return stem + (ending if found[1] == "кв" else ending.replace("ы", "и"))
 
 
-def _prime(site: Site, position: int) -> Tail | None:
-    """Minutes and seconds after degrees, and inches where the mark cannot be a closing quote."""
-    mark, previous = site.text[position : position + 1], site.previous
+def _mark(cursor: Cursor, position: int) -> Tail | None:
+    """A hotel's stars, minutes and seconds after degrees, and inches where the mark cannot be a closing quote."""
+    mark, previous = cursor.text[position : position + 1], cursor.previous
+    if _STARS(cursor.text, position):
+        return Tail(position + 1, counted=Unit("звезда"), key=mark)
     if mark not in _PRIMES:
         return None
-    if previous and previous.unit in ("градус", "минута") and not site.before().strip():
+    if previous and previous.unit in ("градус", "минута") and not cursor.before().strip():
         return Tail(position + 1, counted=Unit(_PRIMES[mark]), key=mark)
-    is_inch = mark == "″" or (mark == '"' and '"' not in site.before() and _SCREEN(site.before().lower()))
+    is_inch = mark == "″" or (mark == '"' and '"' not in cursor.before() and _has_inches(cursor, position))
     return Tail(position + 1, counted=Unit("дюйм"), key=mark) if is_inch else None
 
 
-def _unit(site: Site, position: int, number: Number, after_scale: bool) -> Tail | None:
-    units, text = site.units, site.text
+def _has_inches(cursor: Cursor, end: int) -> bool:
+    has_decimals = not cursor.text[cursor.start : end].isdigit()
+    is_quoted = cursor.text.count('"', max(0, end - 200), end) % 2 == 1
+    return _SCREEN(cursor.before().lower()) is not None or (has_decimals and not is_quoted)
+
+
+def _unit(cursor: Cursor, position: int, number: Number, after_scale: bool) -> Tail | None:
+    units, text = cursor.units, cursor.text
     counted = units.counted.match(text, position)
+    if counted and counted[1] == "лс" and _LITRES_WITH(text, position):
+        counted = units.counted["л"], "л", counted[2] - 2
     ordered = None if after_scale or number.decimals else units.ordered.match(text, position)
     if counted and ordered and counted[2] != ordered[2]:
         counted, ordered = (counted, None) if counted[2] > ordered[2] else (None, ordered)
@@ -158,34 +171,44 @@ def _unit(site: Site, position: int, number: Number, after_scale: bool) -> Tail 
         return None
     _, key, end = longest
     unit = counted[0] if counted else None
-    if _is_something_else(site, key, end, number):
+    if _is_something_else(cursor, key, end, number):
         return None
-    if key == "с" and text.startswith(".", end) and not number.decimals and _is_in_reference(site):
+    if key == "с" and text.startswith(".", end) and not number.decimals and _is_in_reference(cursor):
         unit = units.counted["стр"]
-    elif key == "т" and site.word_before().text == "в" and _AFTER_VOLUMES(text, end):
+    elif key == "м" and cursor.previous and cursor.previous.unit == "час" and not cursor.before().strip():
+        unit = units.counted["мин"]
+    elif key == "т" and cursor.word_before().text == "в" and _AFTER_VOLUMES(text, end):
         unit = Unit("том")
     dotted = units.counted.has_dot(key) or units.ordered.has_dot(key)
-    if unit and (slash := _SLASH(text, end)) and (divisor := units.divisors.match(text, slash.end())):
+    for _ in range(2):  # мг/кг/сут
+        if not (unit and (slash := _SLASH(text, end)) and (divisor := units.divisors.match(text, slash.end()))):
+            break
         unit, ordered, end, dotted = units.per(unit, divisor[0]), None, divisor[2], units.divisors.has_dot(divisor[1])
-    return Tail(site.past_dot(end, dotted), counted=unit, ordered=ordered[0] if ordered else None, key=key)
+    return Tail(cursor.past_dot(end, dotted), counted=unit, ordered=ordered[0] if ordered else None, key=key)
 
 
-def _is_in_reference(site: Site) -> bool:
+def _is_in_reference(cursor: Cursor) -> bool:
     """After a book's year or a full stop and a dash, "224 с." is its length."""
-    after_year = site.previous is not None and site.previous.kind == "year" and site.start - site.floor < 5
-    return _DOT_AND_DASH(site.before()) is not None or (after_year and site.before()[:1] in (".", ","))
+    after_year = cursor.previous is not None and cursor.previous.kind == "year" and cursor.start - cursor.floor < 5
+    return _DOT_AND_DASH(cursor.before()) is not None or (after_year and cursor.before()[:1] in (".", ","))
 
 
-def _is_something_else(site: Site, key: str, end: int, number: Number) -> bool:
-    text = site.text
-    if key == "с" and number.decimals and site.word_after(end).pos in ("CONJ", "PREP", "VERB"):
+def _is_something_else(cursor: Cursor, key: str, end: int, number: Number) -> bool:
+    text = cursor.text
+    if key == "с" and number.decimals and cursor.word_after(end).pos in ("CONJ", "PREP", "VERB"):
         return False  # the preposition would have a noun after it
+    if key == "В" and (cursor.is_house() or number.value in _VOLTAGES):
+        return cursor.is_house()
+    if key == "с" and text.startswith((" до ", " после ", " и ", " при ", " на "), end):
+        return False
     if key in _ALSO_WORDS:
         return text[end : end + 1] not in ("", ".", ",", ";", ")", "/") or (
-            key == "В" and text.startswith(".", end) and site.word_after(end + 1).name
+            key == "В" and text.startswith(".", end) and cursor.word_after(end + 1).name
         )
-    if key == "час" and not text.startswith(".", end) and (size_of(number) == "one" or site.word_after(end).nouns):
+    if key == "час" and not text.startswith(".", end) and (size_of(number) == "one" or cursor.word_after(end).nouns):
         return True  # the word itself, which tells the case
+    if key == "W" and text.startswith("-", end):  # the oil 5W-40
+        return True
     if key == "т" and _OTHER_ABBREVIATION(text, end):
         return True
     if key == "г" and number.value < 200 and (city := _CITY(text, end)):
@@ -193,4 +216,4 @@ def _is_something_else(site: Site, key: str, end: int, number: Number) -> bool:
     if key[-1].isdigit() and text[end : end + 1].isdigit():
         return True
     # In "ст. 105 ч. 2" and "д. 5 кв. 3" the abbreviation belongs to the next number.
-    return key in ("ч", "кв", "стр", "т", "эт") and "label" in site.word_before().classes
+    return key in ("ч", "кв", "стр", "т", "эт") and "label" in cursor.word_before().classes

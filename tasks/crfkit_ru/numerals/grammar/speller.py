@@ -1,6 +1,6 @@
 """Numbers as Russian words, in any form."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from crfkit_lexicons.ru.numerals import table
@@ -10,6 +10,7 @@ from crfkit_ru.numerals.grammar.forms import (
     CASES,
     COLLECTIVE,
     FEM,
+    FORMS,
     GEN,
     MASC,
     NEUT,
@@ -173,8 +174,13 @@ def _decimal(number: Number, form: Form) -> str:
         return f"{cardinal(number.value, form._replace(animate=False))} с половиной"
     if len(number.decimals) > MOST_DECIMALS:
         return f"{cardinal(number.value, form)} запятая {digits(number.decimals)}"
-    whole = f"{cardinal(number.value, Form(CARDINAL, form.case, FEM))} {_share('целый', number.value, form.case)}"
-    return f"{whole} {fraction(int(number.decimals), 10 ** len(number.decimals), form.case)}"
+    decimals = fraction(int(number.decimals), 10 ** len(number.decimals), form.case)
+    return f"{whole_part(number.value, form.case)} {decimals}"
+
+
+def whole_part(value: int, case: str) -> str:
+    """What is said before a fraction: "две целых"."""
+    return f"{cardinal(value, Form(CARDINAL, case, FEM))} {adjective('целый', _fraction_form(value, case))}"
 
 
 def fraction(numerator: int, denominator: int, case: str) -> str:
@@ -182,14 +188,10 @@ def fraction(numerator: int, denominator: int, case: str) -> str:
     if denominator == 3 or (numerator, denominator) == (3, 4):
         noun_case, plural = counted(_size(numerator), case)
         return f"{said} {_WORDS[f'1/{denominator} {PLURAL}' if plural else f'1/{denominator}'][noun_case]}"
-    return f"{said} {ordinal(denominator, _share_form(numerator, case))}"
+    return f"{said} {ordinal(denominator, _fraction_form(numerator, case))}"
 
 
-def _share(word: str, count: int, case: str) -> str:
-    return adjective(word, _share_form(count, case))
-
-
-def _share_form(count: int, case: str) -> Form:
+def _fraction_form(count: int, case: str) -> Form:
     """The form of целая, десятая and the like after a count: "одну десятую", "две десятых", "двум десятым"."""
     if _size(count) == "one":
         return Form(ORDINAL, case, FEM)
@@ -210,3 +212,27 @@ def code(written: str, longest: int = 6) -> str:
 
 def day(value: int, case: str) -> str:
     return ordinal(value, Form(ORDINAL, case, NEUT))
+
+
+@cache
+def word_values() -> dict[str, int]:
+    """The value of each word that a numeral can hold."""
+    values = [int(value) for value, _ in table("ordinals") if int(value) < 10**15] + [2000]
+    words = {folded(value, form).split()[-1]: value for value in reversed(values) for form in FORMS}
+    words |= {
+        folded(count * scale, form).split()[-1]: scale
+        for scale in _SCALES[1:]
+        for count in (2, 5)
+        for form in FORMS
+        if form.type != ORDINAL
+    }
+    return words
+
+
+def folded(value: int, form: Form) -> str:
+    """A whole number in words, with е for ё."""
+    return spell(Number(str(value)), form).replace("ё", "е")
+
+
+def is_numeral_word(token: str) -> bool:
+    return token in word_values()

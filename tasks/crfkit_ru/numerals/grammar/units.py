@@ -11,7 +11,7 @@ from crfkit_lexicons.ru.numerals import table
 from crfkit_ru.language.dictionary import analyzer
 from crfkit_ru.numerals.grammar.forms import ACC, CARDINAL, CASES, FEM, GEN, MASC, NEUT, NOM, PLURAL, Form
 from crfkit_ru.numerals.grammar.speller import Number, cardinal, counted, size_of
-from crfkit_ru.numerals.passage import plain_text
+from crfkit_ru.numerals.text.plain import plain_text
 
 MONTHS = tuple(row[0] for row in table("months"))
 YEAR_KEYS = ("г", "гг", "гр")
@@ -157,16 +157,20 @@ def _pattern(spelling: str) -> str:
 class Units:
     """The packaged tables, and on top of them the user's own units."""
 
-    def __init__(self, own: Sequence[tuple[str, Unit]] = ()) -> None:
+    def __init__(self, added: Sequence[tuple[str, Unit]] = ()) -> None:
         money = [(row[0], Unit(row[1], cent="".join(row[2:]))) for row in table("currencies")]
         self.currencies = UnitTable(money)
-        self.counted = UnitTable([*_entries("units"), *money, *own])
+        self.counted = UnitTable([*_entries("units"), *money, *added])
         self.scales = UnitTable(_entries("scales"))
         months = [(row[1].replace(",", ".,") + ".", Unit(row[0])) for row in table("months") if row[1:]]
         self.ordered = UnitTable([*_entries("ordinal_units"), *months])
-        self.divisors = UnitTable([*_entries("units"), *own, ("сут., сутки", Unit("сутки")), *_named(_TIMES)])
+        self.divisors = UnitTable([*_entries("units"), *added, ("сут., сутки", Unit("сутки")), *_named(_TIMES)])
+        self._users = {_key(spelling.strip()) for listed, _ in added for spelling in listed.split(",")}
         self._money = {unit for _, unit in money}
         self.openings = self.counted.openings | self.scales.openings | self.ordered.openings
+
+    def is_users(self, spelling: str) -> bool:
+        return _key(spelling) in self._users
 
     def is_money(self, unit: Unit) -> bool:
         return unit in self._money
@@ -174,7 +178,9 @@ class Units:
     def per(self, unit: Unit, divisor: Unit) -> Unit:
         """км/ч is "километр в час", руб./кг "рубль за килограмм" and кг/м3 "килограмм на кубический метр"."""
         preposition = "в" if divisor.phrase in _TIMES else "за" if self.is_money(unit) else "на"
-        return Unit(unit.phrase, unit.after_five, unit.cent, f"{preposition} {divisor.inflected(ACC)}")
+        return Unit(
+            unit.phrase, unit.after_five, unit.cent, f"{unit.per} {preposition} {divisor.inflected(ACC)}".lstrip()
+        )
 
 
 def _entries(name: str) -> list[tuple[str, Unit]]:

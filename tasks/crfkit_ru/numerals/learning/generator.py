@@ -1,7 +1,7 @@
 """Sentences made from frames such as "Речь идёт о <loc people>.", with a number and a dictionary noun in each slot."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from random import Random
 
 from crfkit_lexicons.ru import word_classes
@@ -12,6 +12,9 @@ from crfkit_ru.numerals.grammar.units import GRAMMEMES, MONTHS, Unit
 
 _SLOT = re.compile(r"<(\w+) ([\w|]+)>")
 _CHOICE = re.compile(r"\[(.*?)]")
+_DIGITS = re.compile(r"<(\d+)-(\d+)(?:/(\d+))?>")
+_NAME = re.compile(r"\$[a-z_]+")
+_DEFINITION = re.compile(r"(\$[a-z_]+) = (.*)").fullmatch
 _AMOUNTS = ("things", "people", "duration", "money", "percent", "length", "measure")
 _LISTED = ("things", "people", "day", "bare_year")
 _CASES = {case.lower(): case for case in CASES}
@@ -22,12 +25,24 @@ _ROMAN = [
 _AFTER_FIVE = {"год": "лет", "человек": "человек", "ребёнок": "детей"}
 
 
+def frames(lines: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """The frames among lines with their origins. A line `$name = a|b` names a choice of words for later ones."""
+    named: dict[str, str] = {}
+    for origin, line in lines:
+        if definition := _DEFINITION(line):
+            named[definition[1]] = definition[2]
+        else:
+            yield origin, _NAME.sub(lambda name: named[name[0]], line)
+
+
 def generate(frame: str, times: int) -> Iterator[str]:
     """Lines in the marked format, the same ones on every run."""
     filler = _Filler(Random(frame))
     # A frame with a long choice of words is used until most of them have come up.
-    for _ in range(max(times, 2 * max((choice.count("|") for choice in _CHOICE.findall(frame)), default=0))):
-        yield _SLOT.sub(filler.fill, _CHOICE.sub(filler.choose, frame).replace("  ", " "))
+    longest = max((choice.count("|") for choice in _CHOICE.findall(frame)), default=0)
+    for _ in range(max(times, min(longest * times // 6, 6 * times))):
+        line = _DIGITS.sub(filler.digits, _CHOICE.sub(filler.choose, frame))
+        yield _SLOT.sub(filler.fill, line.replace("  ", " ").strip())
 
 
 class _Filler:
@@ -38,6 +53,10 @@ class _Filler:
 
     def choose(self, choice: re.Match[str]) -> str:
         return self.random.choice(choice[1].split("|"))
+
+    def digits(self, span: re.Match[str]) -> str:
+        """<5-30> is any such number, <100-900/50> goes in steps, and <01-12> keeps its zero."""
+        return str(self.random.randrange(int(span[1]), int(span[2]) + 1, int(span[3] or 1))).zfill(len(span[1]))
 
     def fill(self, slot: re.Match[str]) -> str:
         kind, case, chance = self.random.choice(slot[2].split("|")), _CASES[slot[1]], self.random.random()
@@ -85,10 +104,11 @@ class _Filler:
         return self._measured("measures", case)
 
     def share(self, case: str) -> str:
-        return self.random.choice(["1/2", "1/3", "2/3", "3/4", "1/8", "1/5", "2/5"]) + _mark(case)
+        return self.random.choice(["1/2", "1/3", "2/3", "3/4", "1/8", "1/5", "2/5"]) + _mark(case, type="fraction")
 
     def clock(self, case: str) -> str:
-        return f"{self.random.randint(2, 23)}:{self.random.choice(['00', '00', '30', '15', '05', '42'])}{_mark(case)}"
+        minutes = self.random.choice(["00", "00", "30", "15", "05", "42"])
+        return f"{self.random.randint(2, 23)}:{minutes}{_mark(case, type='time')}"
 
     def place(self, case: str) -> str:
         value = self.random.choice([1, 1, 2, 2, 3, 3, 4, 5, self.random.randint(1, 45)])

@@ -6,32 +6,44 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Any
 
-from crfkit import Sentence, Source, formats
-from crfkit_ru.numerals.finder import find
-from crfkit_ru.numerals.grammar.units import Units
+from crfkit import Source, formats
+from crfkit_ru.numerals.chain import Chain, Check
+from crfkit_ru.numerals.context.resolve import contexts
+from crfkit_ru.numerals.finder import Finder
+from crfkit_ru.numerals.grammar.speller import is_numeral_word
 from crfkit_ru.numerals.learning.gold import Labels, Said, comparable, from_readings, labelled, sayings
-from crfkit_ru.numerals.learning.spelled import is_numeral_word
-from crfkit_ru.numerals.passage import Passage
-from crfkit_ru.numerals.scoring import Check
+from crfkit_ru.numerals.text.passage import Passage
 
 _RECORD = 'a record needs "text" and "spans" with start, end and readings, or "written" and "spoken"'
 _GOOGLE = ("sentence_id", "before", "after")
 _NOT_SPOKEN = ("<self>", "sil", "")
 
 
-def read_records(source: Source, units: Units) -> Iterator[Sentence]:
+def read_records(source: Source, finder: Finder) -> Iterator[Chain]:
     for line, record in formats.json_objects(source):
         details = {"origin": source.origin(line), "weight": record.get("weight", 1.0)}
         if type(details["weight"]) not in (int, float):
             raise source.error(line, f'"weight" must be a number, but is {details["weight"]!r:.40}')
         text = record.get("text", record.get("written"))
         if isinstance(text, str) and isinstance(record.get("spans"), list):
-            spans = sorted(_said(span, text, source, line) for span in record["spans"])
-            yield from_readings(find(text, units), spans, **details)
+            spans = sorted(_said(span, text, source, line) for span in record["spans"] if _is_learned(span))
+            yield from_readings(finder.find(text), spans, finder, **details)
         elif isinstance(text, str) and isinstance(record.get("spoken"), str):
-            yield from_pair(find(text, units), record["spoken"], **details)
+            yield from_pair(finder.find(text), record["spoken"], **details)
         else:
             raise source.error(line, _RECORD)
+
+
+def _is_learned(span: Any) -> bool:
+    """The output of `normalize --expand` also has spans that rules alone read."""
+    return not isinstance(span, Mapping) or span.get("kind") not in (
+        "acronym",
+        "latin",
+        "symbol",
+        "link",
+        "markup",
+        "dictionary",
+    )
 
 
 def _said(span: Any, text: str, source: Source, line: int) -> Said:
@@ -48,7 +60,7 @@ def _said(span: Any, text: str, source: Source, line: int) -> Said:
     return Said(start, end, readings)
 
 
-def from_pair(passage: Passage, spoken: str, **details: Any) -> Sentence:
+def from_pair(passage: Passage, spoken: str, **details: Any) -> Chain:
     """Align the two by the words that they share. What is left over beside an expression holds its reading."""
     written: list[str | int] = []
     position = 0
@@ -63,7 +75,7 @@ def from_pair(passage: Passage, spoken: str, **details: Any) -> Sentence:
         for index in (item for item in written[first:last] if isinstance(item, int)):
             known[index], rest = _take(sayings(passage.expressions[index]), rest)
     checks = [Check(each.kind, ((i, known[i] or frozenset()),)) for i, each in enumerate(passage.expressions)]
-    return labelled(passage, known, checks, **details)
+    return labelled(passage, contexts(passage), known, checks, **details)
 
 
 def _take(choices: dict[str, Labels], said: list[str]) -> tuple[Labels | None, list[str]]:
@@ -82,9 +94,9 @@ def _past_numerals(said: list[str]) -> list[str]:
     return said[next((index for index, each in enumerate(said) if not is_numeral_word(each)), len(said)) :]
 
 
-def read_table(source: Source, units: Units, delimiter: str) -> Iterator[Sentence]:
+def read_table(source: Source, finder: Finder) -> Iterator[Chain]:
     """Google's layout, with a token a row, or the columns written and spoken, with a sentence a row."""
-    rows = ((line, cells) for line, cells in formats.csv_rows(source, source.lines(), delimiter) if any(cells))
+    rows = ((line, cells) for line, cells in formats.csv_rows(source) if any(cells))
     line, header = next(rows)
     names = [name.strip().lower() for name in header]
     wanted = next((each for each in (_GOOGLE, ("written", "spoken")) if set(each) <= set(names)), None)
@@ -94,13 +106,13 @@ def read_table(source: Source, units: Units, delimiter: str) -> Iterator[Sentenc
     def cells_of(row: tuple[int, list[str]]) -> tuple[Any, ...]:
         if len(row[1]) != len(names):
             raise source.error(
-                row[0], f"{len(row[1])} cells, but the header has {len(names)}; quote a cell that holds {delimiter!r}"
+                row[0], f"{len(row[1])} cells, but the header has {len(names)}; quote a cell that holds the delimiter"
             )
         return row[0], *(row[1][names.index(name)] for name in wanted)
 
     if wanted != _GOOGLE:
         for line, written, spoken in map(cells_of, rows):
-            yield from_pair(find(written, units), spoken, origin=source.origin(line))
+            yield from_pair(finder.find(written), spoken, origin=source.origin(line))
         return
     for _, group in groupby(map(cells_of, rows), lambda row: row[1]):
         text, spans, tokens = "", [], list(group)
@@ -109,4 +121,4 @@ def read_table(source: Source, units: Units, delimiter: str) -> Iterator[Sentenc
             if after not in (*_NOT_SPOKEN, before) and re.search(r"\d|^[IVXLCDM]+\b", before) and "_" not in after:
                 spans.append(Said(len(text), len(text) + len(before), [after.replace(" sil ", " ")]))
             text += before
-        yield from_readings(find(text, units), spans, origin=source.origin(tokens[0][0]))
+        yield from_readings(finder.find(text), spans, finder, origin=source.origin(tokens[0][0]))

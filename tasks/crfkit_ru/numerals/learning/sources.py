@@ -3,19 +3,20 @@
 import re
 import warnings
 from collections.abc import Iterator
-from itertools import islice
 
-from crfkit import CrfkitWarning, Sentence, Source, formats
-from crfkit_ru.numerals.grammar.units import Units
+from crfkit import CrfkitWarning, Source, formats
+from crfkit_ru.numerals.chain import Chain
+from crfkit_ru.numerals.finder import Finder
 from crfkit_ru.numerals.learning import pairs, treebank
 from crfkit_ru.numerals.learning.marked import MARK, from_marks
 from crfkit_ru.numerals.learning.spelled import from_text
 
-_HEADER = re.compile(r'(?i)"?(?:[\w ]*"?[,;\t] ?"?)*?(?:sentence_id|written|spoken)"?([,;\t])').match
+_HEADER = re.compile(r'(?i)"?(?:[\w ]*"?[,;\t] ?"?)*?(?:sentence_id|written|spoken)"?[,;\t]').match
 
 
-def read(source: Source, units: Units) -> list[Sentence]:
-    sentences = [sentence for sentence in _sentences(source, units) if len(sentence)]
+def read(source: Source, finder: Finder) -> list[Chain]:
+    source.refuse("columns", "label_names", "span_types", because="ru_numerals takes its labels from the readings")
+    sentences = [sentence for sentence in _sentences(source, finder) if len(sentence)]
     if not sentences:
         raise source.error(
             None, "no labelled numbers; give text with numerals in words, or written text with its spoken form"
@@ -24,66 +25,59 @@ def read(source: Source, units: Units) -> list[Sentence]:
     return sentences
 
 
-def _sentences(source: Source, units: Units) -> Iterator[Sentence]:
+def _sentences(source: Source, finder: Finder) -> Iterator[Chain]:
     if source.path is not None and source.path.is_dir():
         for path in sorted(source.path.rglob("*.txt")):
-            yield from _text(source.at(path), units)
+            yield from _text(source.at(path), finder)
         return
-    kind, delimiter = _format(source)
-    if kind == "jsonl":
-        yield from pairs.read_records(source, units)
+    kind = _format(source)
+    if kind in ("jsonl", "parquet"):
+        yield from pairs.read_records(source, finder)
     elif kind == "csv":
-        yield from pairs.read_table(source, units, delimiter)
+        yield from pairs.read_table(source, finder)
     elif kind == "conllu":
-        yield from _treebank(source, units)
+        yield from _treebank(source, finder)
     else:
-        yield from _text(source, units)
+        yield from _text(source, finder)
 
 
-def _format(source: Source) -> tuple[str, str]:
+def _format(source: Source) -> str:
     """A book is not told from a column file by its first lines, so all that is not plainly something else is text."""
-    named = source.format or {".jsonl": "jsonl", ".json": "jsonl", ".csv": "csv", ".conllu": "conllu"}.get(
-        source.suffix
-    )
-    if source.is_stream:
-        return named or "text", ","
-    head = [line for _, line in islice(source.lines(), 20) if line.strip()]
-    if named in (None, "csv") and head and (header := _HEADER(head[0][:200])):
-        return "csv", header[1]
-    if not named and head and head[0].lstrip().startswith('{"'):
-        return "jsonl", ""
-    return named or ("conllu" if any(line.count("\t") == 9 for line in head) else "text"), ","
+    if source.is_stream and source.table is None:
+        return source.format or "text"
+    if source.suffix == ".csv" or (not source.format and _HEADER(next(source.lines(), (0, ""))[1][:200])):
+        return source.format or "csv"
+    detected = formats.detect_format(source)
+    return "text" if detected == "csv" and not source.format else detected
 
 
-def _treebank(source: Source, units: Units) -> Iterator[Sentence]:
+def _treebank(source: Source, finder: Finder) -> Iterator[Chain]:
     """Gold on digits if the treebank has any, so that it can be scored. Otherwise, what its words can teach."""
-    sentences = formats.read(Source(source.path, encoding=source.encoding, format="conllu"))
-    gold = list(filter(None, (treebank.from_treebank(sentence, units) for sentence in sentences)))
+    sentences = formats.read(source.replace(format="conllu"))
+    gold = list(filter(None, (treebank.from_treebank(sentence, finder) for sentence in sentences)))
     with_digits = sum(any(token.isdigit() for token in sentence.tokens) for sentence in sentences)
     if gold and 2 * len(gold) >= with_digits:
         yield from gold
     else:
-        yield from (example for sentence in sentences for example in treebank.derived(sentence, units))
+        yield from (example for sentence in sentences for example in treebank.derived(sentence, finder))
 
 
-def _text(source: Source, units: Units) -> Iterator[Sentence]:
+def _text(source: Source, finder: Finder) -> Iterator[Chain]:
     for number, line in source.lines():
         if line.startswith("# "):
             continue
         if MARK.search(line):
-            yield from_marks(line, units, source.origin(number))
-        elif sentence := from_text(
-            line.rpartition("\t")[2], units, origin=source.origin(number), meta={"source": "text"}
-        ):
+            yield from_marks(line, finder, source.origin(number))
+        elif sentence := from_text(line.rpartition("\t")[2], finder, origin=source.origin(number), source="text"):
             yield sentence
 
 
-def _warn_of_unreadable(sentences: list[Sentence]) -> None:
+def _warn_of_unreadable(sentences: list[Chain]) -> None:
     unreadable = [
         sentence.origin
         for sentence in sentences
-        for check in sentence.meta.get("checks", ())
-        if not check.sayings or not all(labels for _, labels in check.sayings)
+        for check in sentence.checks or ()
+        if not check.right_labels or not all(labels for _, labels in check.right_labels)
     ]
     if unreadable:
         count = f"{len(unreadable):,} reading{'s' * (len(unreadable) > 1)}"

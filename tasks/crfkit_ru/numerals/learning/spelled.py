@@ -6,18 +6,16 @@ from functools import cache
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from crfkit import Sentence
-from crfkit_lexicons.ru.numerals import table
-from crfkit_ru.numerals.context.resolve import Context, contexts
-from crfkit_ru.numerals.finder import find
+from crfkit_ru.numerals.chain import Chain, Check
+from crfkit_ru.numerals.context.record import Context
+from crfkit_ru.numerals.context.resolve import contexts
+from crfkit_ru.numerals.finder import Finder
 from crfkit_ru.numerals.grammar import speller
 from crfkit_ru.numerals.grammar.forms import COLLECTIVE, FORMS, ORDINAL, PLURAL, Form, labels_of
-from crfkit_ru.numerals.grammar.units import Units
 from crfkit_ru.numerals.grammar.words import word
 from crfkit_ru.numerals.learning.gold import Labels, labelled, narrowed, sounding_like
 from crfkit_ru.numerals.learning.unmarked import evident
-from crfkit_ru.numerals.passage import plain_text
-from crfkit_ru.numerals.scoring import Check
+from crfkit_ru.numerals.text.plain import plain_text
 
 _WORD = re.compile(r"(?<![\w-])[А-Яа-я]+(?![\w-])")
 _SCALES = {10**3: "тыс.", 10**6: "млн", 10**9: "млрд", 10**12: "трлн"}
@@ -32,34 +30,11 @@ class Spelled(NamedTuple):
     forms: tuple[Form, ...]
 
 
-@cache
-def _values() -> dict[str, int]:
-    """The value of each word that a numeral can hold."""
-    values = [int(value) for value, _ in table("ordinals") if int(value) < 10**15] + [2000]
-    words = {_said(value, form).split()[-1]: value for value in reversed(values) for form in FORMS}
-    words |= {
-        _said(count * scale, form).split()[-1]: scale
-        for scale in _SCALES
-        for count in (2, 5)
-        for form in FORMS
-        if form.type != ORDINAL
-    }
-    return words
-
-
-def _said(value: int, form: Form) -> str:
-    return speller.spell(speller.Number(str(value)), form).replace("ё", "е")
-
-
-def is_numeral_word(token: str) -> bool:
-    return token in _values()
-
-
 def numerals(plain: str) -> Iterator[Spelled]:
     """Each longest run of words that is some form of one number."""
     run: list[re.Match[str]] = []
     for found in _WORD.finditer(plain):
-        if found[0].lower() in _values():
+        if found[0].lower() in speller.word_values():
             if run and plain[run[-1].end() : found.start()] != " ":
                 yield from _whole_run(run)
                 run = []
@@ -78,18 +53,18 @@ def _whole_run(run: Sequence[re.Match[str]]) -> Iterator[Spelled]:
 @cache
 def _parse(words: str) -> tuple[int, tuple[Form, ...]]:
     total = group = 0
-    for value in map(_values().__getitem__, words.split()):
+    for value in map(speller.word_values().__getitem__, words.split()):
         total, group = (total + (group or 1) * value, 0) if value in _SCALES else (total, group + value)
     value = total + group
     if value >= 10**speller.MOST_DIGITS:
         return value, ()
     written = (words, f"один {words}", f"одного {words}", words.removeprefix("одна ").removeprefix("одну "))
-    forms = [form for form in FORMS if _said(value, form) in written]
+    forms = [form for form in FORMS if speller.folded(value, form) in written]
     others = [form for form in forms if form.type != COLLECTIVE]
     return value, tuple(others or forms)
 
 
-def from_text(line: str, units: Units, **details: Any) -> Sentence | None:
+def from_text(line: str, finder: Finder, **details: Any) -> Chain | None:
     """A line of plain text, with its numerals in digits. Those that were in digits count if their form is evident."""
     plain, _ = plain_text(line)
     text, position, forms_at = "", 0, {}
@@ -99,7 +74,7 @@ def from_text(line: str, units: Units, **details: Any) -> Sentence | None:
             text += plain[position : numeral.start]
             forms_at[len(text)] = numeral.forms
             text, position = text + digits, end
-    passage = find(text + plain[position:], units)
+    passage = finder.find(text + plain[position:])
     found = contexts(passage)
     known = [
         _labels(each, forms_at[each.expression.start]) if each.expression.start in forms_at else evident(each)
@@ -110,7 +85,7 @@ def from_text(line: str, units: Units, **details: Any) -> Sentence | None:
         for index, (each, labels) in enumerate(zip(found, known, strict=True))
         if labels
     ]
-    return labelled(passage, known, checks, found=found, **details) if checks else None
+    return labelled(passage, found, known, checks, **details) if checks else None
 
 
 def _could_be_digits(numeral: Spelled, plain: str) -> bool:
@@ -159,7 +134,7 @@ def _in_digits(numeral: Spelled, plain: str, chance: int) -> tuple[str, int]:
 def _labels(context: Context, forms: Sequence[Form]) -> Labels | None:
     expression = context.expression
     if expression.unit or context.head.lemma in ("тысяча", "миллион", "миллиард"):  # the gender is now the unit's
-        forms = [form for form in FORMS if any((form.type, form.case) == (own.type, own.case) for own in forms)]
+        forms = [form for form in FORMS if any((form.type, form.case) == (each.type, each.case) for each in forms)]
     labels = labels_of(forms) & expression.labels
     if context.fit.labels and not labels & context.fit.labels:
         return None

@@ -4,36 +4,44 @@ from collections.abc import Iterator
 from pathlib import Path
 from zlib import crc32
 
-from crfkit import Sentence, Splits
-from crfkit_ru.numerals.grammar.units import Units
-from crfkit_ru.numerals.learning.generator import generate
+from crfkit_ru.numerals.chain import Chain
+from crfkit_ru.numerals.finder import Finder
+from crfkit_ru.numerals.learning.generator import frames, generate
 from crfkit_ru.numerals.learning.marked import from_marks
 
 FOLDER = Path(__file__).parent.parent / "starter"
-TIMES = 10  # sentences from each frame
-GENERATED_WEIGHT = 0.3  # they repeat their frames, and so tell less than as many free sentences
+TIMES = 6  # sentences from each frame
+FRAME_WEIGHT = 3.0  # of them all together: they repeat their frame, and so tell less than as many free sentences
 
 
-def starter(units: Units) -> Splits:
-    """One written sentence in twenty is held out, to be scored."""
-    sentences = list(written(units))
-    held_out = [crc32(str(sentence.text).encode()) % 20 == 0 for sentence in sentences]
-    train = [sentence for sentence, out in zip(sentences, held_out, strict=True) if not out]
-    return Splits(
-        [*train, *generated(units)], test=[each for each, out in zip(sentences, held_out, strict=True) if out]
-    )
+def starter(finder: Finder) -> tuple[list[Chain], list[Chain]]:
+    """The lines to train on, and one written line in twenty to score."""
+    train, test = [], []
+    for line in written(finder):
+        (train if crc32(str(line.text).encode()) % 20 else test).append(line)
+    return [*train, *generated(finder)], test
 
 
-def written(units: Units) -> Iterator[Sentence]:
+def written(finder: Finder, step: int = 1) -> Iterator[Chain]:
     for path in sorted(FOLDER.glob("*.txt")):
-        yield from (from_marks(line, units, origin) for origin, line in _lines(path))
+        yield from (from_marks(line, finder, origin) for origin, line in list(_lines(path))[::step])
 
 
-def generated(units: Units) -> Iterator[Sentence]:
-    for origin, frame in _lines(FOLDER / "frames.tmpl"):
-        yield from (from_marks(line, units, origin, weight=GENERATED_WEIGHT) for line in generate(frame, TIMES))
+def generated(finder: Finder, times: int = TIMES) -> Iterator[Chain]:
+    for path in sorted(FOLDER.glob("*.tmpl")):
+        for origin, frame in frames(_lines(path)):
+            yield from (
+                from_marks(line, finder, origin, weight=FRAME_WEIGHT / times) for line in generate(frame, times)
+            )
+
+
+def rehearsed(finder: Finder) -> Iterator[Chain]:
+    """A sample of every kind of construction, which holds a model to what it knows while it learns corrections."""
+    yield from written(finder, step=3)
+    for path in sorted(FOLDER.glob("*.tmpl")):
+        yield from (from_marks(next(generate(frame, 1)), finder, origin) for origin, frame in frames(_lines(path)))
 
 
 def _lines(path: Path) -> Iterator[tuple[str, str]]:
     lines = enumerate(path.read_text(encoding="utf-8").splitlines(), 1)
-    return ((f"{path.name}:{number}", line) for number, line in lines if line and not line.startswith("#"))
+    return ((f"{path.name}:{number}", line) for number, line in lines if line and not line.startswith("# "))

@@ -7,7 +7,10 @@ from zlib import crc32
 
 from crfkit import Sentence
 from crfkit_ru.language.dictionary import analyzer
-from crfkit_ru.numerals.finder import find
+from crfkit_ru.numerals.chain import Chain, Check
+from crfkit_ru.numerals.context.resolve import contexts
+from crfkit_ru.numerals.expression import Expression
+from crfkit_ru.numerals.finder import Finder
 from crfkit_ru.numerals.finder.roman import value_of
 from crfkit_ru.numerals.grammar import speller
 from crfkit_ru.numerals.grammar.forms import (
@@ -24,12 +27,9 @@ from crfkit_ru.numerals.grammar.forms import (
     PLURAL,
     labels_of,
 )
-from crfkit_ru.numerals.grammar.units import Units
 from crfkit_ru.numerals.grammar.words import word
 from crfkit_ru.numerals.learning.gold import Labels, comparable, labelled, sounding_like
 from crfkit_ru.numerals.learning.spelled import from_text
-from crfkit_ru.numerals.passage import Expression
-from crfkit_ru.numerals.scoring import Check
 
 _TYPES = {"NUM": CARDINAL, "ADJ": ORDINAL}
 _QUOTES = {"&#39;&#39;": "»", "``": "«", "&#39;": "'"}  # as GSD writes them; the digits are no number
@@ -44,7 +44,7 @@ class Token(NamedTuple):
     features: dict[str, str]
 
 
-def _tokens(sentence: Sentence) -> tuple[str, list[Token]]:
+def tokens_of(sentence: Sentence) -> tuple[str, list[Token]]:
     text, offsets = sentence.text or "", sentence.offsets or ()
     for escaped, quote in _QUOTES.items():
         text = text.replace(escaped, quote.center(len(escaped)))
@@ -55,13 +55,13 @@ def _tokens(sentence: Sentence) -> tuple[str, list[Token]]:
     ]
 
 
-def from_treebank(sentence: Sentence, units: Units) -> Sentence | None:
+def from_treebank(sentence: Sentence, finder: Finder) -> Chain | None:
     """The sentence with its digits' gold forms or, if they have none, with whatever plain text would give."""
-    text, tokens = _tokens(sentence)
+    text, tokens = tokens_of(sentence)
     gold = [(token, labels) for token in tokens if _NUMBER(token.text) and (labels := _forms(token, token.pos))]
     if not gold:
         return None
-    passage = find(text, units)
+    passage = finder.find(text)
     known: list[Labels | None] = [None] * len(passage.expressions)
     checks = []
     for token, labels in gold:
@@ -74,7 +74,7 @@ def from_treebank(sentence: Sentence, units: Units) -> Sentence | None:
         expression = passage.expressions[index]
         known[index] = known[index] or labels & expression.labels
         checks.append(Check(expression.kind, ((index, _saying(expression, token.text, labels)),), labels))
-    return labelled(passage, known, checks, origin=sentence.origin)
+    return labelled(passage, contexts(passage), known, checks, origin=sentence.origin)
 
 
 def _forms(token: Token, pos: str) -> Labels:
@@ -92,35 +92,39 @@ def _forms(token: Token, pos: str) -> Labels:
 def _saying(expression: Expression, written: str, gold: Labels) -> Labels:
     """The labels with which the expression says this token as the gold forms do."""
     if not (written.isdigit() and len(written) <= speller.MOST_DIGITS) and not written.isalpha():
-        return FIXED if expression.labels == FIXED else sounding_like(expression, gold & expression.labels)
+        return (
+            sounding_like(expression, FIXED)
+            if expression.labels == FIXED
+            else sounding_like(expression, gold & expression.labels)
+        )
     if expression.labels != FIXED and gold & expression.labels:
         return sounding_like(expression, gold & expression.labels)
     number = speller.Number(written if written.isdigit() else str(value_of(written) or 0))
     wanted = [f" {comparable(speller.spell(number, FORM_OF[label]))} " for label in gold]
     return frozenset(
         label
-        for label in expression.labels
+        for label in expression.choices
         if any(words in f" {comparable(expression.say(label))} " for words in wanted)
     )
 
 
-def derived(sentence: Sentence, units: Units) -> Iterator[Sentence]:
+def derived(sentence: Sentence, finder: Finder) -> Iterator[Chain]:
     """Examples from a sentence without digits: its spelled numerals, and a number put into its noun phrases."""
-    text, tokens = _tokens(sentence)
+    text, tokens = tokens_of(sentence)
     if any(character.isdigit() for character in text):
         return
-    if spelled := from_text(text, units, origin=sentence.origin):
+    if spelled := from_text(text, finder, origin=sentence.origin):
         yield spelled
     for position in range(len(tokens)):
         if change := _with_number(tokens, position, crc32(f"{position}{text}".encode())):
             start, end, words, labels = change
-            passage = find(text[:start] + words + text[end:], units)
+            passage = finder.find(text[:start] + words + text[end:])
             known = [
                 labels & each.labels if place[0] == start else None
                 for each, place in zip(passage.expressions, passage.offsets(), strict=True)
             ]
             if any(known):
-                yield labelled(passage, known, [], origin=sentence.origin, meta={"source": "treebank"})
+                yield labelled(passage, contexts(passage), known, [], origin=sentence.origin, source="treebank")
 
 
 def _with_number(tokens: Sequence[Token], position: int, chance: int) -> tuple[int, int, str, Labels] | None:

@@ -1,0 +1,158 @@
+"""The steps from pieces of text to their words: find the expressions, let the CRF decide, and put the words in."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from operator import itemgetter
+from typing import NamedTuple
+
+from crfkit import Tagger
+from crfkit_ru.numerals.chain import Chain, runs
+from crfkit_ru.numerals.choice import Option, Row, best_label, options, softened
+from crfkit_ru.numerals.context.abbreviations import abbreviation_contexts
+from crfkit_ru.numerals.context.record import Context, Role
+from crfkit_ru.numerals.context.resolve import contexts
+from crfkit_ru.numerals.expansion.expander import Expander
+from crfkit_ru.numerals.expression import Expression
+from crfkit_ru.numerals.finder import Finder
+from crfkit_ru.numerals.finder.numbers import range_joint
+from crfkit_ru.numerals.grammar.forms import ABSENT, FORM_OF, LABELS, ORDINAL, make_form
+from crfkit_ru.numerals.grammar.units import Unit
+from crfkit_ru.numerals.task import RuNumerals
+from crfkit_ru.numerals.text.markup import Kind
+from crfkit_ru.numerals.text.passage import Passage
+
+
+class Choice(NamedTuple):
+    expression: Expression  # in the chosen sense
+    form: str = ABSENT
+    ranked: Sequence[Option] = ()
+    context: Context | None = None
+
+
+class Decision(NamedTuple):
+    start: int  # in the piece as it was typed
+    end: int
+    words: str
+    kind: str
+    form: str = ABSENT
+    ranked: Sequence[Option] = ()  # all the readings, if they were asked for
+    context: Context | None = None
+
+
+class Piece(NamedTuple):
+    text: str
+    spoken: str
+    decisions: Sequence[Decision]
+
+
+class Judge:
+    """A model that chooses among the candidates of expressions, as `Tagger.tag` and `evaluate` do."""
+
+    def __init__(self, tagger: Tagger, task: RuNumerals) -> None:
+        self._tagger = tagger
+        self._task = task
+        self._labels = tagger.labels
+        self._columns = {label: column for column, label in enumerate(self._labels)}
+
+    def choose(self, lines: Sequence[Sequence[Context]], ranked: bool) -> list[list[Choice]]:
+        chains = [found[run] for found in lines for run in runs(found, self._task.whole_lines)]
+        # Where grammar leaves each number one form, the model has nothing to weigh.
+        weighed = [chain for chain in chains if any(len(context.candidates) > 1 for context in chain)]
+        rows: dict[int, Row] = {}
+        if weighed:
+            probabilities = self._tagger.probabilities([Chain([""] * len(chain), contexts=chain) for chain in weighed])
+            rows = dict(zip([id(context) for chain in weighed for context in chain], probabilities, strict=True))
+        return [[self._choice(context, rows.get(id(context)), ranked) for context in found] for found in lines]
+
+    def _choice(self, context: Context, row: Row | None, ranked: bool) -> Choice:
+        label = best_label(context, row, self._labels, self._columns)
+        readings = softened(options(context, row, self._columns), self._task.temperature) if ranked else ()
+        return Choice(*context.expression.meaning(label), readings, context)
+
+
+@dataclass(frozen=True)
+class Reader:
+    finder: Finder
+    judge: Judge
+    expander: Expander
+    abbreviation_judge: Judge
+    join_lines: bool
+
+    def read(self, texts: Sequence[str], ranked: bool) -> list[Piece]:
+        passages = [Passage.of(text, self.join_lines) for text in texts]
+        if self.expander:
+            return list(self._expanded(passages, ranked))
+        found = [contexts(self.finder.search(passage)) for passage in passages]
+        return [
+            _piece(passage, _numbers(passage, chosen))
+            for passage, chosen in zip(passages, self.judge.choose(found, ranked), strict=True)
+        ]
+
+    def _expanded(self, passages: list[Passage], ranked: bool) -> Iterator[Piece]:
+        """Numbers are decided first and by themselves, so that `expand` does not change what one is taken for."""
+        plains = [passage.plain for passage in passages]
+        early = [self.expander.before_numbers(plain) for plain in plains]
+        found = [contexts(self.finder.search(passage, taken)) for passage, taken in zip(passages, early, strict=True)]
+        numbers = self.judge.choose(found, ranked)
+        fixed, undecided = [], []
+        for plain, taken, chosen in zip(plains, early, numbers, strict=True):
+            spoken = [choice.expression for choice in chosen]
+            others = [*taken, *self.expander.after_numbers(plain, [*taken, *spoken])]
+            fixed.append([Choice(expression) for expression in others if not expression.ambiguity])
+            undecided.append(abbreviation_contexts(plain, [each for each in others if each.ambiguity], spoken))
+        abbreviations = self.abbreviation_judge.choose(undecided, ranked)
+        for passage, chosen, *rest in zip(passages, numbers, fixed, abbreviations, strict=True):
+            chosen = _agreeing(chosen, rest[1])
+            others = [
+                _decision(passage, choice) for choices in rest for choice in choices if choice.expression.kind != "word"
+            ]
+            yield self._without_markup(passage, sorted([*_numbers(passage, chosen), *others], key=itemgetter(0)))
+
+    def _without_markup(self, passage: Passage, decisions: list[Decision]) -> Piece:
+        decisions = [each for before, each in pairwise([None, *decisions]) if not before or before.end <= each.start]
+        if "markup" not in self.expander.kinds:
+            return _piece(passage, decisions)
+        decisions = [each._replace(words="", ranked=()) if each.kind == "footnote" else each for each in decisions]
+        inside = {position for each in decisions for position in range(each.start, each.end)}
+        removed = [(mark, left) for mark, left in self.expander.removed(passage.marks) if mark.start not in inside]
+        decisions += [Decision(mark.start, mark.end, left, "markup") for mark, left in removed]
+        return _piece(passage, sorted(decisions, key=itemgetter(0)), (Kind.SSML,))
+
+
+def _agreeing(numbers: list[Choice], abbreviations: Sequence[Choice]) -> list[Choice]:
+    """An ordinal takes the case and gender of the abbreviation that it numbers: "ч. 2" is "часть вторая"."""
+    nouns = {noun.expression.end + gap: noun for noun in abbreviations if noun.form != ABSENT for gap in (0, 1)}
+    agreeing = []
+    for number in numbers:
+        noun = nouns.get(number.expression.start)
+        if noun and number.context and number.context.role is Role.LABEL and FORM_OF[number.form].type == ORDINAL:
+            form = LABELS[make_form(ORDINAL, FORM_OF[noun.form].case, Unit(noun.expression.unit).gender)]
+            if form in number.expression.labels and number.expression.words(form) != number.expression.words(
+                number.form
+            ):
+                number = number._replace(form=form, ranked=noun.ranked[:1])
+        agreeing.append(number)
+    return agreeing
+
+
+def _decision(passage: Passage, choice: Choice) -> Decision:
+    expression = choice.expression
+    start, end = passage.place(expression.start, expression.end)
+    return Decision(start, end, expression.words(choice.form), expression.kind, *choice[1:])
+
+
+def _numbers(passage: Passage, chosen: Sequence[Choice]) -> list[Decision]:
+    """A dash straight between two expressions, as in 9:00-18:00, becomes a spaced one, like that of any range."""
+    decisions = [_decision(passage, choice) for choice in chosen]
+    for index in range(1, len(chosen)):
+        first, second = chosen[index - 1].expression, chosen[index].expression
+        if second.start - first.end == 1 and (dash := passage.plain[first.end]) in "-–—":
+            joint, decision = range_joint(dash).lstrip(), decisions[index]
+            decisions[index] = decision._replace(start=passage.places[first.end], words=joint + decision.words)
+    return decisions
+
+
+def _piece(passage: Passage, decisions: list[Decision], kept: Sequence[Kind] | None = None) -> Piece:
+    spoken = passage.spoken([decision[:3] for decision in decisions], kept) if decisions else passage.text
+    return Piece(passage.text, spoken, decisions)
