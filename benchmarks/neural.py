@@ -8,6 +8,7 @@ With --pretrained, a frozen Hugging Face encoder is timed against transformers i
 """
 
 import argparse
+import os
 import time
 from functools import partial
 
@@ -18,11 +19,17 @@ from torchcrf import CRF
 
 from crfkit import Tagger
 from crfkit.neural import HuggingFaceEncoder
+from crfkit.neural.runtime import layer_kernels_are_on
 from crfkit_generic.neural import GenericNeural
 
-WIDTH, HIDDEN_SIZE, BATCH, TAGGING_BATCH = 448, 200, 16, 64
+WIDTH = 448
+HIDDEN_SIZE = 200
+BATCH = 16
+TAGGING_BATCH = 64
 SETTINGS = {"word_size": WIDTH, "char_size": 0, "hidden_size": HIDDEN_SIZE, "batch_size": BATCH, "epochs": 2}
+ON_TORCH_LAYERS = "crfkit, `CRFKIT_LAYER_KERNELS=0`"
 VARIANTS = {
+    ON_TORCH_LAYERS: {"bfloat16": False},
     "crfkit, float32": {"bfloat16": False},
     "crfkit, bfloat16": {},
     "the same with label pairs": {"label_pairs": True},
@@ -49,7 +56,7 @@ class Peer(nn.Module):
 
 
 def seconds(call):
-    """Of the second call: the first one loads kernels and fills caches."""
+    """Time the second call, since the first one loads kernels and fills caches."""
     call()
     started = time.process_time()
     call()
@@ -62,11 +69,17 @@ def in_batches(sentences, size):
 
 
 def time_peer(sentences):
-    words, labels = {"": 0}, {}
+    words = {"": 0}
+    labels = {}
 
     def tensors(batch):
-        ids = [torch.tensor([words.setdefault(token.lower(), len(words)) for token in own.tokens]) for own in batch]
-        tags = [torch.tensor([labels.setdefault(label, len(labels)) for label in own.labels]) for own in batch]
+        ids = [
+            torch.tensor([words.setdefault(token.lower(), len(words)) for token in sentence.tokens])
+            for sentence in batch
+        ]
+        tags = [
+            torch.tensor([labels.setdefault(label, len(labels)) for label in sentence.labels]) for sentence in batch
+        ]
         return pad_sequence(ids), pad_sequence(tags)
 
     training, many, single = (list(map(tensors, in_batches(sentences, size))) for size in (BATCH, TAGGING_BATCH, 1))
@@ -93,25 +106,29 @@ def time_crfkit(sentences, settings):
     task = SameLabels(**SETTINGS | settings)
     tagger = Tagger.train(task, sentences, threads=1, progress=lambda at: ends.update({at.epoch: time.process_time()}))
     tokens = [sentence.tokens for sentence in sentences]
-    one_by_one = seconds(lambda: [tagger.predict([own]) for own in tokens])
+    one_by_one = seconds(lambda: [tagger.predict([words]) for words in tokens])
     return ends[2] - ends[1], seconds(lambda: tagger.predict(tokens)), one_by_one
 
 
 def compare_networks(sentences):
-    tokens, peer = sum(map(len, sentences)), time_peer(sentences)
+    tokens = sum(map(len, sentences))
+    peer = time_peer(sentences)
     print("| Network | Training, tokens/s | Tagging in batches, sentences/s | One at a time |\n|---|---|---|---|")
     for name, settings in {"PyTorch and pytorch-crf": None, **VARIANTS}.items():
-        own = peer if settings is None else time_crfkit(sentences, settings)
-        table = zip((tokens, len(sentences), len(sentences)), own, peer, strict=True)
+        os.environ["CRFKIT_LAYER_KERNELS"] = "0" if name == ON_TORCH_LAYERS else "1"
+        layer_kernels_are_on.cache_clear()
+        times = peer if settings is None else time_crfkit(sentences, settings)
+        table = zip((tokens, len(sentences), len(sentences)), times, peer, strict=True)
         print(f"| {name} |", *(f"{count / ours:,.0f} ({theirs / ours:.1f}x) |" for count, ours, theirs in table))
 
 
 def compare_encoders(sentences, name):
     from transformers import AutoModel, AutoTokenizer
 
-    model, tokenizer = AutoModel.from_pretrained(name), AutoTokenizer.from_pretrained(name)
-    texts = ([" ".join(own.tokens) for own in batch] for batch in in_batches(sentences, BATCH))
-    batches = [tokenizer(own, padding=True, return_tensors="pt") for own in texts]
+    model = AutoModel.from_pretrained(name)
+    tokenizer = AutoTokenizer.from_pretrained(name)
+    texts = ([" ".join(sentence.tokens) for sentence in batch] for batch in in_batches(sentences, BATCH))
+    batches = [tokenizer(batch, padding=True, return_tensors="pt") for batch in texts]
     tokens = sum(map(len, sentences))
 
     @torch.inference_mode()
@@ -123,7 +140,8 @@ def compare_encoders(sentences, name):
     for bfloat16 in (False, True):
         encoder = HuggingFaceEncoder(name, bfloat16=bfloat16)
         encoder.fit(sentences, [])
-        theirs, ours = seconds(partial(plain, bfloat16)), seconds(partial(encoder.eval().prepare, sentences))
+        theirs = seconds(partial(plain, bfloat16))
+        ours = seconds(partial(encoder.eval().prepare, sentences))
         kind = "bfloat16" if bfloat16 else "float32"
         print(f"| {kind} | {tokens / theirs:,.0f} | {tokens / ours:,.0f} ({theirs / ours:.1f}x) |")
 

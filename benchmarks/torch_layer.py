@@ -1,6 +1,6 @@
-"""crfkit.neural.CRF against pytorch-crf: time, memory, and the kernel's share of the core's peak FLOP/s.
+"""crfkit.neural.CRF against pytorch-crf: time, memory, and the kernel's fraction of the core's peak FLOP/s.
 
-python benchmarks/torch_layer.py [--threads N] [--device cuda]
+python benchmarks/torch_layer.py [--threads N]
 """
 
 import argparse
@@ -24,7 +24,8 @@ from crfkit.neural import CRF
 
 SHAPES = [(32, 50, 28), (32, 128, 17), (16, 30, 400)]  # batch, length, labels
 LAYERS = {"pytorch-crf": torchcrf.CRF, "crfkit": CRF}
-ROUNDS, SECONDS_A_ROUND = 5, 0.1
+ROUNDS = 5
+SECONDS_PER_ROUND = 0.1
 
 
 def make_batch(shape, device="cpu"):
@@ -47,7 +48,7 @@ def train_step(layer, emissions, tags, mask):
     layer.zero_grad()
     loss = -layer(emissions, tags, mask)
     loss.backward()
-    return loss.item(), emissions.grad, layer.transitions.grad
+    return loss.detach(), emissions.grad, layer.transitions.grad
 
 
 @torch.no_grad()
@@ -59,19 +60,20 @@ def median_seconds(*calls, clock=time.thread_time):
     """The calls take turns. On one thread the clock is CPU time, since other jobs would hold up long calls most."""
     times = [[] for _ in calls]
     for _ in range(ROUNDS):
-        for call, own in zip(calls, times, strict=True):
-            stop = clock() + SECONDS_A_ROUND
+        for call, seconds in zip(calls, times, strict=True):
+            stop = clock() + SECONDS_PER_ROUND
             while (start := clock()) < stop:
                 call()
-                own.append(clock() - start)
-    return [statistics.median(own) for own in times]
+                seconds.append(clock() - start)
+    return [statistics.median(seconds) for seconds in times]
 
 
-def compare_times(device):
-    clock = time.thread_time if device == "cpu" and torch.get_num_threads() == 1 else time.perf_counter
+def compare_times():
+    clock = time.thread_time if torch.get_num_threads() == 1 else time.perf_counter
     print("| batch, length, labels | work | pytorch-crf, ms | crfkit, ms | ratio |\n|---|---|---|---|---|")
     for shape in SHAPES:
-        batch, layers = make_batch(shape, device), [make_layer(name, shape[2], device) for name in LAYERS]
+        batch = make_batch(shape)
+        layers = [make_layer(name, shape[2]) for name in LAYERS]
         for name, work in (("loss + backward", train_step), ("decode", decode)):
             calls = [partial(work, layer, *batch) for layer in layers]
             torch.testing.assert_close(*(call() for call in calls), atol=1e-3, rtol=1e-3)
@@ -87,7 +89,8 @@ def step_megabytes(name, shape, threads):
 
     torch.set_num_threads(threads)
     train_step(make_layer(name, 2), *make_batch((2, 4, 2)))
-    layer, batch = make_layer(name, shape[2]), make_batch(shape)
+    layer = make_layer(name, shape[2])
+    batch = make_batch(shape)
     Path("/proc/self/clear_refs").write_text("5")  # sets the peak to the present size
     before = peak()
     train_step(layer, *batch)
@@ -113,15 +116,16 @@ def multiply_and_add(rounds, factor):
 
 
 def compare_with_peak():
-    """A move costs a multiplication and an addition in each of forward, backward and the expected counts."""
+    """A transition costs a multiplication and an addition in each of forward, backward and the expected counts."""
     rounds = 200_000
     multiply_and_add(1, 0.5)
     peak = 12 * 2 * LANES * rounds / median_seconds(lambda: multiply_and_add(rounds, 0.5))[0]
     print(f"\nOne core's measured peak: {peak / 1e9:.0f} GFLOP/s\n")
-    print("| batch, length, labels | Lattice.loss, ns a token | GFLOP/s | share of peak |\n|---|---|---|---|")
+    print("| batch, length, labels | Lattice.loss, ns a token | GFLOP/s | fraction of peak |\n|---|---|---|---|")
     random = np.random.default_rng(0)
     for batch, length, labels in SHAPES:
-        tokens, transitions = batch * length, Transitions(random.normal(size=(labels, labels)))
+        tokens = batch * length
+        transitions = Transitions(random.normal(size=(labels, labels)))
         lattice = Lattice(random.normal(size=(tokens, labels)), lengths=[length] * batch, transitions=transitions)
         (seconds,) = median_seconds(partial(lattice.loss, Candidates.from_path(lattice.best_path())))
         rate = 6 * labels**2 * (tokens - batch) / seconds
@@ -131,14 +135,12 @@ def compare_with_peak():
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--device", default="cpu")
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
-    compare_times(options.device)
-    if options.device == "cpu":
-        compare_with_peak()
-        if sys.platform == "linux":
-            compare_memory(options.threads)
+    compare_times()
+    compare_with_peak()
+    if sys.platform == "linux":
+        compare_memory(options.threads)
 
 
 if __name__ == "__main__":

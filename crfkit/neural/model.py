@@ -128,7 +128,8 @@ class NeuralModel:
 
     def _score(self, prepared: PreparedInputs) -> NetworkScores:
         lengths = prepared.lengths
-        if len(lengths) * lengths.max() <= min(self.network.settings.batch_tokens, WINDOW_TOKENS):
+        longest = prepared.tokens if len(lengths) == 1 else lengths.max()
+        if len(lengths) * longest <= min(self.network.settings.batch_tokens, WINDOW_TOKENS):
             return self._forward(prepared.tensors(self.device), lengths)
         emissions = torch.empty(prepared.tokens, len(self.labels))
         edges = None if self.network.pairs is None else torch.empty(*emissions.shape, len(self.labels))

@@ -15,7 +15,7 @@ from crfkit.neural.layers.dropout import dropout
 from crfkit.neural.layers.linear import Linear, is_float32_matrix, times_transpose
 from crfkit.neural.layers.sequence import SEQUENCE_LAYERS, Architecture, Recurrent
 from crfkit.neural.ragged import Indices
-from crfkit.neural.runtime import can_use_layer_kernels, keep_freed_memory, precision
+from crfkit.neural.runtime import keep_freed_memory, layer_kernels_are_on, precision
 from crfkit.neural.settings import NeuralSettings
 from crfkit.neural.weights import fill
 
@@ -71,15 +71,17 @@ class Network(nn.Module):
 
     def hidden(self, inputs: Inputs, lengths: Indices) -> Tensor:
         """(tokens, the sequence layer's size), in float32."""
-        with precision(self.device, self.settings.bfloat16):
+        device = self.device
+        with precision(device, self.settings.bfloat16):
+            layer = self.layer
             is_tagging = not (self.training or torch.is_grad_enabled())
-            if is_tagging and isinstance(self.layer, Recurrent) and can_use_layer_kernels(self.output.weight):
-                return self.layer.forward_projected(self._projected(self.layer, inputs, lengths.tolist()), lengths)
+            if is_tagging and isinstance(layer, Recurrent) and device.type == "cpu" and layer_kernels_are_on():
+                return layer.forward_projected(self._projected(layer, inputs, lengths.tolist()), lengths)
             vectors = checked_vectors(self.encoder, inputs, lengths.tolist())
             vectors = dropout(vectors, self.settings.dropout, self.training)
             if self.architecture.sequence_layer == "none":
                 return vectors
-            return dropout(self.layer(vectors, lengths).float(), self.settings.output_dropout, self.training)
+            return dropout(layer(vectors, lengths).float(), self.settings.output_dropout, self.training)
 
     def _projected(self, layer: Recurrent, inputs: Inputs, lengths: list[int]) -> Tensor:
         projection = layer.projection()

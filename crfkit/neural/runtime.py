@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -76,8 +77,14 @@ def is_capturing(device: torch.device) -> bool:
 
 
 def can_use_layer_kernels(tensor: Tensor) -> bool:
-    """Whether crfkit's LSTM and matrix kernels take this input. They have been shown to beat torch's on AMD only."""
-    return tensor.is_cpu and not is_recording() and read_switch("CRFKIT_LAYER_KERNELS", IS_AMD_ZEN)
+    """Whether crfkit's LSTM and matrix kernels take this input."""
+    return tensor.is_cpu and not is_recording() and layer_kernels_are_on()
+
+
+@cache
+def layer_kernels_are_on() -> bool:
+    """They have been shown to beat torch's on AMD processors only."""
+    return read_switch("CRFKIT_LAYER_KERNELS", IS_AMD_ZEN)
 
 
 @contextmanager

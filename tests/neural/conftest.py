@@ -5,7 +5,7 @@ from importlib.util import find_spec
 import pytest
 import torch
 
-from crfkit.neural import crf_cpu, crf_faults, crf_gpu_check
+from crfkit.neural import crf_cpu, crf_faults, crf_gpu_check, runtime
 
 CAN_INTERPRET = os.environ.get("TRITON_INTERPRET") == "1" and find_spec("triton") is not None
 
@@ -37,3 +37,15 @@ def device(request, monkeypatch):
 def gpu(request, monkeypatch):
     """The GPU kernels: in Triton's interpreter, and on a GPU if there is one."""
     return use_path(request.param, monkeypatch)
+
+
+@pytest.fixture
+def switch_layer_kernels(monkeypatch):
+    """A function that sets CRFKIT_LAYER_KERNELS, which a process otherwise reads once."""
+
+    def switch(value):
+        monkeypatch.setenv("CRFKIT_LAYER_KERNELS", value)
+        runtime.layer_kernels_are_on.cache_clear()
+
+    yield switch
+    runtime.layer_kernels_are_on.cache_clear()

@@ -20,8 +20,8 @@ PRECISIONS = [False, pytest.param(True, marks=pytest.mark.skipif(not HAS_BFLOAT1
 
 
 @pytest.fixture(autouse=True)
-def kernels_on_any_processor(monkeypatch):
-    monkeypatch.setenv("CRFKIT_LAYER_KERNELS", "1")
+def kernels_on_any_processor(switch_layer_kernels):
+    switch_layer_kernels("1")
 
 
 def assert_same_with_gradients(ours, theirs, inputs, tolerance):

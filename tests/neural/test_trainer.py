@@ -227,27 +227,27 @@ def test_a_model_trained_on_a_gpu_tags_the_same_on_a_cpu(layer, tmp_path):
     assert tagger.predict(TOKENS) == Tagger.load(tmp_path, task=Small).predict(TOKENS) == LABELS
 
 
-def test_with_the_layer_kernels_off_torch_trains_and_tags_alike(monkeypatch):
+def test_with_the_layer_kernels_off_torch_trains_and_tags_alike(switch_layer_kernels, monkeypatch):
     task = Small(**STEADY, label_pairs=True, layers=2)
-    monkeypatch.setenv("CRFKIT_LAYER_KERNELS", "1")
+    switch_layer_kernels("1")
     with_kernels = train(task)
     expected = with_kernels.probabilities(TOKENS)
-    monkeypatch.setenv("CRFKIT_LAYER_KERNELS", "0")
+    switch_layer_kernels("0")
     monkeypatch.setattr(matmul, "multiply", None)
     assert_same_weights(train(task), with_kernels, 1e-4)
     np.testing.assert_allclose(with_kernels.probabilities(TOKENS), expected, atol=1e-5)
-    monkeypatch.setenv("CRFKIT_LAYER_KERNELS", "off")
+    switch_layer_kernels("off")
     with pytest.raises(CrfkitError, match="0 or 1"):
         with_kernels.tag(TOKENS[0])
 
 
-def test_an_encoder_may_look_its_projections_up(monkeypatch):
+def test_an_encoder_may_look_its_projections_up(switch_layer_kernels, monkeypatch):
     def project(encoder, inputs, lengths, projection):
         if "words" not in projection.cache:
             projection.cache["words"] = projection(encoder.words.weight)
         return projection.cache["words"][inputs["words"]]
 
-    monkeypatch.setenv("CRFKIT_LAYER_KERNELS", "1")
+    switch_layer_kernels("1")
     plain = train(Small(epochs=2), dev=NAMES)
     expected = plain.probabilities(TOKENS)
     monkeypatch.setattr(Words, "project", project)

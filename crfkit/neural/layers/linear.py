@@ -20,7 +20,8 @@ def array_of(tensor: Tensor) -> Matrix:
 
 
 def threads_for(multiplications: int) -> int:
-    return max(1, min(torch.get_num_threads(), multiplications // THREAD_PRODUCTS))
+    useful = multiplications // THREAD_PRODUCTS
+    return min(torch.get_num_threads(), useful) if useful > 1 else 1
 
 
 class Linear(nn.Linear):
@@ -31,30 +32,29 @@ class Linear(nn.Linear):
 
     def __init__(self, in_features: int, out_features: int, bias: bool = True, device: str | None = None) -> None:
         super().__init__(in_features, out_features, bias, device)
-        self._panels: dict[bool, Panels] = {}  # by whether they hold bfloat16
+        self._for_tagging: dict[bool, tuple[Panels, Matrix | None]] = {}  # by whether the panels hold bfloat16
         self._widened: Tensor | None = None
 
     def train(self, mode: bool = True) -> "Linear":
         """Set the mode, and drop the weights that were laid out for tagging."""
-        self._panels = {}
+        self._for_tagging = {}
         self._widened = None
         return super().train(mode)
 
     def forward(self, input: Tensor) -> Tensor:
         """input @ weight.T + bias"""
-        weight = self.weight
-        if not (can_use_layer_kernels(input) and input.numel() and weight.numel()):
+        if not (can_use_layer_kernels(input) and input.numel() and self.out_features):
             return functional.linear(input, self._weight_for(input), self.bias)
         if input.ndim != 2:
             return self.forward(input.reshape(-1, input.shape[-1])).view(*input.shape[:-1], -1)
         if input.shape[1] != self.in_features:
             raise CrfkitError(f"this layer takes vectors of {self.in_features} numbers, but got {input.shape[1]}")
         bfloat16 = in_bfloat16.get()
-        if self.training or (torch.is_grad_enabled() and (input.requires_grad or weight.requires_grad)):
-            return _Product.apply(input, weight, self.bias, bfloat16)
-        if bfloat16 not in self._panels:
-            self._panels[bfloat16] = Panels.of(array_of(weight), bfloat16, transposed=True)
-        return _times(input, self._panels[bfloat16], self.bias)
+        if self.training or (torch.is_grad_enabled() and (input.requires_grad or self.weight.requires_grad)):
+            return _Product.apply(input, self.weight, self.bias, bfloat16)
+        if bfloat16 not in self._for_tagging:
+            self._for_tagging[bfloat16] = _laid_out(self.weight, self.bias, bfloat16)
+        return _times(input, *self._for_tagging[bfloat16])
 
     def _weight_for(self, input: Tensor) -> Tensor:
         """A frozen matrix may be stored in bfloat16. On a CPU, widening it costs more than a short product."""
@@ -119,11 +119,15 @@ def times_transpose(vectors: Tensor, weight: Tensor) -> Tensor:
     return vectors @ weight.T
 
 
-def _times(left: Tensor, right: Panels, bias: Tensor | None = None) -> Tensor:
+def _laid_out(weight: Tensor, bias: Tensor | None, bfloat16: bool) -> tuple[Panels, Matrix | None]:
+    return Panels.of(array_of(weight), bfloat16, transposed=True), None if bias is None else array_of(bias)
+
+
+def _times(left: Tensor, right: Panels, bias: Matrix | None = None) -> Tensor:
     rows = array_of(left)
     out = product(as_words(rows, right.bfloat16), right, threads_for(rows.size * right.columns))
     if bias is not None:
-        out += array_of(bias)
+        out += bias
     return torch.from_numpy(out)
 
 
@@ -132,7 +136,7 @@ class _Product(torch.autograd.Function):
     def forward(context: Any, vectors: Tensor, weight: Tensor, bias: Tensor | None, bfloat16: bool) -> Tensor:
         context.save_for_backward(vectors, weight)
         context.bfloat16 = bfloat16
-        return _times(vectors, Panels.of(array_of(weight), bfloat16, transposed=True), bias)
+        return _times(vectors, *_laid_out(weight, bias, bfloat16))
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:

@@ -111,12 +111,14 @@ class _Batch:
     """Sentences in the order that the kernels want, longest first, and the outputs of both directions."""
 
     def __init__(self, lengths: Indices, size: int) -> None:
-        order = (-lengths).argsort(kind="stable")
-        ends = lengths.cumsum()
-        self.ends = ends[order]
-        self.lengths = lengths[order]
         self.size = size
-        self.outputs = np.empty((ends[-1], 2 * size), np.float32)
+        self.lengths = lengths
+        self.ends = np.add.accumulate(lengths)
+        self.outputs = np.empty((self.ends[-1], 2 * size), np.float32)
+        if len(lengths) > 1:
+            order = (-lengths).argsort(kind="stable")
+            self.lengths = lengths[order]
+            self.ends = self.ends[order]
 
     def forward(self, direction: int, weights: _RecurrentWeights, gates: Matrix, first_gate: int = 0) -> Matrix:
         """Fill this direction's half of the outputs, and return its cell states."""

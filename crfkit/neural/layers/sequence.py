@@ -69,7 +69,7 @@ class Recurrent(SequenceLayer):
         return vectors
 
     def projection(self) -> Projection:
-        return self.stack[0].projection()
+        return next(iter(self.stack)).projection()  # indexing a ModuleList is slow
 
     def forward_projected(self, gates: Tensor, lengths: Indices) -> Tensor:
         """As `forward` in tagging, from vectors that went through `projection()`."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from crfkit.neural.weights import fill, tensors_of, tensors_to_state
 from crfkit.storage.state import State
@@ -38,14 +38,19 @@ class MovingAverage:
     @contextmanager
     def in_place(self) -> Iterator[None]:
         """Let the averages stand in for the weights."""
-        originals: dict[str, Tensor] = {name: self.parameters[name].data for name in self.means}
+        self._swap()
         try:
-            for name, mean in self.means.items():
-                self.parameters[name].data = mean
             yield
         finally:
-            for name, data in originals.items():
-                self.parameters[name].data = data
+            self._swap()
+
+    @torch.no_grad()
+    def _swap(self) -> None:
+        """Values are swapped, and not storage, because cuDNN needs an LSTM's weights to stay in one block."""
+        for name, mean in self.means.items():
+            weights = self.parameters[name].clone()
+            self.parameters[name].copy_(mean)
+            mean.copy_(weights)
 
     def state(self) -> State:
         """Call it straight after `sample`, when no update is left uncounted."""
