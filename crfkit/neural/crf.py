@@ -14,19 +14,19 @@ from crfkit.data.candidates import Candidates
 from crfkit.data.labels import LabelSet
 from crfkit.errors import CrfkitError, unknown
 from crfkit.lattice import Lattice
-from crfkit.neural import crf_cpu, crf_likelihood, crf_torch
-from crfkit.neural.crf_checks import (
+from crfkit.neural.chain import cpu_path, likelihood, plain_path
+from crfkit.neural.chain.arguments import (
     check_batch,
     check_class_weights,
     check_tags,
     forbidden_mask,
     may_overflow,
 )
-from crfkit.neural.crf_faults import checked, raise_pending
-from crfkit.neural.crf_gpu_check import choose_path
-from crfkit.neural.crf_likelihood import FlatBatch
-from crfkit.neural.crf_torch import PaddedBatch
-from crfkit.neural.runtime import is_exporting
+from crfkit.neural.chain.likelihood import FlatBatch
+from crfkit.neural.chain.plain_path import PaddedBatch
+from crfkit.neural.chain.reporting import checked, raise_pending
+from crfkit.neural.chain.selection import choose_path
+from crfkit.neural.runtime import is_exporting, to_device
 
 REDUCTIONS = ("none", "sum", "mean", "token_mean")
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -126,11 +126,11 @@ class CRF(nn.Module):
             raise unknown("reduction", reduction, REDUCTIONS)
         batch = self._batch(emissions, mask)
         batch = batch._replace(mask=check_tags(emissions, tags, batch.mask))
-        weights = check_class_weights(class_weights, tags, self.num_tags, crf_torch.result_dtype(batch))
-        if weights is None and crf_cpu.can_use_kernels(emissions, batch.table):
-            values = crf_cpu.log_likelihood(batch, tags, may_overflow(emissions))
+        weights = check_class_weights(class_weights, tags, self.num_tags, plain_path.result_dtype(batch))
+        if weights is None and cpu_path.can_use_kernels(emissions, batch.table):
+            values = cpu_path.log_likelihood(batch, tags, may_overflow(emissions))
         else:
-            values = crf_likelihood.log_likelihood(batch, tags, self.num_tags, weights, may_overflow(emissions))
+            values = likelihood.log_likelihood(batch, tags, self.num_tags, weights, may_overflow(emissions))
         if reduction == "none":
             return values
         if reduction == "token_mean":
@@ -146,12 +146,12 @@ class CRF(nn.Module):
         batch = self._batch(emissions, mask)
         path = choose_path(batch, self.num_tags, "best tags")
         # Lists live on the host, where the CPU kernels are quicker than plain torch operations on any device.
-        if path is crf_torch and emissions.dtype != torch.float64:
-            lattice, packing = crf_cpu.padded_lattice(batch)
+        if path is plain_path and emissions.dtype != torch.float64:
+            lattice, packing = cpu_path.padded_lattice(batch)
             tags = lattice.best_path().tolist()
         else:
             padded = checked(*path.best_tags(batch)).cpu()
-            packing = crf_cpu.Packing(padded >= 0, self.batch_first)
+            packing = cpu_path.Packing(padded >= 0, self.batch_first)
             tags = packing.pack(padded.numpy()).tolist()
         raise_pending(wait=not emissions.is_cpu)
         return [tags[start:end] for start, end in pairwise(accumulate(packing.lengths.tolist(), initial=0))]
@@ -160,8 +160,8 @@ class CRF(nn.Module):
     def best_tags(self, emissions: Tensor, mask: Tensor | None = None) -> Tensor:
         """As `decode`, but shaped as `tags`, with -100 at masked positions. It stays on the device, and exports."""
         batch = self._batch(emissions, mask)
-        if crf_cpu.can_use_kernels(emissions, batch.table):
-            return crf_cpu.best_tags(batch)
+        if cpu_path.can_use_kernels(emissions, batch.table):
+            return cpu_path.best_tags(batch)
         return checked(*choose_path(batch, self.num_tags, "best tags").best_tags(batch))
 
     @_never_compiled
@@ -169,16 +169,16 @@ class CRF(nn.Module):
         """The probability of each tag, shaped as `emissions`, 0 at masked positions. Quickest under `no_grad`."""
         batch = self._batch(emissions, mask)
         if torch.is_grad_enabled() and (emissions.requires_grad or batch.table.requires_grad):
-            return checked(*crf_torch.marginals(batch))
-        if crf_cpu.can_use_kernels(emissions, batch.table):
-            return crf_cpu.marginals(batch)
+            return checked(*plain_path.marginals(batch))
+        if cpu_path.can_use_kernels(emissions, batch.table):
+            return cpu_path.marginals(batch)
         return checked(*choose_path(batch, self.num_tags, "marginals").marginals(batch))
 
     @_never_compiled
     def n_best(self, emissions: Tensor, n: int, mask: Tensor | None = None) -> list[list[tuple[list[int], float]]]:
         """For each sequence, its n likeliest lists of tags with their log probabilities. Fewer if fewer are legal."""
         _refuse_recording("n_best")
-        lattice, _ = crf_cpu.padded_lattice(self._batch(emissions, mask))
+        lattice, _ = cpu_path.padded_lattice(self._batch(emissions, mask))
         return [[(path.tolist(), log_p) for path, log_p in paths] for paths in lattice.n_best(n)]
 
     @staticmethod
@@ -203,7 +203,7 @@ class CRF(nn.Module):
         _refuse_recording("flat_log_likelihood")
         self._check_flat(emissions)
         table = self._table()
-        path = crf_cpu if crf_cpu.can_use_kernels(emissions, table) else crf_likelihood
+        path = cpu_path if cpu_path.can_use_kernels(emissions, table) else likelihood
         return path.flat_log_likelihood(emissions, table, edges, FlatBatch(np.asarray(lengths), gold, candidates))
 
     @_never_compiled
@@ -218,7 +218,7 @@ class CRF(nn.Module):
         """The scores of unpadded emissions (tokens, num_tags), on the host and without gradients."""
         _refuse_recording("lattice")
         self._check_flat(emissions)
-        return crf_cpu.lattice(crf_cpu.as_array(emissions), self._table(), edges, lengths, candidates)
+        return cpu_path.lattice(cpu_path.as_array(emissions), self._table(), edges, lengths, candidates)
 
     def _batch(self, emissions: Tensor, mask: Tensor | None) -> PaddedBatch:
         return PaddedBatch(emissions, check_batch(emissions, mask, self.num_tags), self._table(), self.batch_first)
@@ -226,15 +226,24 @@ class CRF(nn.Module):
     def _table(self) -> Tensor:
         """(num_tags + 2, num_tags): the transitions, the start scores and the end scores, with -inf where forbidden."""
         table = torch.cat([self.transitions, self.start_transitions[None], self.end_transitions[None]])
-        if self._forbidden is None:
-            return table
+        forbidden = self._forbidden_on(table.device)
+        return table if forbidden is None else table.masked_fill(forbidden, -torch.inf)
+
+    def _forbidden_on(self, device: torch.device) -> Tensor | None:
         forbidden = self._forbidden_on_device
-        if forbidden is None or forbidden.device != table.device:
-            with torch.inference_mode(False):  # training may follow, and cannot use a tensor made in that mode
-                forbidden = torch.from_numpy(self._forbidden).to(table.device)
-            if not is_exporting():
-                self._forbidden_on_device = forbidden
-        return table.masked_fill(forbidden, -torch.inf)
+        if self._forbidden is None or (forbidden is not None and forbidden.device == device):
+            return forbidden
+        if torch.compiler.is_compiling():  # a graph may reuse the memory of what it makes, so nothing is kept
+            return torch.from_numpy(self._forbidden).to(device)
+        with torch.inference_mode(False):  # training may follow, and cannot use a tensor made in that mode
+            forbidden = self._forbidden_on_device = to_device(self._forbidden, device)
+        return forbidden
+
+    def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> "CRF":
+        """`to` and its relatives call this. The constraints follow the parameters to their device."""
+        super()._apply(fn, recurse)
+        self._forbidden_on(self.transitions.device)
+        return self
 
     def _check_flat(self, emissions: Tensor) -> None:
         if emissions.dim() != 2 or emissions.shape[1] != self.num_tags:

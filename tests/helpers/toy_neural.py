@@ -1,10 +1,12 @@
 """A small neural task, and a tiny BERT with random weights, for the tests."""
 
+import itertools
+import os
 import string
 
 import numpy as np
 
-from crfkit import NeuralTask, setting
+from crfkit import NeuralTask, Scores, setting
 from crfkit.neural import Bags, Encoder, Lookup
 
 
@@ -76,3 +78,14 @@ def tiny_bert(folder, positions=24):
     config = BertConfig(vocab_size=len(pieces), max_position_embeddings=positions, initializer_range=0.2, **sizes)
     BertModel(config).save_pretrained(folder)
     return folder
+
+
+class Disagreeing(Small):
+    """Its dev score rises in the first process and falls in the others, as rounding can make it do on a plateau."""
+
+    def score(self, gold, predicted, scheme):
+        epoch = next(_scorings)
+        return Scores({"accuracy": 1 - 1 / epoch if os.environ.get("RANK", "0") == "0" else 1 / epoch})
+
+
+_scorings = itertools.count(2)

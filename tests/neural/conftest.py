@@ -5,7 +5,8 @@ from importlib.util import find_spec
 import pytest
 import torch
 
-from crfkit.neural import crf_cpu, crf_faults, crf_gpu_check, runtime
+from crfkit.neural import runtime
+from crfkit.neural.chain import cpu_path, reporting, selection
 
 CAN_INTERPRET = os.environ.get("TRITON_INTERPRET") == "1" and find_spec("triton") is not None
 
@@ -17,13 +18,13 @@ def use_path(name, monkeypatch):
     if name == "interpreter" and not CAN_INTERPRET:
         pytest.skip("needs Triton and TRITON_INTERPRET=1")
     if name in ("plain", "interpreter"):
-        monkeypatch.setattr(crf_cpu, "can_use_kernels", lambda *_: False)
+        monkeypatch.setattr(cpu_path, "can_use_kernels", lambda *_: False)
     if name == "interpreter":
-        monkeypatch.setattr(crf_gpu_check, "is_on_gpu", lambda _: True)
+        monkeypatch.setattr(selection, "is_on_gpu", lambda _: True)
     if name in ("interpreter", "cuda"):  # a self-check would hide a wrong kernel behind the plain path
-        monkeypatch.setattr(crf_gpu_check, "_passes", lambda _: True)
-        monkeypatch.setattr(crf_gpu_check, "_passed", {})
-    monkeypatch.setattr(crf_faults, "_in_flight", deque())
+        monkeypatch.setattr(selection, "_passes", lambda _: True)
+        monkeypatch.setattr(selection, "_passed", {})
+    monkeypatch.setattr(reporting, "_in_flight", deque())
     return "cuda" if name == "cuda" else "cpu"
 
 

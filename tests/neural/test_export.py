@@ -1,4 +1,7 @@
-"""A traced or exported layer answers for any input, of any batch size and length."""
+"""A traced layer answers for any input, of any batch size and length.
+
+torch.export is slow, so it runs once, in the BERT tutorial, which checks its program and the ONNX file made from it.
+"""
 
 import pytest
 import torch
@@ -37,15 +40,6 @@ def assert_answers_as(head, run):
     emissions, mask = inputs(1, 1)
     tags, marginals = map(torch.as_tensor, run(emissions * torch.nan, mask * 0 + 1))
     assert tags.item() == -100 and marginals.isnan().all()
-
-
-def test_torch_export_leaves_batch_and_length_free():
-    """The BERT tutorial takes such a program on to ONNX, and checks it in onnxruntime."""
-    head, free = Head(batch_first=True), {0: torch.export.Dim("batch"), 1: torch.export.Dim("length")}
-    with torch.no_grad():
-        program = torch.export.export(head, inputs(3, 4), dynamic_shapes=[free, free])
-    assert "crfkit" not in str(program.graph)
-    assert_answers_as(head, program.module())
 
 
 def test_a_trace_has_a_real_loop(tmp_path):

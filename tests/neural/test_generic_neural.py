@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -54,3 +55,12 @@ def test_a_setting_without_effect_is_named():
     with pytest.warns(CrfkitWarning) as caught:
         Tagger.train(task, NAMES[:2], threads=1)
     assert {str(warning.message).split()[2] for warning in caught} == {"hidden_size", "rate_decay", "indicator_rate"}
+
+
+def test_without_torch_the_remedy_is_named(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(ImportError, match="pip install torch"):
+        from crfkit.neural import CRF  # noqa: F401
+    corpus = write_columns(tmp_path / "train.tsv", NAMES)
+    result = run("train", "--task=generic_neural", "--train", corpus, "--output", tmp_path / "model")
+    assert result.exit_code == 1 and "pip install torch" in result.stderr

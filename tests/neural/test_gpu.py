@@ -10,8 +10,9 @@ from torch.testing import assert_close
 from torch.utils.checkpoint import checkpoint
 
 from crfkit import CrfkitError, CrfkitWarning
-from crfkit.neural import CRF, crf_faults, crf_gpu, crf_gpu_check, crf_torch
-from crfkit.neural.crf_gpu_check import _passes as run_self_check
+from crfkit.neural import CRF
+from crfkit.neural.chain import gpu_path, plain_path, reporting, selection
+from crfkit.neural.chain.selection import _passes as run_self_check
 
 BIO = ["O", "B-X", "I-X"]
 ON_CUDA = pytest.mark.parametrize("gpu", ["cuda"], indirect=True)
@@ -64,7 +65,7 @@ def test_the_loss_compiles_as_one_graph_that_still_raises(gpu):
     compiled = torch.compile(crf, fullgraph=True, dynamic=True, backend="inductor" if gpu == "cuda" else "aot_eager")
     found = with_gradients(compiled(emissions, tags), crf, emissions)
     assert_close(found, in_float64(crf, emissions, tags), check_dtype=False, atol=1e-5, rtol=1e-5)
-    assert list(crf_gpu_check._passed.values()) == [True]
+    assert list(selection._passed.values()) == [True]
     with pytest.raises(CrfkitError, match="tag"):
         compiled(emissions, tags + 7)
         crf.check_faults()
@@ -73,9 +74,9 @@ def test_the_loss_compiles_as_one_graph_that_still_raises(gpu):
 
 @pytest.fixture
 def self_checks(gpu, monkeypatch):
-    monkeypatch.setattr(crf_gpu_check, "_passes", run_self_check)
-    monkeypatch.setattr(crf_gpu_check, "TRIAL_LENGTH", 4)
-    return crf_gpu_check._passed
+    monkeypatch.setattr(selection, "_passes", run_self_check)
+    monkeypatch.setattr(selection, "TRIAL_LENGTH", 4)
+    return selection._passed
 
 
 def test_the_self_check_passes_in_any_mode_and_draws_no_random_numbers(gpu, self_checks):
@@ -92,13 +93,13 @@ def refuse_to_launch(batch):
 
 
 def reverse_the_tags(batch):
-    tags, faults = crf_torch.best_tags(batch)
+    tags, faults = plain_path.best_tags(batch)
     return tags.flip(1), faults
 
 
 @pytest.mark.parametrize("kernel", [refuse_to_launch, reverse_the_tags])
 def test_a_kernel_that_fails_its_self_check_is_not_used(gpu, self_checks, monkeypatch, kernel):
-    monkeypatch.setattr(crf_gpu, "best_tags", kernel)
+    monkeypatch.setattr(gpu_path, "best_tags", kernel)
     crf, emissions, _ = batch(gpu)
     with pytest.warns(CrfkitWarning, match="self-check") as caught:
         found = [crf.best_tags(emissions) for _ in range(2)]
@@ -108,11 +109,11 @@ def test_a_kernel_that_fails_its_self_check_is_not_used(gpu, self_checks, monkey
 
 @pytest.mark.parametrize("reason", ["switched off", "no Triton"])
 def test_without_the_kernels_the_plain_path_runs(gpu, monkeypatch, reason):
-    monkeypatch.setattr(crf_gpu, "_launch", None)
+    monkeypatch.setattr(gpu_path, "_launch", None)
     if reason == "switched off":
         monkeypatch.setenv("CRFKIT_GPU_KERNELS", "0")
     else:
-        monkeypatch.setattr(crf_gpu_check, "find_spec", lambda _: None)
+        monkeypatch.setattr(selection, "find_spec", lambda _: None)
     crf, emissions, tags = batch(gpu)
     assert_close(crf(emissions, tags), in_float64(crf, emissions, tags)[0].float())
     assert crf.decode(emissions) == crf.best_tags(emissions.double()).tolist()
@@ -125,8 +126,8 @@ def test_a_fault_is_raised_by_the_first_call_after_it_has_arrived(monkeypatch, c
         stream.waits += not stream.is_done
 
     event = SimpleNamespace(query=lambda: stream.is_done, synchronize=synchronize)
-    monkeypatch.setattr(crf_faults, "_start_transfer", lambda faults: crf_faults._Transfer(faults, event))
-    monkeypatch.setattr(crf_faults, "_in_flight", deque())
+    monkeypatch.setattr(reporting, "_start_transfer", lambda faults: reporting._Transfer(faults, event))
+    monkeypatch.setattr(reporting, "_in_flight", deque())
     crf, emissions, tags = batch("cpu", labels=BIO)
     emissions, illegal = emissions.double(), torch.tensor([[0, 0, 0], [0, 2, 0]])
     assert crf(emissions, illegal).isneginf() and crf(emissions, tags).isfinite() and not stream.waits
@@ -140,16 +141,16 @@ def test_a_fault_is_raised_by_the_first_call_after_it_has_arrived(monkeypatch, c
     with pytest.raises(CrfkitError, match="illegal"):
         crf.check_faults()
     crf(emissions, illegal)
-    crf_faults._print_pending()
+    reporting._print_pending()
     assert "illegal" in capsys.readouterr().err
 
 
 @ON_CUDA
 @pytest.mark.parametrize("labels", [1, 9, 17, 33, 64, 65, 200, 1024])
-@pytest.mark.parametrize("work", crf_gpu_check.Work.__args__)
+@pytest.mark.parametrize("work", selection.Work.__args__)
 def test_every_kernel_passes_its_self_check(gpu, labels, work):
     for has_edges in (False, True) if work in ("likelihood", "log Z") and labels in (17, 65) else (False,):
-        crf_gpu_check.self_check(crf_gpu_check.Variant(torch.device(gpu), labels, work, has_edges))
+        selection.self_check(selection.Variant(torch.device(gpu), labels, work, has_edges))
 
 
 @ON_CUDA

@@ -108,6 +108,7 @@ def test_training_goes_on_without_a_cache(bert, cache):
     ("tune_layers", "bfloat16", "changed"),
     [(0, False, set()), (1, True, {"2"}), (-1, False, {"0", "1", "2", "embeddings"})],
 )
+@pytest.mark.filterwarnings("ignore:the setting tune_rate")
 def test_only_tuned_layers_learn_and_the_model_needs_no_other_file(bert, tmp_path, tune_layers, bfloat16, changed):
     folder = shutil.copytree(bert, tmp_path / "bert")
     settings = {"tune_layers": tune_layers, "bfloat16": bfloat16, "tune_rate": 1e-3, "hidden_size": 8, "epochs": 2}
@@ -144,7 +145,7 @@ def test_mistakes_get_one_line(bert, tmp_path, monkeypatch):
 
 def test_a_saved_configuration_cannot_name_code(bert):
     config = fitted(bert).state().values["config"]
-    model = loading.empty(config | {"auto_map": {"AutoModel": "own.Model"}, "_attn_implementation": "no-such-kind"})
+    model = loading.empty(config | {"auto_map": {"AutoModel": "custom.Model"}, "_attn_implementation": "no-such-kind"})
     assert type(model) is transformers.BertModel
 
 

@@ -42,7 +42,9 @@ def test_products_of_small_whole_numbers_are_exact(bfloat16, rows, depth, column
 
 
 @pytest.mark.parametrize("bfloat16", PRECISIONS)
-@pytest.mark.parametrize(("size", "lengths"), [(1, [1]), (7, [3, 1, 9, 9, 2, 5, 4, 1]), (33, [2, 40])])
+@pytest.mark.parametrize(
+    ("size", "lengths"), [(1, [1]), (7, [3, 1, 9, 9, 2, 5, 4, 1]), (33, [2, 40]), (2, [1, 140, 3, 2])]
+)
 def test_the_lstm_kernels_equal_torch(bfloat16, size, lengths):
     torch.manual_seed(0)
     lstm, vectors = BiLSTM(5, size), torch.randn(sum(lengths), 5, requires_grad=True)

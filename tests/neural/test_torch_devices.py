@@ -13,7 +13,8 @@ from torch.testing import assert_close
 
 from crfkit import CrfkitError
 from crfkit.data.candidates import Candidates
-from crfkit.neural import CRF, crf_faults
+from crfkit.neural import CRF
+from crfkit.neural.chain import reporting
 from lattice_cases import make_case
 
 BIO = ["O", "B-X", "I-X"]
@@ -178,7 +179,7 @@ def test_each_fault_is_an_error(device, sequence, message):
 
 @pytest.mark.parametrize("device", ["plain", "interpreter", "cuda"], indirect=True)
 def test_until_its_error_a_faulty_sequence_is_not_finite_and_has_no_gradient(device, monkeypatch):
-    monkeypatch.setattr(crf_faults, "_report", lambda _: None)
+    monkeypatch.setattr(reporting, "_report", lambda _: None)
     crf, emissions, tags = faulty_batch(device)
     values = crf(emissions, tags, reduction="none")
     assert values[0].isfinite() and values[1].isneginf() and values[2:].isnan().all()

@@ -1,3 +1,4 @@
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from functools import cache
@@ -201,11 +202,12 @@ def test_evidence_adds_up_to_the_scores():
     assert trained().top_features() == {}
 
 
-def test_added_words_are_used_and_saved(tmp_path):
+def test_added_words_are_used_saved_and_pickled(tmp_path):
     tagger = train(Small(ensemble=2))
     tagger.add_words(["Bergen"])
     tagger.save(tmp_path)
     assert Tagger.load(tmp_path, task=Small).marginals(["to", "Bergen"]) == tagger.marginals(["to", "Oslo"])
+    assert pickle.loads(pickle.dumps(tagger)).marginals(["to", "Bergen"]) == tagger.marginals(["to", "Oslo"])
 
 
 def test_divergence_is_an_error_and_not_a_model():

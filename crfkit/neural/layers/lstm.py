@@ -11,11 +11,13 @@ from torch import Tensor, nn
 from crfkit.kernels.jit.pool import run_shards
 from crfkit.kernels.neural.lstm import lstm_backward, lstm_forward
 from crfkit.kernels.neural.matmul import Matrix, Panels, as_words, product, transposed_product
+from crfkit.neural.batches import under_budget
 from crfkit.neural.layers.linear import Projection, array_of, threads_for
-from crfkit.neural.ragged import Indices, ranges
+from crfkit.neural.ragged import Indices, bounds_of, ranges
 from crfkit.neural.runtime import can_use_layer_kernels, in_bfloat16, to_device
 
 DIRECTIONS = (0, 1)  # left to right, right to left
+CPU_PADDING = 256  # one more call of torch's LSTM costs about as much as this many padded tokens
 
 
 class BiLSTM(nn.Module):
@@ -53,7 +55,17 @@ class BiLSTM(nn.Module):
         return torch.from_numpy(batch.outputs)
 
     def torch_forward(self, vectors: Tensor, lengths: Indices) -> Tensor:
-        """The same on torch's LSTM. Each direction meets its padding last, so nothing needs packing."""
+        """The same on torch's LSTM. A CPU pays for padding, so there it takes sentences of like length together."""
+        if not vectors.is_cpu or len(lengths) * lengths.max() - len(vectors) <= CPU_PADDING:
+            return self._padded_forward(vectors, lengths)
+        starts = bounds_of(lengths)[:-1]
+        groups = under_budget(np.arange(len(lengths)), lengths, len(vectors) + CPU_PADDING, CPU_PADDING)
+        rows = [torch.from_numpy(ranges(starts[group], lengths[group])) for group in groups]
+        outputs = map(self._padded_forward, (vectors.index_select(0, part) for part in rows), map(lengths.take, groups))
+        return torch.cat(list(outputs)).index_select(0, torch.cat(rows).argsort())
+
+    def _padded_forward(self, vectors: Tensor, lengths: Indices) -> Tensor:
+        """Each direction meets its padding last, so nothing needs packing."""
         steps = int(lengths.max())
         sentence = np.repeat(np.arange(len(lengths)), lengths)
         position = ranges(np.zeros_like(lengths), lengths)

@@ -11,8 +11,8 @@ from torch import Tensor
 
 from crfkit.errors import CrfkitWarning
 from crfkit.kernels.gpu.conventions import MOST_LABELS
-from crfkit.neural import crf_gpu, crf_torch
-from crfkit.neural.crf_torch import PaddedBatch
+from crfkit.neural.chain import gpu_path, plain_path
+from crfkit.neural.chain.plain_path import PaddedBatch
 from crfkit.neural.runtime import is_capturing, needs_torch_operations, read_switch
 
 Work = Literal["likelihood", "weighted likelihood", "log Z", "marginals", "best tags"]
@@ -33,17 +33,17 @@ _passed: dict[Variant, bool] = {}
 
 
 def choose_path(batch: PaddedBatch, labels: int, work: Work) -> ModuleType:
-    """`crf_gpu` or `crf_torch`."""
+    """`gpu_path` or `plain_path`."""
     suits_kernels = (
         is_on_gpu(batch.emissions)
         and labels <= MOST_LABELS
-        and crf_torch.result_dtype(batch) == torch.float32
+        and plain_path.result_dtype(batch) == torch.float32
         and not needs_torch_operations()
         and batch.emissions.numel() > 0
     )
     if suits_kernels and _is_trusted(batch.emissions.device, labels, work, batch.edges is not None):
-        return crf_gpu
-    return crf_torch
+        return gpu_path
+    return plain_path
 
 
 def is_on_gpu(emissions: Tensor) -> bool:
@@ -82,8 +82,8 @@ def _passes(variant: Variant) -> bool:
 
 def self_check(variant: Variant) -> None:
     """Raise unless the kernel agrees with the plain path on the CPU, and gives the same bits when it runs again."""
-    expected = _run_trial(crf_torch, variant._replace(device=torch.device("cpu")))
-    first, second = (_run_trial(crf_gpu, variant) for _ in range(2))
+    expected = _run_trial(plain_path, variant._replace(device=torch.device("cpu")))
+    first, second = (_run_trial(gpu_path, variant) for _ in range(2))
     torch.testing.assert_close(first, expected, rtol=1e-4, atol=1e-3, equal_nan=True)
     torch.testing.assert_close(second, first, rtol=0, atol=0, equal_nan=True)
 

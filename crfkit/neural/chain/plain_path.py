@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from crfkit.kernels.gpu.conventions import BROKEN, IMPOSSIBLE, LARGEST_SCORE, Fault
-from crfkit.neural.crf_checks import IGNORED
+from crfkit.neural.chain.arguments import IGNORED
 from crfkit.neural.runtime import is_exporting
 
 Step = Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]

@@ -10,10 +10,10 @@ from torch import Tensor
 from crfkit.data.candidates import Candidates
 from crfkit.errors import CrfkitError
 from crfkit.kernels.gpu.conventions import Fault
-from crfkit.neural.crf_checks import bad_tag
-from crfkit.neural.crf_faults import checked
-from crfkit.neural.crf_gpu_check import choose_path
-from crfkit.neural.crf_torch import PaddedBatch, result_dtype, without_faulty
+from crfkit.neural.chain.arguments import bad_tag
+from crfkit.neural.chain.plain_path import PaddedBatch, result_dtype, without_faulty
+from crfkit.neural.chain.reporting import checked
+from crfkit.neural.chain.selection import choose_path
 from crfkit.neural.runtime import can_read, to_device
 
 

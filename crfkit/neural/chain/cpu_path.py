@@ -10,10 +10,10 @@ from torch import Tensor
 from crfkit.data.candidates import Candidates
 from crfkit.errors import CrfkitError
 from crfkit.lattice import Lattice, Loss, Transitions
-from crfkit.neural import crf_likelihood
-from crfkit.neural.crf_checks import IGNORED, bad_tag
-from crfkit.neural.crf_likelihood import FlatBatch
-from crfkit.neural.crf_torch import PaddedBatch, differentiable_gradients
+from crfkit.neural.chain import likelihood
+from crfkit.neural.chain.arguments import IGNORED, bad_tag
+from crfkit.neural.chain.likelihood import FlatBatch
+from crfkit.neural.chain.plain_path import PaddedBatch, differentiable_gradients
 from crfkit.neural.runtime import needs_torch_operations
 
 Array = NDArray[Any]
@@ -134,7 +134,7 @@ class _Gold(NamedTuple):
         tokens = emissions.flatten(0, -2)
         if self.packing and self.packing.rows is not None:
             tokens = tokens[torch.from_numpy(self.packing.rows)]
-        return crf_likelihood.flat_log_likelihood(tokens, table, edges, self.flat)
+        return likelihood.flat_log_likelihood(tokens, table, edges, self.flat)
 
 
 class _LogLikelihood(torch.autograd.Function):

@@ -17,7 +17,7 @@ from torch import Tensor
 
 from crfkit.errors import CrfkitError
 from crfkit.kernels.gpu.conventions import Fault
-from crfkit.neural.crf_checks import IGNORED
+from crfkit.neural.chain.arguments import IGNORED
 from crfkit.neural.runtime import is_capturing, needs_torch_operations
 
 MESSAGES = {

@@ -1,4 +1,4 @@
-"""The CRF layer on the fused Triton kernels. It has the three functions of `crf_torch`, and never waits for the GPU."""
+"""The CRF layer on the fused Triton kernels. It has the functions of `plain_path`, and never waits for the GPU."""
 
 from typing import Any
 
@@ -6,9 +6,9 @@ import torch
 from torch import Tensor
 
 from crfkit.errors import CrfkitError
-from crfkit.neural import crf_torch
-from crfkit.neural.crf_checks import IGNORED
-from crfkit.neural.crf_torch import PaddedBatch
+from crfkit.neural.chain import plain_path
+from crfkit.neural.chain.arguments import IGNORED
+from crfkit.neural.chain.plain_path import PaddedBatch
 
 
 def score(batch: PaddedBatch, tags: Tensor | None, class_weights: Tensor | None = None) -> tuple[Tensor, Tensor]:
@@ -124,10 +124,10 @@ def _backward(context: Any, upstream: Tensor | None, *_: Tensor | None) -> tuple
         return (None,) * 7
 
     def compute(emissions: Tensor, table: Tensor, edges: Tensor | None) -> Tensor:
-        return crf_torch.score(PaddedBatch(emissions, mask, table, context.batch_first, edges), tags, class_weights)[0]
+        return plain_path.score(PaddedBatch(emissions, mask, table, context.batch_first, edges), tags, class_weights)[0]
 
     if torch.is_grad_enabled():
-        gradients = crf_torch.differentiable_gradients(compute, (emissions, table, edges), upstream)
+        gradients = plain_path.differentiable_gradients(compute, (emissions, table, edges), upstream)
     else:
         by_sequence = upstream.float()[:, None, None]
         by_position = by_sequence if context.batch_first else by_sequence.transpose(0, 1)
