@@ -1,6 +1,5 @@
 import pickle
 from concurrent.futures import ThreadPoolExecutor
-from copy import copy
 from functools import cache
 
 import numpy as np
@@ -9,6 +8,7 @@ import torch
 
 from crfkit import CrfkitError, Sentence, Tagger
 from crfkit.kernels.neural import matmul
+from crfkit.model import Batch
 from crfkit.neural import model
 from toy import NAMES
 from toy_neural import Small, Words, weights_of
@@ -76,17 +76,21 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path):
 
 
 def test_an_ensemble_gives_the_mean_scores_of_members_that_learned_independently():
-    def log_odds(tagger):
-        odds = tagger.marginals(["Oslo"])[0]
+    def log_odds(neural_model):
+        odds = dict(
+            zip(
+                neural_model.labels.names, neural_model.lattice(Batch([Sentence(["Oslo"])])).marginals()[0], strict=True
+            )
+        )
         return np.log(odds["B-LOC"] / odds["O"])
 
     both = trained(ensemble=2, label_pairs=True, indicators=True)
-    second, alone = copy(both), trained(label_pairs=True, indicators=True)
-    second._model = model.NeuralModel(both._model.networks[1:])
-    assert abs(log_odds(second) - log_odds(alone)) > 0.01
-    assert log_odds(both) == pytest.approx((log_odds(second) + log_odds(alone)) / 2, abs=1e-4)
+    first = log_odds(trained(label_pairs=True, indicators=True)._model)
+    second = log_odds(model.NeuralModel(both._model.networks[1:]))
+    assert abs(first - second) > 0.01
+    assert log_odds(both._model) == pytest.approx((first + second) / 2, abs=1e-4)
     still = Small(ensemble=2, label_pairs=True, indicators=True, learning_rate=0.0, epochs=1)
-    assert log_odds(train(still, start_from=both)) == pytest.approx(log_odds(both))
+    assert log_odds(train(still, start_from=both)._model) == pytest.approx(log_odds(both._model))
     with pytest.raises(CrfkitError, match="ensemble = 2"):
         train(Small(label_pairs=True, indicators=True), start_from=both)
 
