@@ -2,13 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 
 from crfkit.formats.cells import OPEN
 from crfkit.formats.evidence.column import columns_of, span_label
 from crfkit.formats.evidence.header import is_header
 from crfkit.formats.rows.tokens import DOCUMENT_START
-from crfkit.formats.source import Source
+from crfkit.formats.source import Sample, Source
 
 # Not str.split(), because ideographic and no-break spaces are tokens in real corpora.
 _FIELD = re.compile(r"[^ \t]+")
@@ -37,7 +36,7 @@ def is_row(line: str) -> bool:
 
 
 class ColumnLayout:
-    def __init__(self, source: Source, sample: Sequence[tuple[int, str]]) -> None:
+    def __init__(self, source: Source, sample: Sample) -> None:
         self.source = source
         lines = [line for _, line in sample if is_row(line)]
         lines = lines or [line for _, line in sample if line.strip() and not _KEY_AND_VALUE.match(line)]

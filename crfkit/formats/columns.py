@@ -8,18 +8,18 @@ from crfkit.formats.cells import spell_annotation, spell_comments
 from crfkit.formats.column_layout import ColumnLayout
 from crfkit.formats.rows.table import Table
 from crfkit.formats.rows.tokens import DOCUMENT_START, SENTENCE_END, Row
-from crfkit.formats.source import Lines, Source
+from crfkit.formats.source import Lines, Sample, Source
 
 _BREAKS = str.maketrans("\t\r\n", "   ")
 
 
-def open_columns(source: Source, sample: Sequence[tuple[int, str]], lines: Lines) -> Table:
+def open_columns(source: Source, sample: Sample, lines: Lines) -> Table:
     """`sample` is the start of `lines`."""
     layout = ColumnLayout(source, sample)
     return Table("conll", layout.width, layout.header, layout.sample, count_gaps(sample), _rows(layout, lines))
 
 
-def count_gaps(sample: Sequence[tuple[int, str]]) -> int:
+def count_gaps(sample: Sample) -> int:
     """How many times blank lines part groups of lines. Those that only space out single lines do not count."""
     groups = "".join("x" if line.strip() else " " for _, line in sample).split()
     return len(groups) - 1 if any(len(group) > 1 for group in groups) else 0

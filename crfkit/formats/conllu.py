@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
 from crfkit.data.record import NO_RECORD, Record
-from crfkit.data.schemes import OUTSIDE, detect_scheme
+from crfkit.data.schemes import OUTSIDE, detect_scheme, standard_spelling
 from crfkit.data.sentence import Annotation, Sentence
 from crfkit.errors import unknown
 from crfkit.formats.cells import Annotations, Comments, spell_annotation, spell_comments
@@ -65,7 +65,7 @@ def given_label_field(source: Source) -> str | None:
 def checked_field(field: str) -> str:
     if field.lower().startswith(_MISC) and field[len(_MISC) :]:
         return _MISC + field[len(_MISC) :]
-    if field.lower() not in (choices := [*FIELDS[:-1], "upos+feats"]):
+    if field.lower() not in (choices := [*FIELDS, "upos+feats"]):
         raise unknown("CoNLL-U field", field, [*choices, "misc.KEY"])
     return field.lower()
 
@@ -82,6 +82,8 @@ def field_for(labels: Collection[str]) -> str:
 def _default_field(columns: dict[str, list[str]]) -> str:
     if _misc_value(columns["misc"][0], _SPAN_FIELD):
         return _SPAN_FIELD
+    if all(standard_spelling(cell) and "=" not in cell for cell in columns["misc"]):
+        return "misc"
     return "xpos" if set(columns["upos"]) == {"_"} != set(columns["xpos"]) else "upos"
 
 
@@ -171,11 +173,14 @@ def write_conllu(sentence: Sentence, field: str) -> str:
     columns = {name: sentence.columns.get(name) or ["_"] * size for name in FIELDS}
     comments = spell_comments(record.comments, sentence.weight)
     if record.format != "conllu" and sentence.text is not None and sentence.offsets is not None:
+        gaps = [*("" if end == start else " " for (_, end), (start, _) in pairwise(sentence.offsets)), " "]
+        text = " ".join(sentence.text.splitlines())
+        if align(sentence.tokens, text) is None:  # as where a word was rejoined across a line break
+            text = "".join(token + gap for token, gap in zip(sentence.tokens, gaps, strict=True)).rstrip()
         if not any(map(_TEXT_COMMENT.match, comments)):
-            comments.append(f"# text = {' '.join(sentence.text.splitlines())}")
+            comments.append(f"# text = {text}")
         if "misc" not in sentence.columns:
-            touching = (end == start for (_, end), (start, _) in pairwise(sentence.offsets))
-            columns["misc"] = [*(_NO_SPACE if touches else "_" for touches in touching), "_"]
+            columns["misc"] = ["_" if gap else _NO_SPACE for gap in gaps]
     if sentence.labels is not None:
         columns |= _label_columns(sentence.labels, field, columns["misc"])
     rows = tab_rows([list(map(str, range(1, size + 1))), sentence.tokens, *columns.values()])

@@ -5,11 +5,11 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import dropwhile, pairwise
 
 from crfkit.data.sentence import Sentence
+from crfkit.errors import CrfkitError
 from crfkit.formats.cells import spell_annotation
 from crfkit.formats.evidence.column import Column, columns_of, span_label
 from crfkit.formats.evidence.header import is_header
@@ -25,14 +25,14 @@ from crfkit.formats.evidence.names import (
 from crfkit.formats.request import SAMPLE_ROWS, peek
 from crfkit.formats.rows.table import FORMULA, Table
 from crfkit.formats.rows.tokens import SENTENCE_END, Row
-from crfkit.formats.source import Lines, Source
+from crfkit.formats.source import Lines, Sample, Source
 from crfkit.limits import MAX_LINE_CHARACTERS
 
-Sample = Sequence[tuple[int, str]]
 CsvRow = tuple[int, list[str]]  # the number of its first line, and its cells
 
 _DELIMITERS = "\t;|,"  # a comma comes last, since prose is full of them
 _MOST_TITLE_LINES = 20
+_DIALECT_LINES = 500
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 
 
@@ -72,46 +72,42 @@ class Dialect:
 
 def _unquoted(cell: str) -> str:
     """Doubled quotation marks, or a quoted comma, can only be a spreadsheet's doing."""
-    if (
-        cell.startswith('"')
-        and ('""' in cell or cell == '","')
-        and len(cell) > 2
-        and (match := _QUOTED.fullmatch(cell))
-    ):
-        return match[1].replace('""', '"')
-    return cell
+    match = _QUOTED.fullmatch(cell) if len(cell) > 2 and ('""' in cell or cell == '","') else None
+    return match[1].replace('""', '"') if match else cell
 
 
 def find_dialect(source: Source, sample: Sample) -> Dialect:
     """By a header of known names, or else by the delimiter that gives the rows one width."""
-    sample = sample[:500]
+    sample = sample[:_DIALECT_LINES]
     dialect = _by_header(source, sample)
     if dialect is None:
         plain = [Dialect(delimiter, quotes=delimiter != "\t") for delimiter in _DELIMITERS]
-        dialect = max(plain, key=lambda dialect: round(_evenness(dialect.sample_rows(source, sample)), 1))
-        if not _evenness(dialect.sample_rows(source, sample)):
+        dialect = max(plain, key=lambda dialect: round(evenness(dialect.sample_rows(source, sample)), 1))
+        if not evenness(dialect.sample_rows(source, sample)):
             return plain[-1]
     first = next((line for number, line in sample if number >= dialect.first_line and line.strip()), "")
-    if dialect.delimiter != "\t":
-        rival = replace(dialect, skips_spaces=True)
-        is_plain = f"{dialect.delimiter} " in first and (
-            dialect.has_known_header or " " not in first.replace(f"{dialect.delimiter} ", "")
+    if dialect.delimiter == "\t":
+        rival = replace(dialect, quotes=True)
+        first_line_shows = all(map(_QUOTED.fullmatch, first.split("\t"))) and (
+            dialect.has_known_header or "\t" in first
         )
     else:
-        rival = replace(dialect, quotes=True)
-        is_plain = all(map(_QUOTED.fullmatch, first.split("\t"))) and (dialect.has_known_header or "\t" in first)
-    is_evener = _evenness(rival.sample_rows(source, sample)) > _evenness(dialect.sample_rows(source, sample))
-    return rival if is_plain or (is_evener and _is_strict_csv(source, rival, sample)) else dialect
+        rival = replace(dialect, skips_spaces=True)
+        parts = first.split(f"{dialect.delimiter} ")
+        first_line_shows = len(parts) > 1 and (dialect.has_known_header or " " not in "".join(parts))
+    is_evener = evenness(rival.sample_rows(source, sample)) > evenness(dialect.sample_rows(source, sample))
+    return rival if first_line_shows or (is_evener and _is_strict_csv(source, rival, sample)) else dialect
 
 
 def _is_strict_csv(source: Source, dialect: Dialect, sample: Sample) -> bool:
     """Whether the quotes pair up. The sample may end inside a cell, so only its first half must pass."""
-    last = 0
-    with suppress(ValueError):
-        for last, _ in dialect.rows(source, sample):  # noqa: B007
-            pass
-        return True
-    return len(sample) >= 500 and last > sample[len(sample) // 2][0]
+    reached = 0
+    try:
+        for number, _ in dialect.rows(source, sample):
+            reached = number
+    except CrfkitError:
+        return len(sample) >= _DIALECT_LINES and reached > sample[len(sample) // 2][0]
+    return True
 
 
 def _by_header(source: Source, sample: Sample) -> Dialect | None:
@@ -138,15 +134,11 @@ def _by_header(source: Source, sample: Sample) -> Dialect | None:
     return None
 
 
-def _evenness(rows: Sequence[Sequence[str]]) -> float:
+def evenness(rows: Sequence[Sequence[str]]) -> float:
     """The fraction of rows that have the usual width, or 0 if that is one cell."""
     widths = Counter(len(row) for row in rows if "".join(row).strip())
     width, count = widths.most_common(1)[0] if widths else (0, 0)
     return count / widths.total() if width > 1 else 0.0
-
-
-def is_even(source: Source, dialect: Dialect, sample: Sample, least: float) -> bool:
-    return _evenness(dialect.sample_rows(source, sample[:500])) >= least
 
 
 def csv_rows(source: Source, lines: Lines | None = None, delimiter: str | None = None) -> Iterator[CsvRow]:

@@ -90,6 +90,8 @@ def _from_pair(value: Any) -> Any:
     match value:
         case [str(text), dict(annotations)]:
             return {"text": text} | (annotations or {"entities": []})
+        case [str(text), list(spans)] if all(map(has_offsets, spans)):
+            return {"text": text, "entities": spans}
     return value
 
 

@@ -109,7 +109,7 @@ def read_for_tagging(
     `columns` and `labels` are the model's. With `join_lines`, plain text comes a paragraph at a time.
     """
     live = source.is_stream and source.table is None
-    opened = open_source(source, live)
+    opened = open_source(source, live, len(columns))
     if keep_labels and opened.format == "text":
         raise source.error(None, "plain text has no labels to keep; give a corpus file, or see --input-format")
     if not keep_labels:

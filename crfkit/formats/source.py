@@ -30,6 +30,7 @@ OFFSETS = ("characters", "utf-16", "inclusive", "bytes", "lf")
 JSON_ARRAY = re.compile(r'\s*\[\s*[\[{]\s*"')  # the start of an array of objects, or of [text, annotations] pairs
 
 Lines = Iterable[tuple[int, str]]  # each line with its number, from 1
+Sample = Sequence[tuple[int, str]]  # the first lines
 
 # Bytes that fail to decode come through as surrogates, so that the message can name their line.
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
@@ -90,7 +91,6 @@ class Source:
             io.TextIOWrapper(io.BytesIO(), encoding)
         except LookupError:
             raise CrfkitError(f"unknown --encoding {encoding!r}; try utf-8, gbk, cp1251 or utf-16") from None
-        is_path = isinstance(path, str | os.PathLike)
         vars(self).update(
             path=Path(path) if isinstance(path, str | os.PathLike) else None,
             encoding=encoding,
@@ -100,7 +100,7 @@ class Source:
             span_types=_names(span_types),
             offsets=offsets,
             annotator=None if annotator is None else str(annotator),
-            table=None if is_path else path,
+            table=None if isinstance(path, str | os.PathLike) else path,
         )
 
     @property
@@ -126,7 +126,8 @@ class Source:
         """The same source with some options changed."""
         given = dict(vars(self))
         table = given.pop("table")
-        return type(self)(**given | {"path": self.path if table is None else table} | options)
+        given["path"] = self.path if table is None else table
+        return type(self)(**given | options)
 
     def at(self, path: str | os.PathLike[str]) -> Self:
         """Another file, read in the same way."""

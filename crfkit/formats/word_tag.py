@@ -11,7 +11,7 @@ from crfkit.data.sentence import Sentence
 from crfkit.formats.cells import Annotations
 from crfkit.formats.evidence.column import span_label
 from crfkit.formats.evidence.names import given_roles
-from crfkit.formats.source import Lines, Source
+from crfkit.formats.source import Lines, Sample, Source
 
 _LINE_ID = re.compile(
     r"\s*([0-9]{8}-[0-9]{2}-[0-9]{3}-[0-9]{3})/m(?!\S)"
@@ -19,7 +19,7 @@ _LINE_ID = re.compile(
 _COMPOUND_END = re.compile(r"(.+/\w+)\]/?([A-Za-z_]+)")
 _PINYIN = re.compile(r"(?<=.)\{[a-z]+[0-9]\}$")
 _PLAIN_TAG = re.compile(
-    r"[A-ZА-ЯЁ][^a-zа-яё]*(?:[|=].*)?|[A-Za-z]{1,4}[0-9$*]{0,2}(?:[-+][a-z$*]{1,4})*|[^\w\s]{1,2}|-[A-Z]+-"
+    r"[A-ZА-ЯЁ][^a-zа-яё]*(?:[|=,].*)?|[A-Za-z]{1,4}[0-9$*]{0,2}(?:[-+][a-z$*]{1,4})*|[^\w\s]{1,2}|-[A-Z]+-"
 )
 _NAME_TAGS = ("nr", "ns", "nt", "nz")  # people, places, organisations and other proper names
 
@@ -32,9 +32,9 @@ class _Item(NamedTuple):
 
 
 def find_separator(lines: Sequence[str]) -> str | None:
-    """What joins each word to its tag, if nearly all items are so made: a slash, or as in OpenNLP an underscore."""
+    """What joins each word to its tag, if nearly all items are so made: a slash, an underscore or a bar."""
     items = [item for line in lines for item in line.split()][:5000]
-    for separator in "/_":
+    for separator in "/_|":
         tags = [parts[2] for item in items if (parts := _unbracketed(item)[0].rpartition(separator))[0]]
         tags = [tag for tag in tags if span_label(tag) or _PLAIN_TAG.fullmatch(tag)]
         tags = [tag for tag in tags if separator == "/" or not tag.islower()]
@@ -43,9 +43,7 @@ def find_separator(lines: Sequence[str]) -> str | None:
     return None
 
 
-def read_word_tag(
-    source: Source, sample: Sequence[tuple[int, str]], lines: Lines, labelled: bool
-) -> Iterator[Sentence]:
+def read_word_tag(source: Source, sample: Sample, lines: Lines, labelled: bool) -> Iterator[Sentence]:
     roles = given_roles(source)
     if source.columns and roles not in ({"label": "tag"}, {"label": "entity"}):
         raise source.error(
@@ -89,7 +87,7 @@ def _paragraphs(lines: Lines) -> Lines:
 
 
 def _unbracketed(item: str) -> tuple[str, bool, str | None]:
-    opens = item.startswith("[") and item[1:2] not in "/_"
+    opens = item.startswith("[") and item[1:2] not in "/_|"
     end = _COMPOUND_END.fullmatch(item) if "]" in item else None
     return (end[1] if end else item)[opens:], opens, end[2] if end else None
 

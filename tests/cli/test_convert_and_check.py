@@ -1,9 +1,11 @@
 import json
+import sys
 
 import pytest
 
 import toy
 from crfkit import formats
+from crfkit.cli import main
 
 BIO = "Anna\tB-PER\nLee\tI-PER\nBo\tB-PER\nin\tO\nRio\tB-LOC\nDe\tI-LOC\nJaneiro\tI-LOC\n\n"
 TREEBANK = "1\tAnna\tanna\tPROPN\t_\t_\t0\troot\t_\t_\n"
@@ -67,9 +69,10 @@ def test_documents_and_comments_survive(tmp_path):
         (BIO, ["out.tsv", "--format", "brat"], "already exists"),
         (BIO, ["--format", "brat"], "brat is a folder"),
         (BIO, ["absent/out.tsv"], "cannot write here"),
+        (BIO, ["out.parquet"], "writes only text"),
         (BIO, ["out.tsv", "--keep-columns", "pos"], "unknown column 'pos'"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_failure_changes_no_file(tmp_path, monkeypatch, text, arguments, message):
     monkeypatch.chdir(tmp_path)
@@ -89,7 +92,7 @@ def test_check_counts_labels_and_finds_faults(tmp_path, monkeypatch):
     train, test = json.loads(toy.run("check", "train.tsv", "test.jsonl", "--json").stdout)["files"]
     assert (train["scheme"], train["spans"], train["labels"]["O"]) == ("BIO", {"PER": 3, "LOC": 1}, 4)
     assert (train["open_tokens"], test["overlap"]) == (1, {"train.tsv": 1})
-    assert [(own["kind"], own["origin"]) for own in train["findings"] + test["findings"]] == [
+    assert [(found["kind"], found["origin"]) for found in train["findings"] + test["findings"]] == [
         ("ill-formed spans", "train.tsv:9"),
         ("sentences repeated with other labels", "train.tsv:12"),
         ("spans off token boundaries (widened to whole tokens)", "test.jsonl:2"),
@@ -105,3 +108,65 @@ def test_check_on_a_clean_file_and_on_a_stray_label():
     clean = toy.run("check", "-", "--strict", input=BIO)
     assert clean.exit_code == 0 and "No faults found" in clean.stdout
     assert "standard input:1: '0'" in toy.run("check", "-", input=BIO.replace("\tO", "\t0")).stdout
+
+
+OWN_READER = """
+from crfkit import Sentence, SparseTask, features
+
+class Mine(SparseTask):
+    name = "mine"
+
+    def read(self, source):
+        return [Sentence(line.split(), ["B-X"] * len(line.split())) for _, line in source.lines()]
+
+    def features(self):
+        return [features.word(str.lower)]
+"""
+
+
+def test_each_command_says_what_it_read(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.csv").write_text("sentence,word,pos,ne\n1,Al,NNP,B-PER\n1,left,VBD,O\n2,Bo,NNP,B-PER\n")
+    line = "a.csv: csv, tokens in 'word', labels in 'ne'; BIO, 2 sentences, 2 spans\n"
+    for command in ("convert", "check", "train --task generic --output m --threads 1 --train", "evaluate m"):
+        result = toy.run(*command.split(), "a.csv")
+        assert (result.exit_code, result.stderr.count(line)) == (0, 1)
+
+
+def test_what_was_read_by_a_task_with_its_own_reader(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.py").write_text(OWN_READER)
+    (tmp_path / "a.txt").write_text("Anna and Bo\n")
+    result = toy.run("convert", "a.txt", "--task", "mine.py:Mine")
+    assert result.stderr == "a.txt: text, as the task mine reads it; BIO, 1 sentence, 3 spans\n"
+
+
+@pytest.mark.parametrize(
+    ("train", "dev", "message"),
+    [
+        ("a ?\nb ?\n", "a O\n", "no labelled sentences"),
+        ("a B-X\nb O\n", "a NOUN\n", "'NOUN' is no span label"),
+        ("a DT B-X\nb NN O\n", "a B-X\n", "needs the column '1'"),
+    ],
+)
+def test_check_with_a_task_refuses_what_training_would(tmp_path, train, dev, message):
+    files = tmp_path / "train.conll", tmp_path / "dev.conll"
+    for file, text in zip(files, (train, dev), strict=True):
+        file.write_text(text)
+    assert toy.run("check", *files).exit_code == 0
+    result = toy.run("check", *files, "--task", "generic")
+    assert result.exit_code == 1 and message in result.stderr
+
+
+def test_span_types_filter_the_labels_of_tokens_and_may_be_given_twice():
+    assert convert("-", "--span-types", "LOC").count("PER") == 0
+    assert convert("-", "--span-types", "LOC", "--span-types", "PER") == BIO
+
+
+@pytest.mark.parametrize("command", ["convert", "convert --to csv", "convert --to jsonl", "check", "check --json"])
+def test_no_escape_of_a_corpus_reaches_a_terminal(tmp_path, monkeypatch, capsys, command):
+    (tmp_path / "a.tsv").write_text("a\x1b[2J\tI-X\x1b[2J\x9b\nb\tB-Y\nc\tI-Z\n", encoding="utf-8")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    main([*command.split(), str(tmp_path / "a.tsv")], standalone_mode=False)
+    shown = "".join(capsys.readouterr())
+    assert "[2J" in shown and "\x1b[2J" not in shown and "\x9b" not in shown

@@ -5,7 +5,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crfkit.data.labels import complete_labels
-from crfkit.data.schemes import SCHEMES, Chunk, convert_labels, detect_scheme, find_chunks, may_follow, spell_chunks
+from crfkit.data.schemes import (
+    SCHEMES,
+    Chunk,
+    convert_labels,
+    detect_scheme,
+    find_chunks,
+    may_follow,
+    spell_chunks,
+    standard_spellings,
+)
 
 
 @st.composite
@@ -56,3 +65,19 @@ def test_detect_scheme(labels, scheme):
 )
 def test_repair_keeps_the_span(broken, repaired):
     assert convert_labels(broken.split(), "BMES") == repaired.split()
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        ("O B_PER I_PER", "O B-PER I-PER"),
+        ("O WORK_OF_ART-B WORK_OF_ART-I", "O B-WORK_OF_ART I-WORK_OF_ART"),
+        ("O B-PLAN-B I-PLAN-B", "O B-PLAN-B I-PLAN-B"),
+        ("o b-per", "O B-per"),
+        ("N-S V-M", "N-S V-M"),
+        ("O NOUN VERB ADJ_S", "O NOUN VERB ADJ_S"),
+    ],
+)
+def test_standard_spellings(labels, expected):
+    spellings = standard_spellings(labels.split())
+    assert [spellings.get(label, label) for label in labels.split()] == expected.split()

@@ -51,7 +51,7 @@ def test_gzip(pairs):
 @pytest.mark.parametrize("label", ["O", "SYM"])
 def test_odd_tokens_are_tokens_anywhere_in_a_sentence(read, token, separator, label):
     tokens = [token, "a", token, "b", token]
-    (sentence,) = read("".join(f"{own}{separator}{label}\n" for own in tokens))
+    (sentence,) = read("".join(f"{word}{separator}{label}\n" for word in tokens))
     assert (sentence.tokens, sentence.labels) == (tokens, [label] * 5)
 
 

@@ -33,6 +33,15 @@ def test_labels_come_from_the_chosen_field(read, columns, labels):
     assert read(TREEBANK, columns=columns)[0].labels == labels
 
 
+def test_span_labels_that_fill_the_last_field_are_the_labels(pairs):
+    assert pairs("1\tAl\t_\tPROPN" + "\t_" * 5 + "\tB-PER\n") == ["Al/B-PER"]
+
+
+def test_only_the_fields_of_the_labels_are_gold_and_nothing_is_in_meta(read):
+    first = read(TREEBANK, columns="label=upos+feats")[0]
+    assert (first.gold_columns, first.meta) == ({"upos", "feats"}, {})
+
+
 def test_text_and_offsets(read):
     first, second = read(TREEBANK)
     assert [first.text[start:end] for start, end in first.offsets] == ["Vamos", "al", "al", "mar", "."]
@@ -44,6 +53,12 @@ def test_text_and_offsets(read):
 def test_writing_gives_back_every_line(read, tmp_path, columns, line_end):
     formats.write(read(TREEBANK.replace("\n", line_end), columns=columns), tmp_path / "out", format="conllu")
     assert (tmp_path / "out").read_text() == TREEBANK
+
+
+def test_the_text_is_spelled_from_tokens_that_were_rejoined(tmp_path):
+    sentence = Sentence(["Friday", "!"], ["O", "O"], text="Fri-\nday!", offsets=[(0, 8), (8, 9)])
+    formats.write([sentence], tmp_path / "out", format="conllu")
+    assert (tmp_path / "out").read_text().startswith("# text = Friday!\n")
 
 
 def test_another_parser_reads_what_is_written(tmp_path):

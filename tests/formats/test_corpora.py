@@ -15,12 +15,13 @@ from crfkit.formats.audit import audit
         ("ru/np-chunks/train.tsv", 5234, 75406, 3),
         ("ru/ud-gsd/ru_gsd-ud-dev.conllu", 579, 11709, 404),
         ("ru/ud-taiga-2.7/ru_taiga-ud-train.conllu.gz", 3138, 43557, 581),
+        ("zh/uner/zh_gsdsimp-ud-dev.iob2.gz", 500, 12665, 7),
         ("zh/resume/dev.char.bmes", 463, 13890, 26),
     ],
 )
 def test_counts(shared, path, sentences, tokens, labels):
     corpus = formats.read(Source(shared / "data" / path, columns="label=upos+feats" if "conllu" in path else None))
-    found = len(corpus), sum(map(len, corpus)), len({label for own in corpus for label in own.labels})
+    found = len(corpus), sum(map(len, corpus)), len({label for row in corpus for label in row.labels})
     assert found == (sentences, tokens, labels)
 
 
@@ -42,4 +43,4 @@ def test_weibo_has_its_known_faults(shared):
     paths = [shared / f"data/zh/weibo/weiboNER_2nd_conll.{split}" for split in ("train", "test")]
     train, test = audit([(path.suffix, formats.read(path)) for path in paths])
     assert test.overlap == {".train": 40}
-    assert [len(own.findings["ill-formed spans"]) for own in (train, test)] == [10, 4]
+    assert [len(file.findings["ill-formed spans"]) for file in (train, test)] == [10, 4]

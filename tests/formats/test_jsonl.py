@@ -22,7 +22,7 @@ def line(**fields):
         (line(text=TEXT, labels=[[0, 9, "PER"]]), {}),
         (line(text=TEXT, entities=[{"id": 4, "label": "PER", "start_offset": 0, "end_offset": 8}]), {}),
         (line(text=TEXT, label=[{"start": 0, "end": 8, "text": "Anna Lee", "labels": ["PER"]}]), {}),
-        (line(text=TEXT, tokens=[{"text": own} for own in TOKENS], spans=[[0, 8, "PER"]]), {}),
+        (line(text=TEXT, tokens=[{"text": token} for token in TOKENS], spans=[[0, 8, "PER"]]), {}),
         (line(text=TEXT, tokens=TOKENS, labels=LABELS, spans=[[0, 8, "PER"]]), {}),
         (line(text=TEXT, spans=[[0, 13, "EVENT"], [0, 8, "PER"]]), {"span_types": "PER"}),
         ("\ufeff\r\n" + line(tokens=TOKENS, labels=LABELS).replace("\n", "\r\n\r\n"), {}),

@@ -19,6 +19,12 @@ SAMPLES = {
     "conllu": "# text = al\n1-2\tal" + "\t_" * 8 + "\n1\ta\t_\tADP" + "\t_" * 6 + "\n2\tel\t_\tDET" + "\t_" * 6 + "\n",
     "jsonl": '{"tokens": ["a"], "labels": ["O"]}\n{"text": "Al is. Go", "spans": [[0, 2, "X"]], "weight": 2}\n',
     "csv": 'sentence,token,pos,label,weight\n1,a,N,B-X,2\n1,",",P,O,\n2,b,N,O,1\n',
+    "csv of lists": "id,tokens,tags\n1,\"['a', 'b']\",['B-X' 'O']\n2,['c'],['O']\n",
+    "jsonl from Label Studio": '[{"data":{"text":"a"},"annotations":'
+    '[{"result":[{"value":{"start":0,"end":1,"labels":["X"]}}]}]}]',
+    "webanno": "#FORMAT=WebAnno TSV 3\n#T_SP=a.B|value\n#Text=ab c\n"
+    "1-1\t0-2\tab\t_\n1-1.1\t1-2\tb\tX[1]\n1-2\t3-4\tc\tX[1]\n",
+    "word-tag": "19980101-01-001-001/m [a/ns b/n]nt c/v\nd/n e/w\n",
     "brat": "T1\tX 0 2\tAl\nT2\tY 3 5;7 9\tis Go\nR1\tZ Arg1:T1 Arg2:T2\n",
 }
 PIECES = [*' \t\n\r#,;"|?-_{}[]:=019\ufeff\u3000\x0c²', "", "\n\n", "token", "label", "text", "null", "1-", "9" * 5000]
@@ -33,8 +39,13 @@ COLUMNS = [
     "token=a,b=c",
     "=",
     ",",
+    "text,label",
+    "text=tokens,spans=labels",
+    "span_type=a",
+    "label=entity",
 ]
 KEYS = ["tokens", "labels", "text", "spans", "weight", "columns", "start", "end", "label", "partial", "document"]
+KEYS += ["data", "annotations", "result", "value", "answer", "annotator", "id", "entities", "word", "offsets", "length"]
 VALUES = st.recursive(
     st.sampled_from([None, True, 0, 1, 3, -1, 0.5, "", " ", "a b", "a", "O", "B-X", "?"]),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=4),
@@ -52,13 +63,15 @@ def folder(tmp_path_factory):
 def read_every_way(path, data, **options):
     path.write_bytes(data)
     with suppress(CrfkitError):
-        list(read_for_tagging(Source(path, **options)))
+        list(read_for_tagging(Source(path, **options), columns=["1"], labels=["O"]))
+    with suppress(CrfkitError):
+        list(read_for_tagging(Source(path, **options), keep_labels=True))
     try:
         sentences = formats.read(Source(path, **options))
     except CrfkitError as error:
         assert "\n" not in str(error)
         return
-    assert all(all(own.tokens) and len(own.labels) == len(own.tokens) > 0 for own in sentences)
+    assert all(all(row.tokens) and len(row.labels) == len(row.tokens) > 0 for row in sentences)
     for format in ("conll", "conllu", "jsonl", "csv"):
         with suppress(CrfkitError):
             formats.write(sentences, path.with_name("out"), format=format)
@@ -75,7 +88,7 @@ def test_a_damaged_file(folder, format, edits, columns, named):
     for position, removed, piece in edits:
         text = text[:position] + piece + text[position + removed :]
     path = folder / ("a.ann" if format == "brat" else "a")
-    read_every_way(path, text.encode(), format=format if named else None, columns=columns)
+    read_every_way(path, text.encode(), format=format.split()[0] if named else None, columns=columns)
 
 
 @given(
@@ -88,12 +101,19 @@ def test_any_bytes(folder, data, name, encoding, columns):
     read_every_way(folder / name, data, encoding=encoding, columns=columns)
 
 
-@given(st.sampled_from(SAMPLES["jsonl"].splitlines()), st.dictionaries(st.sampled_from(KEYS), VALUES, max_size=3))
+@given(
+    st.sampled_from([*SAMPLES["jsonl"].splitlines(), SAMPLES["jsonl from Label Studio"][1:-1], "{}"]),
+    st.dictionaries(st.sampled_from(KEYS), VALUES, max_size=3),
+)
 def test_any_json(folder, record, changes):
     read_every_way(folder / "a.jsonl", json.dumps(json.loads(record) | changes).encode())
 
 
 TOKENS = ["a", "Я", "高", "#", "#x", ",", ";", '"', "'", "=1", "?", "_", "1", "2", "O", "{", "a b", "token"]
+
+
+def content(sentence):
+    return sentence.tokens, sentence.labels, sentence.weight
 
 
 def corpora(labels):
@@ -110,15 +130,15 @@ def corpora(labels):
 def test_tokens_labels_and_weights_come_back(folder, format, corpus):
     written = [Sentence(*map(list, zip(*pairs, strict=True)), weight=weight) for pairs, weight in corpus]
     formats.write(written, folder / f"b.{format}", format=format)
-    full_tags = format == "conllu" and any("NOUN|Case=Nom,Acc" in own.labels for own in written)
+    full_tags = format == "conllu" and any("NOUN|Case=Nom,Acc" in row.labels for row in written)
     found = formats.read(Source(folder / f"b.{format}", columns="label=upos+feats" if full_tags else None))
-    assert [(own.tokens, own.labels, own.weight) for own in found] == [(o.tokens, o.labels, o.weight) for o in written]
+    assert list(map(content, found)) == list(map(content, written))
 
 
 @given(st.lists(st.lists(st.sampled_from(["O", "B-X", "I-X", "B-Y"]), min_size=1, max_size=5), min_size=1, max_size=3))
 def test_spans_come_back_from_brat(folder, corpus):
-    labels = [convert_labels(own, "BIO") for own in corpus]
-    formats.write([Sentence(["word"] * len(own), own) for own in labels], folder / "brat", format="brat")
+    labels = [convert_labels(row, "BIO") for row in corpus]
+    formats.write([Sentence(["word"] * len(row), row) for row in labels], folder / "brat", format="brat")
     found = formats.read(folder / "brat")
     shutil.rmtree(folder / "brat")
-    assert [own.labels for own in found] == labels
+    assert [row.labels for row in found] == labels

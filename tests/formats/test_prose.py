@@ -19,6 +19,7 @@ TEXTS = ["Anna left on Monday", "She came back, at last"]
         "12/05 13/05 14/05\n",
         "snake_case other_name third_one\n",
         "text, data and more\nWord, it seems, is out\n",
+        "word, text\n",
         "[1] A footnote\n[2] Another\n",
         '["Quoted", she said]\n',
         "[\nan aside\n]\n",

@@ -57,6 +57,10 @@ def word_of(token: Any) -> Any:
     return token
 
 
+def _is_typed_span(item: Any) -> bool:
+    return isinstance(item, list) and {int, str} <= set(map(type, item))
+
+
 def labels_of(value: Any) -> list[Any] | None:
     """A field as a label for each token."""
     return split_sequence(value) if isinstance(value, str) else value if isinstance(value, list) else None
@@ -96,7 +100,7 @@ class FieldEvidence:
             roles.tokens, roles.text = None, roles.tokens
         elif roles.text and not roles.tokens and self._lists(roles.text):
             roles.tokens, roles.text = roles.text, None
-        if roles.label and not roles.spans and self._holds_spans(roles.label) and not self._is_parallel_list(roles):
+        if roles.label and not roles.spans and self._holds_spans(roles.label) and (roles.text or not roles.tokens):
             roles.label, roles.spans = None, roles.label
         if not roles.tokens and "text" not in given:
             roles.tokens = self._usual_tokens(roles)
@@ -122,9 +126,6 @@ class FieldEvidence:
     def _words(self, name: str) -> Column:
         words = (word_of(token) for tokens in self._lists(name)[:200] for token in tokens)
         return Column(name, [word for word in words if isinstance(word, str)])
-
-    def _is_parallel_list(self, roles: FieldRoles) -> bool:
-        return bool(roles.tokens and not roles.text)
 
     def _usual_tokens(self, roles: FieldRoles) -> str | None:
         for name in by_likelihood(self._free(roles), NAMES["token"] + NAMES["text"]):
@@ -207,7 +208,7 @@ class FieldEvidence:
         for record in self.records[:SAMPLE_ROWS]:
             tokens, text = record.get(roles.tokens or ""), record.get(roles.text or "")
             labels = labels_of(record.get(name))
-            if not labels or any(isinstance(label, dict) for label in labels):
+            if not labels or isinstance(labels[0], dict) or _is_typed_span(labels[0]):
                 continue
             if not isinstance(tokens, list):
                 tokens = cut_to_fit(text, len(labels)) if isinstance(text, str) else []
@@ -218,6 +219,8 @@ class FieldEvidence:
                 "" if label is None else str(label[0] if isinstance(label, list) and label else label)
                 for label in labels
             )
+        if not filled and any(self.values[name]):
+            return None
         column = Column(name, cells)
         is_list = bool(self._lists(name))
         if is_label_name(name) and (column.is_spans or (is_list and roles.tokens)):

@@ -31,6 +31,8 @@ def find_label_column(source: Source, candidates: Sequence[Column], *, names_dec
         rivals = [column for column in named if _is_named_label(column)] or named or _other_tags(candidates)
     if len(rivals) > 1 and names_decide:
         usual = by_likelihood((column.name for column in rivals), NAMES["label"])
+        if any(not column.is_spans for column in rivals) and layers:
+            usual = [column.name for column in rivals if _is_named_label(column)]
         if len(usual) == 1 or (usual and not layers):
             rivals = [column for column in rivals if column.name == usual[0]]
     if len(rivals) > 1:

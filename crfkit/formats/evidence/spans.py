@@ -15,7 +15,7 @@ _TYPES = (
     *("label", "labels", "entity_type", "label_type", "type", "entity_group", "tag", "category", "ent_type"),
     *("entitytype", "entity_label", "ner", "class", "entity"),
 )
-_QUOTES = ("text", "entity", "mention", "word", "entity_text", "entity_name", "surface", "quote")
+_QUOTES = ("text", "entity", "mention", "word", "entity_text", "entity_name", "surface", "quote", "span")
 _REMARKS = re.compile(
     r"score|prob(?:ability)?|token_?(?:start|end)|(?:start|end)_?token|overlap|source|answer|user|.*_at|.*_hash|len(?:gth)?"
 )
@@ -81,7 +81,13 @@ def _offsets(fields: Mapping[str, Any]) -> tuple[int | None, int | None]:
         match fields.get(key):
             case [[start, end]] | [start, end] if None not in (_integer(start), _integer(end)):
                 return _integer(start), _integer(end)
-    return _integer(fields.get(_find_key(fields, _START) or "")), _integer(fields.get(_find_key(fields, _END) or ""))
+    start, end = (_integer(fields.get(_find_key(fields, pattern) or "")) for pattern in (_START, _END))
+    length = _integer(fields.get("length"))
+    return start, start + length if end is None and start is not None and length is not None else end
+
+
+def _is_offset(key: str) -> bool:
+    return key in _PAIRS or bool(_START.fullmatch(key) or _END.fullmatch(key))
 
 
 def _integer(value: Any) -> int | None:
@@ -124,11 +130,10 @@ class SpanParser:
         if known := next((key for key in _TYPES if key in filled and not (key in _QUOTES and key in quotes)), None):
             return known
         for key, value in filled.items():
-            is_offset = key in _PAIRS or _START.fullmatch(key) or _END.fullmatch(key)
             speaks_of_type = _TYPE_WORDS.search(key) is not None
             is_remark = _REMARKS.fullmatch(key) or (is_bookkeeping(key) and not speaks_of_type)
             could_be_type = type(value) in (str, int) or (isinstance(value, list) and speaks_of_type)
-            if could_be_type and not (is_offset or is_remark or key in quotes or key in _QUOTES):
+            if could_be_type and not (_is_offset(key) or is_remark or key in quotes or key in _QUOTES):
                 problem = f"a span has no type under a usual key, but has {key!r:.30}: {value!r:.30}"
                 raise self.source.error(
                     line, f"{problem}; if that is the type, add {role_flag(self.source, 'span_type', key)}"
@@ -174,5 +179,9 @@ def _quoted(fields: Mapping[str, Any], type_key: str | None, text: str, length: 
     strings = {key: value for key, value in fields.items() if isinstance(value, str) and key != type_key}
     if usual := next((key for key in _QUOTES if strings.get(key)), None):
         return strings[usual].removeprefix("##") if usual == "word" else strings[usual]
-    others = (strings[key] for key in ("name", "value", "span", "str", "content") if key in strings)
+    others = (
+        value
+        for key, value in strings.items()
+        if not (is_bookkeeping(key) or _is_offset(key) or _REMARKS.fullmatch(key))
+    )
     return next((value for value in others if _could_be_quote(value, text, length)), None)

@@ -1,20 +1,21 @@
 """Whole records, a sentence or a document each: tokens with labels, or text with character spans."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from crfkit.data.record import Record
 from crfkit.data.schemes import find_chunks, standard_spellings
-from crfkit.data.sentence import Annotation, Sentence, exact_labels
+from crfkit.data.sentence import Annotation, Sentence, Span, exact_labels
 from crfkit.errors import CrfkitError
-from crfkit.formats.cells import EITHER, Annotations, parse_list, parse_weight
+from crfkit.formats.cells import EITHER, Annotations, parse_weight
 from crfkit.formats.evidence.column import Column
 from crfkit.formats.evidence.fields import FieldEvidence, FieldRoles, Fields, cut_to_fit, labels_of, word_of
 from crfkit.formats.evidence.names import NAMES, by_likelihood, given_roles, is_label_name, listed, role_flag
 from crfkit.formats.evidence.offsets import DESCRIPTIONS, Marked, find_counting, locate
 from crfkit.formats.evidence.spans import SpanParser, span_list
 from crfkit.formats.request import Request, peek
+from crfkit.formats.rows.list_cells import find_list_fields, with_lists
 from crfkit.formats.rows.tools import Export, Objects, open_export
 from crfkit.formats.source import Source
 from crfkit.formats.standoff import UNTYPED, Text, align, has_span_labels, label_text, place_spans, typed_text
@@ -22,14 +23,15 @@ from crfkit.limits import MAX_LINE_CHARACTERS
 
 # What a tagger wrote about its own labels, which would be stale in new output.
 _DERIVED = frozenset(("columns", "offsets", "partial", "confidences", "probability", "n_best", "marginals"))
+_TOKEN_OFFSETS = "spans count the characters of a text, so give positions of tokens as a label for each"
 
 
 def read_records(source: Source, format: str, objects: Objects, request: Request) -> Iterator[Sentence | Text]:
     sample, objects = peek(objects, request.lookahead)
     if not sample:
         return
-    list_fields = _list_fields([fields for _, fields in sample[:200]])
-    decoded = ((line, _decoded(source, line, fields, list_fields)) for line, fields in objects)
+    list_fields = find_list_fields([fields for _, fields in sample[:200]])
+    decoded = ((line, with_lists(source, line, fields, list_fields)) for line, fields in objects)
     sample, objects = peek(decoded, request.lookahead)
     export = open_export(source, [fields for _, fields in sample], objects, request.labelled)
     sample, objects = peek(((line, _with_token_fields(fields)) for line, fields in export.objects), request.lookahead)
@@ -38,51 +40,13 @@ def read_records(source: Source, format: str, objects: Objects, request: Request
         yield from reader.read(line, fields)
 
 
-def _list_fields(records: Sequence[Fields]) -> list[str]:
-    """The fields whose strings spell lists, as they do in a CSV file."""
-    found = []
-    for name in dict.fromkeys(name for record in records for name in record):
-        strings = [value for record in records if isinstance(value := record.get(name), str) and value.strip()]
-        column = Column(name, strings)
-        if by_likelihood([name], NAMES["text"]):  # a text may be "[1]"
-            is_lists = column.is_lists and column.fraction(lambda cell: cell[1:2] in "'\"]") > 0.5
-        else:
-            is_bracketed = column.fraction(lambda cell: cell[0] + cell[-1] == "[]") > 0.5
-            is_lists = column.is_lists or (is_bracketed and bool(by_likelihood([name], NAMES["token"])))
-        if is_lists:
-            found.append(name)
-    return found
-
-
-def _decoded(source: Source, line: int, fields: Fields, names: Collection[str]) -> Fields:
-    decoded = {}
-    for name in names:
-        if not isinstance(cell := fields.get(name), str):
-            continue
-        if (value := parse_list(cell)) is not None or not cell.strip():
-            decoded[name] = value
-        elif is_label_name(name) or by_likelihood([name], NAMES["token"] + NAMES["text"] + NAMES["spans"]):
-            cause = (
-                "NumPy cut it short with ..."
-                if " ... " in cell
-                else "its items need quotes and its brackets must close"
-            )
-            raise source.error(
-                line, f"{name!r} holds no whole list ({cause}): {cell!r:.50}; export it as JSON lines or Parquet"
-            )
-    return fields | decoded if decoded else fields
-
-
 def _with_token_fields(fields: Fields) -> Fields:
-    """Where each token is an object with its own tags and there is no text, the tags as lists beside the tokens."""
+    """Where each token is an object with tags of its own and there are no spans, the tags as lists beside them."""
     tokens = fields.get("tokens")
     if not (isinstance(tokens, list) and tokens and all(isinstance(token, dict) for token in tokens)):
         return fields
-    if (
-        any(span_list(fields.get(name)) is not None for name in NAMES["spans"])
-        or "_input_hash" in fields
-        or "answer" in fields
-    ):
+    is_prodigy = "_input_hash" in fields or "answer" in fields
+    if is_prodigy or any(span_list(fields.get(name)) is not None for name in NAMES["spans"]):
         return fields
     keys = [key for key, value in tokens[0].items() if isinstance(value, str) and value != word_of(tokens[0])]
     return {key: [token.get(key) for token in tokens] for key in keys} | fields
@@ -102,10 +66,10 @@ class _Records:
         self.span_parser = SpanParser(self.annotations)
         self.roles = FieldEvidence(source, [fields for _, fields in sample], request.labelled).roles(export.spans)
         self._check_tokens([fields.get(self.roles.tokens or "") for _, fields in sample[:200]])
-        self.marked = {id(fields): self._marked(line, fields, self.roles) for line, fields in sample}
-        self.sample = sample  # keeps the ids above in use
-        self.counting = find_counting(self.marked.values())
-        self.has_types = any(span.label for text in self.marked.values() for span in text.spans)
+        marked = [self._marked(line, fields, self.roles) for line, fields in sample] if request.labelled else []
+        self.counting = find_counting(marked)
+        self.has_types = any(span.label for text in marked for span in text.spans)
+        self.reading = self._reading(self.roles)
         if request.labelled and not self.roles.spans and not export.tool:
             source.refuse("offsets", because="there are no character spans")
             if self.span_parser.given_key:
@@ -119,20 +83,12 @@ class _Records:
         if column.is_lists or (column.is_integers and len(words) >= 10):
             kind = "whole lists" if column.is_lists else "only numbers or ids"
             flag = role_flag(self.source, "token", column.name)
-            raise self.source.error(
-                None, f"{column} should hold the tokens, but holds {kind}; if those are the tokens, add {flag}"
-            )
+            problem = f"{column} should hold the tokens, but holds {kind}"
+            raise self.source.error(None, f"{problem}; if those are the tokens, add {flag}")
 
     def read(self, line: int, fields: Fields) -> Iterator[Sentence | Text]:
-        roles = self.roles
-        marked = self.marked.pop(id(fields), None)
-        if not self._fits(fields, roles) and not given_roles(self.source):
-            evidence = FieldEvidence(self.source, [fields], self.request.labelled)
-            roles = evidence.roles(self.export.spans, ignored=roles.passed_over)
-            marked = None
-        if not self._fits(fields, roles):
-            raise self._missing(line, fields, roles)
-        whole = self._text(marked or self._marked(line, fields, roles), fields, roles)
+        roles = self.roles if self._fits(fields, self.roles) else self._roles_of_odd_record(line, fields)
+        whole = self._text(self._marked(line, fields, roles), fields, roles)
         labels = labels_of(fields.get(roles.label or "")) or None
         sentence = self._sentence(line, fields, roles, whole, labels)
         if sentence is None:
@@ -140,23 +96,38 @@ class _Records:
         elif not self.request.labelled:
             yield sentence
         elif labels is None:
+            if _counts_tokens(whole.spans, sentence.offsets or ()):
+                raise self.source.error(line, f"the spans seem to count tokens; {_TOKEN_OFFSETS}")
             yield from label_text(whole, [sentence])
         else:
             sentence = replace(sentence, labels=[self._annotation(label, line) for label in labels])
             has_spans = fields.get(roles.spans or "") is not None
             yield self._with_agreeing_spans(line, sentence, whole, roles) if has_spans else sentence
 
+    def _roles_of_odd_record(self, line: int, fields: Fields) -> FieldRoles:
+        """Files that were joined may each have a layout of their own. Only usual names are trusted to show it."""
+        roles = self.roles
+        if not given_roles(self.source) and by_likelihood(fields, NAMES["token"] + NAMES["text"]):
+            evidence = FieldEvidence(self.source, [fields], self.request.labelled)
+            roles = evidence.roles(self.export.spans, ignored=roles.passed_over)
+        if not self._fits(fields, roles):
+            raise self._missing(line, fields, roles)
+        return roles
+
     def _fits(self, fields: Fields, roles: FieldRoles) -> bool:
-        tokens, text = fields.get(roles.tokens or ""), fields.get(roles.text or "")
+        """Whether the record has what is to be read of it."""
+        tokens = fields.get(roles.tokens or "")
+        text = fields.get(roles.text or "")
         if not self.request.labelled:
             return isinstance(tokens, list) or isinstance(text, str) or (roles.text in fields and text is None)
-        has_labels = labels_of(fields.get(roles.label or "")) is not None
-        if isinstance(tokens, list) and has_labels:
-            return bool(labels_of(fields[roles.label or ""])) or not tokens
+        labels = labels_of(fields.get(roles.label or ""))
+        if isinstance(tokens, list) and labels is not None:
+            return bool(labels) or not tokens
+        if not isinstance(text, str):
+            return False
         spans = fields.get(roles.spans or "")
         has_spans = span_list(spans) is not None or (self.export.tool is not None and spans in (None, ""))
-        is_labelled = has_labels and (bool(labels_of(fields[roles.label or ""])) or not str(text).strip())
-        return isinstance(text, str) and (has_spans or is_labelled)
+        return has_spans or bool(labels) or (labels is not None and not text.strip())
 
     def _marked(self, line: int, fields: Fields, roles: FieldRoles) -> Marked:
         text = fields.get(roles.text or "")
@@ -169,13 +140,12 @@ class _Records:
 
     def _text(self, marked: Marked, fields: Fields, roles: FieldRoles) -> Text:
         taken = roles.taken() | _DERIVED
+        others = {name: value for name, value in fields.items() if name not in taken}
         weight = fields.get(roles.weight or "")
         whole = Text(
             marked.text,
             self.source.origin(marked.line),
-            record=Record(
-                self.format, self._reading(roles), fields={k: v for k, v in fields.items() if k not in taken}
-            ),
+            record=Record(self.format, self.reading, fields=others),
             weight=1.0 if weight in (None, "") else parse_weight(weight, self.source, marked.line),
             partial=fields.get("partial") is True,
         )
@@ -196,9 +166,8 @@ class _Records:
         if not isinstance(tokens, list):
             if "\x02" not in text and (labels is None or not self.request.labelled):
                 if roles.columns:
-                    raise self.source.error(
-                        line, f"a column needs tokens; leave {min(roles.columns)}= out of --columns"
-                    )
+                    remedy = f"leave {min(roles.columns)}= out of --columns"
+                    raise self.source.error(line, f"a column needs tokens; {remedy}")
                 return None
             tokens = cut_to_fit(text, len(labels or ()))
             text = "" if "\x02" in text else text
@@ -264,9 +233,8 @@ class _Records:
         if list(placed) != [chunk._replace(type=chunk.type or UNTYPED) for chunk in find_chunks(labels)]:
             choices = {"label": roles.label or "", "spans": roles.spans or ""}
             flags = " or ".join(role_flag(self.source, role, name) for role, name in choices.items())
-            raise self.source.error(
-                line, f"{roles.label!r} and {roles.spans!r} disagree; correct one, or choose with {flags}"
-            )
+            problem = f"{roles.label!r} and {roles.spans!r} disagree"
+            raise self.source.error(line, f"{problem}; correct one, or choose with {flags}")
         return replace(sentence, spans=list(placed.values()))
 
     def _missing(self, line: int, fields: Fields, roles: FieldRoles) -> CrfkitError:
@@ -275,15 +243,23 @@ class _Records:
         if not isinstance(tokens, list) and not isinstance(text, str):
             return self.source.error(line, f'expected "tokens" (a list of strings) or "text", but {found}; add one')
         problem = f'expected "labels" with one for each token, or "spans" with a text, but {found}'
-        if self.roles.spans and isinstance(text, str):
-            return self.source.error(line, f"{problem}; write [] in {self.roles.spans!r} for a text without spans")
         size = len(tokens) if isinstance(tokens, list) else -1
-        others = [name for name, value in fields.items() if isinstance(value, list) and len(value) == size]
-        if others := [name for name in others if name != roles.tokens and not self.roles.label]:
-            return self.source.error(line, f"{problem}; name yours, as {role_flag(self.source, 'label', others[-1])}")
-        return self.source.error(
-            line,
-            f"{problem}; a class for the whole text is no label for a tagger"
-            if any(map(is_label_name, fields))
-            else f"{problem}; add them",
-        )
+        lists = {name: value for name, value in fields.items() if isinstance(value, list) and name != roles.tokens}
+        parallel = [name for name, value in lists.items() if len(value) == size and not span_list(value)]
+        if self.roles.spans and isinstance(text, str):
+            remedy = f"write [] in {self.roles.spans!r} for a text without spans"
+        elif parallel and not self.roles.label:
+            remedy = f"name yours, as {role_flag(self.source, 'label', parallel[-1])}"
+        elif any(map(span_list, lists.values())):
+            remedy = _TOKEN_OFFSETS
+        elif any(is_label_name(name) and value for name, value in fields.items()):
+            remedy = "a class for the whole text is no label for a tagger"
+        else:
+            remedy = "add them"
+        return self.source.error(line, f"{problem}; {remedy}")
+
+
+def _counts_tokens(spans: Sequence[Span], offsets: Sequence[tuple[int, int]]) -> bool:
+    """Whether several spans could be positions of tokens, and make no sense as characters."""
+    edges = {edge for pair in offsets for edge in pair}
+    return len(spans) > 1 and all(span.end <= len(offsets) and not {span.start, span.end} <= edges for span in spans)

@@ -9,7 +9,8 @@ from crfkit.data.sentence import Sentence
 from crfkit.formats.cells import parse_list
 from crfkit.formats.evidence.column import Column, columns_of
 from crfkit.formats.evidence.names import NAMES, SKIPPED, by_likelihood, columns_flag, given_order, given_roles
-from crfkit.formats.evidence.roles import Evidence
+from crfkit.formats.evidence.roles import find_roles
+from crfkit.formats.evidence.table import TableEvidence
 from crfkit.formats.request import SAMPLE_ROWS, Request, peek
 from crfkit.formats.rows.records import read_records
 from crfkit.formats.rows.tokens import Row, TokenRows
@@ -34,7 +35,7 @@ def read_table(source: Source, table: Table, request: Request) -> Iterator[Sente
     if evidence.holds_tokens():
         source.refuse("offsets", "annotator", because="there is a label for each token, and no character span")
         rows = map(_as_typed, table.rows) if table.format == "csv" else table.rows
-        return TokenRows(source, table.format, evidence.roles(), request.labelled).sentences(rows)
+        return TokenRows(source, table.format, find_roles(evidence), request.labelled).sentences(rows)
     names = _field_names(source, evidence.columns, request.labelled)
     records = (
         (number, {name: cell for name, cell in zip(names, cells, strict=True) if name != SKIPPED})
@@ -78,7 +79,7 @@ def _cell(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def _evidence(source: Source, table: Table, request: Request) -> Evidence:
+def _evidence(source: Source, table: Table, request: Request) -> TableEvidence:
     names = given_order(source)
     if names is None:
         names = [name.strip() or SKIPPED for name in table.header] if table.header else [""] * table.width
@@ -86,15 +87,11 @@ def _evidence(source: Source, table: Table, request: Request) -> Evidence:
         names = names[:-1]
     elif len(names) != table.width:
         raise source.error(None, f"the file has {table.width} columns, but --columns names {len(names)}")
-    repeated = [
-        name for name in by_likelihood(names, NAMES["token"] + NAMES["label"] + NAMES["text"]) if names.count(name) > 1
-    ]
-    if repeated:
-        distinct = [SKIPPED if name in names[:index] else name for index, name in enumerate(names)]
-        raise source.error(
-            None, f"two columns are named {repeated[0]!r}; rename one, or take the first with {columns_flag(distinct)}"
-        )
-    return Evidence(source, columns_of(names, table.sample), table.gaps, request)
+    usual = by_likelihood(names, NAMES["token"] + NAMES["label"] + NAMES["text"])
+    if repeated := [name for name in usual if names.count(name) > 1]:
+        flag = columns_flag(SKIPPED if name in names[:index] else name for index, name in enumerate(names))
+        raise source.error(None, f"two columns are named {repeated[0]!r}; rename one, or take the first with {flag}")
+    return TableEvidence(source, columns_of(names, table.sample), table.gaps, request)
 
 
 def _as_typed(row: Row) -> Row:
@@ -113,12 +110,10 @@ def _field_names(source: Source, columns: Sequence[Column], labelled: bool) -> l
     names = [str(column.index + 1) for column in columns]
     if columns[0].is_ids and len(columns) > 1:
         names[0] = "id"
-    contents = [
-        column for column in columns if not (column.is_ids or column.is_label_sequences or _holds_labels(column))
-    ]
+    contents = [column for column in columns if not (column.is_ids or _holds_labels(column))]
     texts = [column for column in contents if column.is_prose or column.is_lists] or contents
-    if labelled and len(texts) > 1:  # the plain tags of a sentence look like a text
-        texts = [column for column in texts if not column.fraction(str.isupper) > 0.5] or texts
+    if labelled and len(texts) > 1 and texts[-1] is columns[-1]:  # the plain tags of a sentence look like a text
+        texts.pop()
     if len(texts) != 1 or given_roles(source):
         flags = [
             columns_flag("text" if column is text else name for column, name in zip(columns, names, strict=True))
@@ -132,8 +127,8 @@ def _field_names(source: Source, columns: Sequence[Column], labelled: bool) -> l
 
 
 def _holds_labels(column: Column) -> bool:
-    """Whether its cells are lists of anything but words."""
+    """Whether its cells are span labels, or lists of anything but words."""
     if not column.is_lists:
-        return False
+        return column.is_label_sequences
     items = [item for cell in column.cells[:50] for item in parse_list(cell) or ()]
     return not all(isinstance(item, str) for item in items) or Column("", items).is_spans

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from crfkit.data.record import Record
 from crfkit.data.sentence import Annotation, Sentence
 from crfkit.formats.cells import OPEN, Annotations, Comments, parse_weight
-from crfkit.formats.evidence.roles import Roles
+from crfkit.formats.evidence.table import Roles
 from crfkit.formats.source import Source
 from crfkit.limits import MAX_SENTENCE_TOKENS
 

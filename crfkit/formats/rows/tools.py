@@ -57,7 +57,15 @@ def _is_studio_task(fields: Fields) -> bool:
 
 def _is_studio_row(fields: Fields) -> bool:
     """A row of JSON-MIN or CSV, which have one for each annotation of a task."""
-    return "annotation_id" in fields or "lead_time" in fields or ("annotator" in fields and "id" in fields)
+    has_regions = any(
+        {"start", "text", "labels"} <= item.keys() for value in fields.values() for item in _dicts(value)[:1]
+    )
+    return (
+        (has_regions and "id" in fields)
+        or "annotation_id" in fields
+        or "lead_time" in fields
+        or ("annotator" in fields and "id" in fields)
+    )
 
 
 def _task_data(task: Fields) -> Fields:

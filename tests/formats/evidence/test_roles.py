@@ -45,6 +45,7 @@ def table(header, layout, gaps=False):
         ("a.tsv", "word\tpos\tner_label", "{w}\t{p}\t{l}", True),
         ("a.tsv", "Wort\tKlasse", "{w}\t{l}", True),
         ("a.tsv", "id\tword\tlabel", "{s}\t{w}\t{l}", False),
+        ("a.tsv", "", "{s}-{n}\t{w}\t{l}", True),
         ("a.tsv", "", "{s}\t{w}\t{l}", False),
         ("a.tsv", "", "{n}\t{w}\t{l}", False),
         ("a.tsv", "", "doc-7\t{s}\t{n}\t{w}\t{l}", False),
@@ -138,6 +139,7 @@ def test_labels_never_stand_in_for_a_column_that_the_model_reads(to_tag, text, m
     ("text", "options"),
     [
         ("Anna\tNNP\nleft\tVBD\n", {}),
+        ("Anna NNP\nleft VBD\n", {}),
         ("Anna NNP B-PER\nleft VBD O\n", {}),
         ("Anna B-NP\nleft B-VP\n", {}),
         ("Anna B-PER\nleft O\n", {"columns": "token,1"}),

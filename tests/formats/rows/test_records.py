@@ -58,6 +58,8 @@ RECORDS = {
         "text": TEXT,
         "entity_list": [{"entity_index": {"begin": a, "end": b}, "entity_type": label} for a, b, label in TRIPLES],
     },
+    "a length": {"text": TEXT, "entities": [{"offset": a, "length": b - a, "category": c} for a, b, c in TRIPLES]},
+    "a pair with a list": [TEXT, TRIPLES],
     "type first": {"text": TEXT, "labels": [["T0", label, a, b, TEXT[a:b]] for a, b, label in TRIPLES]},
     "an object of lists": {"text": TEXT, "entities": {"start": [0, 3], "end": [2, 5], "label": ["PER", "LOC"]}},
     "unknown names": {"uid": "a1", "body": TEXT, "marks": TRIPLES},
@@ -142,6 +144,12 @@ def test_integers_as_hugging_face_writes_them(pairs):
 def test_faults_of_tables(read, text, message):
     with pytest.raises(CrfkitError, match=message):
         read(text, "a.csv")
+
+
+@pytest.mark.parametrize("text", [{}, {"text": "Anna Lee left Oslo"}])
+def test_spans_that_count_tokens_are_refused(read, text):
+    with pytest.raises(CrfkitError, match="give positions of tokens as a label for each"):
+        read(json.dumps(text | {"tokens": ["Anna", "Lee", "left", "Oslo"], "entities": [[0, 2, "A"], [3, 4, "B"]]}))
 
 
 def test_token_ids_are_no_tokens(read):
