@@ -57,7 +57,7 @@ WAYS = [
     ESTIMATOR,
     Way("The estimator, from a pickle", "addresses.pickle", ["crfkit"], UNPICKLE),
     Way("A sparse `Tagger`", "sparse", ["crfkit"], LOAD_TAGGER),
-    Way("That model in spaCy", "spacy", ["crfkit", "spacy"], "import spacy; spacy.load(MODEL)(TEXT)"),
+    Way("That model in spaCy", "pipeline", ["crfkit", "spacy"], "import spacy; spacy.load(MODEL)(TEXT)"),
     Way("A neural `Tagger` (BiLSTM)", "neural", ["crfkit"], LOAD_TAGGER),
     Way("A small BERT + CRF in onnxruntime", "bert.onnx", ["onnxruntime"], RUN_ONNX),
 ]
@@ -111,7 +111,7 @@ def make_model(path):
         from crfkit_generic.neural import GenericNeural
 
         crfkit.Tagger.train(GenericNeural(epochs=1), labelled_addresses(300), threads=1).save(path)
-    elif path.name == "spacy":
+    elif path.name == "pipeline":
         import spacy
 
         nlp = spacy.blank("en")
