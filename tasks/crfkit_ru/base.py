@@ -15,5 +15,10 @@ class RussianTask(SparseTask):
     def split(self, text: str) -> Sequence[Sentence]:
         return russian.split(text)
 
+    def keeps_hyphen(self, before: str, after: str) -> bool:
+        """The dictionary decides, and where it knows neither spelling, the letters' case does."""
+        known = russian.is_hyphenated(before, after)
+        return super().keeps_hyphen(before, after) if known is None else known
+
     def fold(self, token: str) -> str:
         return russian.fold(token)

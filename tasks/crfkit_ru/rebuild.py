@@ -17,7 +17,7 @@ from crfkit_ru.base import READY
 from crfkit_ru.chunks.task import RuChunks
 from crfkit_ru.language.tags import split_tag
 from crfkit_ru.morph.task import RuMorph, RuPos
-from crfkit_ru.time.task import RuTime
+from crfkit_ru.time.learning import ready_typed, ready_untyped
 
 Keep = Callable[[Sentence], bool]  # lets a benchmark hold sentences out
 FOLDS = 4
@@ -82,27 +82,13 @@ def cross_tagged_chunks(keep: Keep = lambda sentence: True) -> list[Sentence]:
     return [replace(own, columns={RuMorph.name: labels}) for own, labels in chunks]
 
 
-def _time(keep: Keep) -> Tagger:
-    task = RuTime(half_precision=True, min_weight=0.005)
-    nerel = load(task, "nerel")
-    return _train(task, [*nerel.train, *map(_without_covid, nerel.dev), *_starter(task, 0.5)], keep)
-
-
-def _without_covid(sentence: Sentence) -> Sentence:
-    """NEREL's dev part marks the 19 of COVID-19 as a date, which no user would want."""
-    tokens, labels = sentence.tokens, list(sentence.labels or ())
-    for at in range(2, len(tokens)):
-        if tokens[at] == "19" and tokens[at - 2].upper() == "COVID":
-            labels[at] = "O"
-    return replace(sentence, labels=labels, spans=None)
-
-
 # In this order, because the next two need the first.
 RECIPES: dict[str, Callable[..., Tagger]] = {
     "ru_morph": _morph,
     "ru_pos": _pos,
     "ru_chunks": _chunks,
-    "ru_time": _time,
+    "ru_time": lambda keep: ready_untyped(),
+    "ru_time_typed": lambda keep: ready_typed(),
 }
 
 

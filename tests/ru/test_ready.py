@@ -37,7 +37,7 @@ def test_the_slides_time(ready):
 
 
 def test_the_starter_holds_none_of_the_slides_sentences():
-    texts = [" ".join(own.tokens).lower() for own in RuTime().starter().train + RuTime().starter().dev]
+    texts = [" ".join(each.tokens).lower() for each in RuTime().starter().train + RuTime().starter().dev]
     assert not any(part in text for text in texts for part in ("сорока жила", "на горе", "путин", "семи часов вечера"))
 
 

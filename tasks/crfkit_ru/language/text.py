@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from crfkit import Sentence
+from crfkit_ru.language.dictionary import look_up
 from crfkit_ru.language.tokens import token_offsets
 
 # Stress marks, the soft hyphen, zero-width and direction marks, and emoji presentation selectors.
@@ -17,6 +18,9 @@ _CLUSTER = re.compile(f".[\u0300-\u036f{_UNSEEN}]*", re.DOTALL)
 _LOOK_ALIKES = "aceopxyABCEHKMOPTX"
 _CYRILLIC = str.maketrans(_LOOK_ALIKES, "асеорхуАВСЕНКМОРТХ")
 _MIXED_WORD = re.compile(f"(?=.*[{_LOOK_ALIKES}])(?=.*[а-я])[а-яА-Я{_LOOK_ALIKES}]+")
+
+_LONGEST_SYLLABLES = 3
+_PARTICLES = frozenset({"то", "либо", "нибудь", "таки"})
 
 
 def fold(token: str) -> str:
@@ -35,8 +39,9 @@ def _plain(text: str) -> str:
 
 def fold_text(text: str) -> tuple[str, Sequence[int]]:
     """The plain spelling of a text, and where each of its characters, then its end, lies in the original."""
-    if not _UNUSUAL.search(text):
-        return text, range(len(text) + 1)
+    usual = text.replace("ё", "е").replace("Ё", "Е").replace("\u00a0", " ")
+    if not _UNUSUAL.search(usual):
+        return usual, range(len(text) + 1)
     pieces = []
     places = []
     for cluster in _CLUSTER.finditer(text):
@@ -46,6 +51,17 @@ def fold_text(text: str) -> tuple[str, Sequence[int]]:
         pieces.append(piece)
         places += [cluster.start()] * len(piece)
     return "".join(pieces), [*places, len(text)]
+
+
+def is_hyphenated(before: str, after: str) -> bool | None:
+    """Whether the halves of a word broken at a line's end are written with a hyphen; None if there is no telling."""
+    left = fold(before).lower()
+    right = fold(after).lower()
+    if look_up(left + right):
+        return False
+    # Two whole words make a compound, such as научно-технический, but a short one may be a syllable by chance.
+    is_compound = min(len(left), len(right)) > _LONGEST_SYLLABLES and look_up(left) and look_up(right)
+    return True if is_compound or look_up(f"{left}-{right}") or (right in _PARTICLES and look_up(left)) else None
 
 
 def sentence_offsets(plain: str) -> Iterator[list[tuple[int, int]]]:

@@ -52,7 +52,7 @@ class RuMorph(RussianTask):
     def read(self, source: Source) -> Iterable[Sentence]:
         convert = getattr(source, "convert", _as_it_is)
         if source.columns is None and not source.is_stream and formats.detect_format(source) == "conllu":
-            source = Source(source.path, encoding=source.encoding, format="conllu", columns="label=upos+feats")
+            source = source.replace(format="conllu", columns="label=upos+feats")
         return [self._relabelled(sentence, convert) for sentence in super().read(source)]
 
     def starter(self) -> Splits:

@@ -11,6 +11,8 @@ from crfkit_ru.language.attributes import cases, form, lemma, pos, shape, suffix
 from crfkit_ru.language.dictionary import CACHED_WORDS
 from crfkit_ru.language.readings import parses_of
 from crfkit_ru.language.words import describe
+from crfkit_ru.time.tokens import ABBREVIATION
+from crfkit_ru.time.typed_features import PHRASE_FEATURES, phrase_values
 
 _CLASSES = classes_by_word("time_words")
 _LASTING = re.compile(r".+(летний|дневный|часовой|минутный|месячный|недельный|годичный|суточный|секундный)")
@@ -108,3 +110,20 @@ def time_features() -> list[Any]:
         [cases & kind, kind & cases[1] & kind[1]],
         edge([kind, kind[-1]]),
     ]
+
+
+def _phrase_values(sentence: Sentence) -> list[list[Any]]:
+    """This tagger takes the stop of г. apart, and the grammar does not."""
+    tokens = sentence.tokens
+    kept = [at for at, token in enumerate(tokens) if not (token == "." and at and _is_abbreviation(tokens[at - 1]))]
+    by_position = [dict(zip(kept, values, strict=True)) for values in phrase_values([tokens[at] for at in kept])]
+    return [list(map(values.get, range(len(tokens)))) for values in by_position]
+
+
+def _is_abbreviation(token: str) -> bool:
+    return ABBREVIATION.fullmatch(token) is not None
+
+
+def grammar_features() -> list[Any]:
+    place, kinds, pattern, context, inner = per_sentence(_phrase_values, names=PHRASE_FEATURES)
+    return [place.window(-1, 1), place & kinds, place & pattern, place & context, inner, place & form]

@@ -1,4 +1,4 @@
-"""The task ru_time."""
+"""The tasks ru_time, which marks time expressions as NEREL does, and ru_time_typed, which finds them for a value."""
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -6,18 +6,23 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
-from crfkit import CrfkitWarning, Dataset, Sentence, Source, Splits, formats
+from crfkit import CrfkitWarning, Dataset, Sentence, Source, Splits, formats, setting
 from crfkit_ru import starter
 from crfkit_ru.base import READY, RussianTask
 from crfkit_ru.datasets import NEREL_TERMS, nerel_folder
-from crfkit_ru.time.features import time_features
-from crfkit_ru.time.generated import generated_sentences
+from crfkit_ru.time import generated, tokens
+from crfkit_ru.time.features import grammar_features, time_features
+from crfkit_ru.time.grammar import Kind, phrases, terminals
+from crfkit_ru.time.typed_features import typed_features
 
 LABEL = "TIME"
 TYPES = ("DATE", LABEL)
+_IN_A_SPAN = frozenset(f"{prefix}-{kind}" for prefix in "BI" for kind in Kind)
+_FINAL_MARKS = ".!?…"
+_QUOTES = frozenset('«»"„“”')
 
 
-def _nerel(read: Callable[[Source], Sequence[Sentence]]) -> Splits:
+def read_nerel(read: Callable[[Source], Sequence[Sentence]]) -> Splits:
     with nerel_folder() as folder, warnings.catch_warnings():
         warnings.simplefilter("ignore", CrfkitWarning)  # that it has nested spans, which is known
         return Splits(*(read(Source(folder / split)) for split in ("train", "dev", "test")))
@@ -27,10 +32,12 @@ class RuTime(RussianTask):
     """Russian time expressions: dates, times of day and durations, with their prepositions."""
 
     name = "ru_time"
+    version = 2
     mark_span_ends = True
-    datasets: ClassVar[Mapping[str, Dataset]] = {"nerel": Dataset(NEREL_TERMS, assemble=_nerel)}
+    datasets: ClassVar[Mapping[str, Dataset]] = {"nerel": Dataset(NEREL_TERMS, assemble=read_nerel)}
     ready_model: ClassVar[Path | None] = READY / "ru_time"
 
+    grammar_features: bool = setting(True, "Also weigh the phrases that the time grammar finds.")
     algorithm = "adagrad"
     c1 = 0.01
     c2 = 1.0
@@ -39,18 +46,79 @@ class RuTime(RussianTask):
     def read(self, source: Source) -> Iterable[Sentence]:
         """Spans of the types DATE and TIME, or of those that the source names, all as TIME."""
         if source.span_types is None and not source.is_stream and formats.detect_format(source) == "brat":
-            source = Source(source.path, encoding=source.encoding, format="brat", span_types=TYPES)
+            source = source.replace(format="brat", span_types=TYPES)
         return [_untyped(sentence, source.span_types or TYPES) for sentence in super().read(source)]
 
     def starter(self) -> Splits:
         written = starter.split(starter.span_sentences("{}", LABEL))
-        return replace(written, train=[*written.train, *generated_sentences(LABEL)])
+        generated_sentences = [*generated.news_sentences(LABEL, 1500), *self.everyday_sentences(1000)]
+        return replace(written, train=[*written.train, *generated_sentences])
+
+    def everyday_sentences(self, count: int) -> list[Sentence]:
+        """Generated messages, bookings and contracts."""
+        typed = (each for text in generated.typed_texts(count) for each in generated.from_marks(text, self.split))
+        return [_untyped(sentence, list(Kind)) for sentence in typed]
 
     def split(self, text: str) -> Sequence[Sentence]:
         return list(map(_with_stops_apart, super().split(text)))
 
     def features(self) -> Sequence[Any]:
-        return time_features()
+        return [*time_features(), *(grammar_features() if self.grammar_features else ())]
+
+    @classmethod
+    def upgrade(cls, version: int, settings: dict[str, Any]) -> dict[str, Any]:
+        return settings | {"grammar_features": False}
+
+
+class RuTimeTyped(RussianTask):
+    """Russian time expressions by type, as `crfkit times` finds them before it gives their values."""
+
+    name = "ru_time_typed"
+    mark_span_ends = True
+    ready_model: ClassVar[Path | None] = READY / "ru_time_typed"
+
+    algorithm = "adagrad"
+    c1 = 0.02
+    c2 = 1.0
+    all_possible_states = True
+
+    def starter(self) -> Splits:
+        texts = generated.typed_texts(2000)
+        return starter.split([sentence for text in texts for sentence in generated.from_marks(text, self.split)])
+
+    def split(self, text: str) -> Sequence[Sentence]:
+        return tokens.split(text)
+
+    def extra_labels(self, train: Sequence[Sentence]) -> Iterable[str]:
+        return _IN_A_SPAN
+
+    def candidates(self, sentence: Sentence) -> Sequence[frozenset[str] | None] | None:
+        """A phrase that is the whole text is always a time. So are сегодня and its like, except in a quoted title."""
+        words = sentence.tokens
+        symbols = list(map(terminals, words))
+        size = len(words) - (words[-1][:1] in _FINAL_MARKS)
+        if all(symbols[:size]) and _is_whole_text(sentence) and (readings := phrases(words[:size]).get((0, size))):
+            first, later = (frozenset(f"{prefix}-{reading.kind}" for reading in readings) for prefix in "BI")
+            return [first, *[later] * (size - 1), *[None] * (len(words) - size)]
+        days = [at for at, found in enumerate(symbols) if found and found[0][0] == "near_day"]
+        certain = {at for at in days if not _ends_a_title(words, at)}
+        return [_IN_A_SPAN if at in certain else None for at in range(len(words))] if certain else None
+
+    def features(self) -> Sequence[Any]:
+        return typed_features()
+
+
+def _is_whole_text(sentence: Sentence) -> bool:
+    if sentence.text is None or not sentence.offsets:
+        return True
+    return len(sentence.text.strip()) <= sentence.offsets[-1][1] - sentence.offsets[0][0]
+
+
+def _ends_a_title(words: Sequence[str], at: int) -> bool:
+    """«Россия сегодня»"""
+    is_closed = at + 1 < len(words) and words[at + 1] in _QUOTES
+    openings = (left for left in range(max(at - 2, 0), at) if words[left] in _QUOTES)
+    return is_closed and any(words[left + 1][:1].isupper() for left in openings)
 
 
 def _with_stops_apart(sentence: Sentence) -> Sentence:
@@ -69,7 +137,8 @@ def _untyped(sentence: Sentence, types: Sequence[str]) -> Sentence:
         return label if not span_type else f"{prefix}-{LABEL}" if span_type in types else "O"
 
     labels = [
-        untyped(own) if isinstance(own, str) else own and frozenset(map(untyped, own)) for own in sentence.labels or ()
+        untyped(label) if isinstance(label, str) else label and frozenset(map(untyped, label))
+        for label in sentence.labels or ()
     ]
     spans = sentence.spans and [replace(span, label=LABEL) for span in sentence.spans if span.label in types]
     return replace(sentence, labels=labels, spans=spans)

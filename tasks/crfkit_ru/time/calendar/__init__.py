@@ -1,0 +1,1 @@
+"""Places the meanings that the grammar gives on the calendar."""
