@@ -215,12 +215,11 @@ class ZhEncoder(Encoder):
         blocks = []
         column = 0
         for lookup in map(self._lookup, self.lookups):
-            blocks.append(Block(column, len(lookup.weight), lookup.forward))
+            blocks.append(Block(lookup.forward, len(lookup.weight), [column]))
             column += lookup.size
-        for _ in range(set_count(self.settings)):
-            blocks.append(Block(column, len(self.words.lexicon), self.words.table.vectors_of))
-            column += self.words.table.size if self.settings.distinct_sets else 0
-        return blocks
+        step = self.words.table.size if self.settings.distinct_sets else 0
+        columns = [column + index * step for index in range(set_count(self.settings))]
+        return [*blocks, Block(self.words.table.forward, len(self.words.lexicon), columns)]
 
 
 def _simplified(sentence: Sentence, spelled: str) -> Sentence:

@@ -6,6 +6,7 @@ The product is linear, so it is worked out once for each character, bigram and w
 
 import threading
 from collections.abc import Callable, Sequence
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -21,11 +22,11 @@ Matrix = NDArray[np.float32]
 
 
 class Block(NamedTuple):
-    """Some columns of a character's vector, and the table from which they come."""
+    """A table of vectors, and the first column of each place where they stand in a character's vector."""
 
-    first_column: int
-    ids: int  # how many the table has
     vectors: Callable[[Tensor], Tensor]
+    ids: int
+    columns: Sequence[int]
 
 
 class _Store:
@@ -38,12 +39,12 @@ class _Store:
 
 
 class ProjectionCache:
-    """The blocks are the lookups and then the word sets. A key is an id plus the first key of its block."""
+    """The blocks are the lookups and then the words. Each column of a block has a run of keys, one for each id."""
 
     def __init__(self, projection: Projection, blocks: Sequence[Block]) -> None:
         self._projection = projection
         self._blocks = blocks
-        self._first_keys = np.cumsum([0, *(block.ids for block in blocks)])
+        self._first_keys = np.cumsum([0, *(block.ids for block in blocks for _ in block.columns)])
         self._capacity = CACHE_BYTES // (4 * projection.size)
         self._store = _Store(self._first_keys[-1], self._capacity, projection.size)
         self._lock = threading.Lock()
@@ -67,20 +68,31 @@ class ProjectionCache:
     def _store_with(self, keys: Indices) -> _Store:
         """A store that has these keys. A full one is replaced and not emptied, since other threads may be reading."""
         store = self._store
-        missing = np.unique(keys[store.slots[keys] == 0])
+        missing = keys[store.slots[keys] == 0]
+        if not len(missing):
+            return store
+        missing = np.unique(missing)
         if store.used + len(missing) > len(store.rows):
             missing = np.unique(keys)
             store = self._store = _Store(len(store.slots), max(self._capacity, len(missing)), self._projection.size)
-        cuts = missing.searchsorted(self._first_keys).tolist()
-        for block, first_key, start, end in zip(self._blocks, self._first_keys, cuts, cuts[1:], strict=False):
-            if start < end:
-                vectors = block.vectors(torch.from_numpy(missing[start:end] - first_key))
-                store.rows[store.used + start : store.used + end] = self._projection(
-                    vectors, block.first_column
-                ).numpy()
+        self._fill(missing, store.rows[store.used :])
         store.slots[missing] = np.arange(store.used, store.used + len(missing))
         store.used += len(missing)
         return store
+
+    def _fill(self, keys: Indices, rows: Matrix) -> None:
+        """Write the products of these ascending keys."""
+        ids = keys - self._first_keys[self._first_keys.searchsorted(keys, "right") - 1]
+        runs = pairwise(keys.searchsorted(self._first_keys).tolist())
+        for block in self._blocks:
+            block_runs = list(islice(runs, len(block.columns)))
+            first, last = block_runs[0][0], block_runs[-1][1]
+            if first == last:
+                continue
+            vectors = block.vectors(torch.from_numpy(ids[first:last]))
+            for column, (start, end) in zip(block.columns, block_runs, strict=True):
+                if start < end:
+                    rows[start:end] = self._projection(vectors[start - first : end - first], column).numpy()
 
 
 @kernel

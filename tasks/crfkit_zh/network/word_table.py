@@ -101,10 +101,6 @@ class WordTable(nn.Module):
             unfilled[new] = False  # only now, since other threads may be reading
         return table, words
 
-    def vectors_of(self, words: Tensor) -> Tensor:
-        table, rows = self.table_for(words)
-        return table.index_select(0, rows)
-
     def forward(self, words: Tensor) -> Tensor:
         """(words, size)."""
         *pretrained, learned = self.rows.index_select(0, words).unbind(1)
