@@ -1,6 +1,6 @@
 """The neural engine beside the usual PyTorch code for the same network, on CoNLL-2000 and one thread.
 
-python benchmarks/neural.py [--sentences N] [--pretrained NAME]
+python benchmarks/neural.py [--sentences N] [--kernels] [--pretrained NAME]
 
 The network is 448-wide word vectors, a BiLSTM of 200 units a direction and a CRF, trained by Adam on 16 sentences at a
 time. The peer is nn.Embedding, a packed nn.LSTM, pytorch-crf and fused Adam, given ready tensors of like lengths.
@@ -110,11 +110,11 @@ def time_crfkit(sentences, settings):
     return ends[2] - ends[1], seconds(lambda: tagger.predict(tokens)), one_by_one
 
 
-def compare_networks(sentences):
+def compare_networks(sentences, variants):
     tokens = sum(map(len, sentences))
     peer = time_peer(sentences)
     print("| Network | Training, tokens/s | Tagging in batches, sentences/s | One at a time |\n|---|---|---|---|")
-    for name, settings in {"PyTorch and pytorch-crf": None, **VARIANTS}.items():
+    for name, settings in {"PyTorch and pytorch-crf": None, **variants}.items():
         os.environ["CRFKIT_LAYER_KERNELS"] = "0" if name == ON_TORCH_LAYERS else "1"
         layer_kernels_are_on.cache_clear()
         times = peer if settings is None else time_crfkit(sentences, settings)
@@ -149,12 +149,13 @@ def compare_encoders(sentences, name):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--sentences", type=int, default=640)
+    parser.add_argument("--kernels", action="store_true", help="only float32, with the layer kernels off and on")
     parser.add_argument("--pretrained", help="such as google-bert/bert-base-cased; gets a tenth of the sentences")
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     task = GenericNeural()
     sentences = task.datasets["conll2000"].load(task.read).train[: arguments.sentences]
-    compare_networks(sentences)
+    compare_networks(sentences, dict(list(VARIANTS.items())[:2]) if arguments.kernels else VARIANTS)
     if arguments.pretrained:
         compare_encoders(sentences[::10], arguments.pretrained)
 

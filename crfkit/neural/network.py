@@ -15,7 +15,7 @@ from crfkit.neural.layers.dropout import dropout
 from crfkit.neural.layers.linear import Linear, is_float32_matrix, times_transpose
 from crfkit.neural.layers.sequence import SEQUENCE_LAYERS, Architecture, Recurrent
 from crfkit.neural.ragged import Indices
-from crfkit.neural.runtime import keep_freed_memory, layer_kernels_are_on, precision
+from crfkit.neural.runtime import keep_freed_memory, layer_kernels_are_on, make_forks_safe, precision
 from crfkit.neural.settings import NeuralSettings
 from crfkit.neural.weights import fill
 
@@ -37,6 +37,7 @@ class Network(nn.Module):
         if not hasattr(encoder, "size"):
             raise CrfkitError(f"{type(encoder).__name__} must set self.size, the width of its vectors, in fit and load")
         keep_freed_memory()
+        make_forks_safe()
         self.labels = labels
         self.architecture = architecture
         self.settings = settings

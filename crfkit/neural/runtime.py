@@ -138,12 +138,17 @@ def seeded(device: torch.device, *key: int) -> Iterator[None]:
         yield
 
 
+@cache
+def make_forks_safe() -> None:
+    """A forked child has none of its parent's OpenMP threads, and torch would wait for them for ever.
+
+    A network calls this, so that a program that uses only the CRF layer keeps torch as it was.
+    """
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=_use_one_thread)
+
+
 def _use_one_thread() -> None:
-    """A forked child has none of its parent's OpenMP threads, and torch would wait for them for ever."""
     global _is_forked
     _is_forked = True
     torch.set_num_threads(1)
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_use_one_thread)

@@ -4,6 +4,9 @@ The gradient of log Z is the marginals. The log-likelihood is computed as the su
 log p(tag | next tag), so that class weights can scale each token's term.
 """
 
+# Triton takes annotations for the types of a kernel's arguments, so only constants have them.
+# mypy: allow-untyped-defs, allow-incomplete-defs
+
 import triton
 import triton.language as tl
 

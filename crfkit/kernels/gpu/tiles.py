@@ -11,6 +11,9 @@ The interpreter runs a program as one thread, so it cannot show a race. These ru
 - Branches and loop bounds depend on scalars alone, so every thread reaches every barrier.
 """
 
+# Triton takes annotations for the types of a kernel's arguments, so only constants have them.
+# mypy: allow-untyped-defs, allow-incomplete-defs
+
 from typing import Any
 
 import triton

@@ -1,5 +1,8 @@
 """The best path of each sequence, in one launch. Of equal scores, the lowest label wins."""
 
+# Triton takes annotations for the types of a kernel's arguments, so only constants have them.
+# mypy: allow-untyped-defs, allow-incomplete-defs
+
 import triton.language as tl
 
 from crfkit.kernels.gpu.tiles import (
