@@ -13,6 +13,7 @@ import statistics
 import subprocess
 import sys
 import time
+from functools import cache
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
@@ -141,8 +142,9 @@ def export_bert(path):
             return self.crf.best_tags(self.emissions(states), attention_mask.bool())
 
     example = (torch.ones(2, 9, dtype=torch.long), torch.ones(2, 9, dtype=torch.long))
-    shapes = [{0: "batch", 1: "length"}] * 2
-    torch.onnx.export(BertCrf().eval(), example, path, dynamic_shapes=shapes, external_data=False, verbose=False)
+    free = {0: torch.export.Dim.DYNAMIC, 1: torch.export.Dim.DYNAMIC}  # batch and length
+    program = torch.export.export(BertCrf().eval().requires_grad_(False), example, dynamic_shapes=[free] * 2)
+    torch.onnx.export(program, f=path, external_data=False, dynamo=True, verbose=False)
 
 
 def megabytes(paths):
@@ -170,6 +172,11 @@ def installed_files(names):
             yield from map(Path, find_spec(package).submodule_search_locations)
 
 
+@cache
+def installed_megabytes(*names):
+    return megabytes(installed_files(names))
+
+
 def site_packages(python):
     program = "import sysconfig; print(sysconfig.get_path('purelib'))"
     return Path(subprocess.check_output([python, "-c", program], text=True).strip())
@@ -186,20 +193,20 @@ def start_once(python, way, folder):
 
 def startup(arguments):
     ways = [way for way in WAYS if not arguments.only or any(word in way.name for word in arguments.only)]
-    rows = [(way.name, way, sys.executable, installed_files(way.distributions)) for way in ways]
+    rows = [(way.name, way, sys.executable, installed_megabytes(*way.distributions)) for way in ways]
     if arguments.slim:
         sparse = [way for way in ways if way is ESTIMATOR or way.model == "sparse"]
-        rows += [(f"{way.name}, slim", way, arguments.slim, [site_packages(arguments.slim)]) for way in sparse]
+        slim_size = megabytes([site_packages(arguments.slim)])
+        rows += [(f"{way.name}, slim", way, arguments.slim, slim_size) for way in sparse]
     if arguments.baseline:
-        rows.append(("The estimator of the baseline", ESTIMATOR, arguments.baseline, []))
+        rows.append(("The estimator of the baseline", ESTIMATOR, arguments.baseline, None))
     print("| Way | Start-up, s | Memory, MB | Install, MB | Model, MB |\n|---|---|---|---|---|")
-    for name, way, python, files in rows:
+    for name, way, python, size in rows:
         if not (path := arguments.folder / way.model).exists():
             make_model(path)
+        install = "" if size is None else f"{size:,.0f}"
         seconds, memory = min(start_once(python, way, arguments.folder) for _ in range(arguments.runs))
-        print(
-            f"| {name} | {seconds:.2f} | {memory:.0f} | {megabytes(files):,.0f} | {megabytes([path]):.2f} |", flush=True
-        )
+        print(f"| {name} | {seconds:.2f} | {memory:.0f} | {install} | {megabytes([path]):.2f} |", flush=True)
 
 
 def cpu_seconds(work, *arguments):
