@@ -135,8 +135,8 @@ def _by_header(source: Source, sample: Sample) -> Dialect | None:
 
 
 def evenness(rows: Sequence[Sequence[str]]) -> float:
-    """The fraction of rows that have the usual width, or 0 if that is one cell."""
-    widths = Counter(len(row) for row in rows if "".join(row).strip())
+    """The fraction of rows that have the usual width, comments apart, or 0 if that is one cell."""
+    widths = Counter(len(row) for row in rows if "".join(row).strip() and not row[0].startswith("# "))
     width, count = widths.most_common(1)[0] if widths else (0, 0)
     return count / widths.total() if width > 1 else 0.0
 

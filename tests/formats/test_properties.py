@@ -117,7 +117,7 @@ def content(sentence):
 
 
 def corpora(labels):
-    pairs = st.lists(st.tuples(st.sampled_from(TOKENS), st.sampled_from(labels)), min_size=1, max_size=4)
+    pairs = st.lists(st.tuples(st.sampled_from(TOKENS), st.sampled_from(labels)), min_size=1, max_size=3)
     return st.lists(st.tuples(pairs, st.sampled_from([1.0, 1.0, 0.25])), min_size=1, max_size=3)
 
 

@@ -177,7 +177,7 @@ class Column:
 def are_tagged_phrases(columns: Sequence[Column]) -> bool:
     """Whether the rows are as "New York<tab>PROPN": tokens of a word or two, which might pass for texts."""
     is_short = all(len(cell.split()) <= 2 and not is_prose(cell.replace(" ", "")) for cell in columns[0].values)
-    return len(columns) > 1 and is_short and columns[-1].is_upper_case
+    return len(columns) > 1 and is_short and (columns[-1].is_upper_case or set(columns[-1].cells) == {OPEN})
 
 
 def columns_of(names: Sequence[str], rows: Sequence[Sequence[str]]) -> list[Column]:

@@ -6,7 +6,6 @@ from crfkit.formats.cells import parse_list
 from crfkit.formats.evidence.column import Column, columns_of, is_prose, span_label
 from crfkit.formats.evidence.names import (
     NAMES,
-    SKIPPED,
     by_likelihood,
     given_order,
     given_roles,
@@ -33,12 +32,12 @@ def is_header(source: Source, first: Sequence[str], rest: Sequence[Sequence[str]
     # What is taken for a header is not tagged, so a short text must not pass for one.
     if any(is_prose(cell.replace(" ", "")) or len(cell.split()) > 3 for cell in first):
         return None
-    is_terse = all(len(cell.split()) < 2 or is_bookkeeping(cell) for cell in first)
-    if (
-        is_terse
-        and any(column.is_prose for _, column in pairs)
-        and (known or any(column.is_ids for _, column in pairs))
-    ):
+    unknown = [(cell, column) for cell, column in pairs if not is_known_name(cell, source)]
+    above_tags = [cell for cell, column in unknown if column.is_upper_case or not column.values]
+    has_tag = any(Column("", [cell]).is_upper_case for cell in above_tags)
+    is_terse = all(len(cell.split()) < 2 for cell, _ in unknown)
+    has_prose = any(column.is_prose for _, column in pairs)
+    if has_prose and is_terse and not has_tag and (known or any(column.is_ids for _, column in pairs)):
         return True
     above_ids = any(column.is_ids and cell.strip().isalpha() for cell, column in pairs)
     if above_ids and any(column.span_types for _, column in pairs):
@@ -61,6 +60,6 @@ def _stands_out(cell: str, column: Column) -> bool:
         return True
     if column.is_ids:
         is_plain = is_bookkeeping(cell) or is_label_name(cell) or (column.counts_up and len(column.cells) > 2)
-        return is_plain and cell not in ("", SKIPPED) and not any(map(str.isdigit, cell))
+        return is_plain and any(map(str.isalpha, cell)) and not any(map(str.isdigit, cell))
     is_word = len(cell) > 2 and cell.replace("_", "").replace(" ", "").isalpha() and not cell.isupper()
     return bool(column.span_types) and column.fraction(span_label) == 1 and (is_word or is_label_name(cell))

@@ -64,7 +64,8 @@ class TableEvidence:
         tokens = chosen or [column for column in named_as("token", self.columns) if not column.is_ids]
         texts = [column for column in named_as("text", self.columns) if not column.is_ids and not column.is_runs]
         if tokens and tokens[0].is_prose:
-            return self.has_spans
+            labels = named_as("label", self.columns)[:1]
+            return self.has_spans or (are_tagged_phrases([tokens[0], *labels]) and not labels[0].is_prose)
         if tokens:  # a keyword may stand beside a text
             return self.has_spans or bool(chosen) or not any(text.is_prose for text in texts)
         if texts:  # spaCy calls a token's spelling its text
@@ -84,5 +85,7 @@ class TableEvidence:
             return True
         # Lines of a word or two that nothing groups into sentences may be short texts.
         if len(contents) > 1:
-            return contents[-1].is_tags or all(map(str.isascii, contents[-1].values))
+            is_tagged = contents[-1].is_tags or all(map(str.isascii, contents[-1].values))
+            has_codes = contents[0].fraction(lambda cell: any(map(str.isdigit, cell))) == 1
+            return is_tagged or (not has_codes and (self.request.labelled or self.source.suffix != ".tsv"))
         return not first.is_ids or self.request.labelled

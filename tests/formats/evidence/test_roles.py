@@ -75,6 +75,10 @@ def test_tags_are_the_labels_where_there_are_no_others(read, header, layout, lab
     assert (first.labels, list(first.columns)) == (labels, columns)
 
 
+def test_tags_in_any_script(pairs):
+    assert pairs("我\t代词\n爱\t动词\n", "a.tsv") == ["我/代词 爱/动词"]
+
+
 def test_the_annotator_of_universal_ner_is_no_feature(read):
     (sentence,) = read("1\tAnna\tB-PER\t-\tkim\n2\tleft\tO\t-\t-\n", "a.iob2")
     assert sentence.columns == {}
