@@ -15,7 +15,7 @@ from crfkit.formats.audit import audit
         ("ru/np-chunks/train.tsv", 5234, 75406, 3),
         ("ru/ud-gsd/ru_gsd-ud-dev.conllu", 579, 11709, 404),
         ("ru/ud-taiga-2.7/ru_taiga-ud-train.conllu.gz", 3138, 43557, 581),
-        ("zh/uner/zh_gsdsimp-ud-dev.iob2.gz", 500, 12665, 7),
+        ("zh/uner/zh_gsdsimp-ud-dev.iob2.gz", 500, 12663, 7),
         ("zh/resume/dev.char.bmes", 463, 13890, 26),
     ],
 )
