@@ -128,18 +128,23 @@ class Adagrad(OnlineOptimizer):
 
     power = 1
 
-    def __init__(self, problem: TrainingProblem, seed: int) -> None:
+    def __init__(self, problem: TrainingProblem, seed: int, learning_rate: float | None = None) -> None:
         super().__init__(problem, seed)
         self.memory = aligned_zeros(len(self.flat))
         self.memory.fill(1)  # from zero, the faintest first gradient would make a full step
         self.transition_period = max(self.transition_period, 100)
         self._mean = self.flat.copy()
-        self._rate = self.hyperparameters.learning_rate * min(1, (USUAL_TERMS / _terms_per_score(problem)) ** 0.5)
+        learning_rate = learning_rate or self.hyperparameters.learning_rate
+        self._rate = learning_rate * min(1, (USUAL_TERMS / _terms_per_score(problem)) ** 0.5)
 
     def vector(self) -> Vector:
         last = super().vector()
         # The average would revive the weights that L1 has just brought to zero.
         return np.where(last == 0, last, self._mean[self.problem.layout.places])
+
+    def squared_gradients(self) -> Vector:
+        """For each weight, the sum of the squares of the gradients that it has had."""
+        return self.memory[self.problem.layout.places] - 1
 
     def _learn(self, order: Order, seen: int) -> float:
         loss = self._step(order, ADAGRAD, self._rate, 3e-3)

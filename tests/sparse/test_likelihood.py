@@ -12,6 +12,7 @@ from crfkit.data.labels import LabelSet
 from crfkit.features.encoded import Encoded, FeatureRows
 from crfkit.sparse import examples as examples_module
 from crfkit.sparse import likelihood as likelihood_module
+from crfkit.sparse import optimizers
 from crfkit.sparse import problem as problem_module
 from crfkit.sparse.examples import Examples
 from crfkit.sparse.hyperparameters import Hyperparameters
@@ -190,9 +191,11 @@ def learned(problem):
     return optimizer.vector()
 
 
+@pytest.mark.parametrize("adagrad_from", [1, 200])
 @pytest.mark.parametrize("c1", [0.0, 0.3])
 @pytest.mark.parametrize("case", ["plain", "parts", "everything"])
-def test_lbfgs_meets_the_conditions_of_an_optimum(case, c1):
+def test_lbfgs_meets_the_conditions_of_an_optimum(case, c1, adagrad_from, monkeypatch):
+    monkeypatch.setattr(optimizers, "MIN_ADAGRAD_SENTENCES", adagrad_from)
     problem = random_problem(case, c1=c1, tolerance=1e-9)
     vector = learned(problem)
     gradient = np.empty_like(vector)

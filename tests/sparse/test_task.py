@@ -6,6 +6,7 @@ import pytest
 from crfkit import CrfkitError, Sentence, SparseTask, Tagger
 from crfkit.features import bias, dense, edge, word
 from crfkit.model import Batch
+from crfkit.sparse import optimizers
 from crfkit.sparse.table import WeightTable
 from crfkit.storage.state import State
 from toy import NAMES, Names
@@ -83,7 +84,8 @@ def test_candidate_states_speak_against_wrong_candidates():
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
-def test_a_resumed_run_ends_as_an_unbroken_one(algorithm, tmp_path):
+def test_a_resumed_run_ends_as_an_unbroken_one(algorithm, tmp_path, monkeypatch):
+    monkeypatch.setattr(optimizers, "MIN_ADAGRAD_SENTENCES", 1)
     l1 = 0.01 if algorithm in ("lbfgs", "adagrad") else 0.0
     task = Everything(
         algorithm=algorithm,

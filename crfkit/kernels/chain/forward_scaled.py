@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crfkit.kernels.chain.table import LOWEST, POTENTIALS, TRANSPOSED, exponentiate
+from crfkit.kernels.chain.table import LOWEST, POTENTIALS, TRANSPOSED, forbid_past
 from crfkit.kernels.chain.tiles import add_outer_products, sum_product
 from crfkit.kernels.chain.trellis import (
     Trellis,
@@ -32,7 +32,7 @@ from crfkit.kernels.chain.trellis import (
 )
 from crfkit.kernels.jit.compile import inner, routine
 from crfkit.kernels.jit.denormals import flush_denormals, restore_denormals
-from crfkit.kernels.jit.pointers import Doubles, Floats, Ints, allocate, at, null, present, release
+from crfkit.kernels.jit.pointers import Doubles, Floats, Ints, allocate, at, null, prefetch, present, release
 from crfkit.kernels.jit.vector import (
     LANES,
     accumulate,
@@ -97,16 +97,40 @@ def _exponentiate(trellis: Trellis, buffers: Buffers) -> float:
     """Fill psi, and the matrices if there are edges. Return all that was subtracted from a path's score."""
     shifts = at(plane(trellis, TRANSPOSED), start_row(trellis))
     shift = np.float64(shifts[1]) + shifts[2]
+    whole_rows = _has_whole_rows(trellis)
     psi = buffers.messages
     for t in range(trellis.length):
         cell, count, _ = cells_of(trellis, t)
-        shift += exponentiate(psi, at(trellis.emissions, cell), count)
-        psi = at(psi, padded(count))
-        if t:
-            shift += (
-                _exponentiate_edges(trellis, t, _matrix(trellis, buffers, t)) if present(trellis.edges) else shifts[0]
-            )
+        emissions = at(trellis.emissions, cell)
+        last = padded(count) - LANES
+        if whole_rows:
+            tail = forbid_past(load(emissions, last), count - last)
+        else:
+            tail = load_part(emissions, last, count - last, -np.inf)
+        top = maximum(splat(LOWEST), tail)
+        for k in range(0, last, LANES):
+            top = maximum(top, load(emissions, k))
+        token_shift = largest(top)
+        for k in range(0, last, LANES):
+            store(psi, k, load(emissions, k) - splat(token_shift))
+        store(psi, last, tail - splat(token_shift))
+        shift += token_shift
+        psi = at(psi, last + LANES)
+    # In a loop of their own, the long chains of instructions overlap.
+    for k in range(0, buffers.cells, LANES):
+        prefetch(trellis.emissions, buffers.cells + k)  # the next sentence's, in a batch
+        store(buffers.messages, k, exp(load(buffers.messages, k)))
+    if not present(trellis.edges):
+        return shift + np.float64(shifts[0]) * (trellis.length - 1) if trellis.length > 1 else shift
+    for t in range(1, trellis.length):
+        shift += _exponentiate_edges(trellis, t, _matrix(trellis, buffers, t))
     return shift
+
+
+@inner
+def _has_whole_rows(trellis: Trellis) -> bool:
+    """Whether each token's cells are padded to whole vectors. That saves masked loads and stores, which can be slow."""
+    return not present(trellis.bounds) and trellis.stride >= trellis.width
 
 
 @routine
@@ -183,6 +207,7 @@ def _forward(trellis: Trellis, buffers: Buffers) -> float:
 def _backward(trellis: Trellis, buffers: Buffers, weight: float, marginals: Floats) -> float:
     """Fill the messages and the marginals, from the end's potentials in beta. Return the sum of beta * scale."""
     plain = is_plain(trellis)
+    whole_rows = _has_whole_rows(trellis)
     transposed = null(np.float32) if present(trellis.edges) else plane(trellis, TRANSPOSED)
     alpha = at(buffers.alpha, buffers.cells)
     message = at(buffers.messages, buffers.cells)
@@ -199,7 +224,11 @@ def _backward(trellis: Trellis, buffers: Buffers, weight: float, marginals: Floa
         scale = splat(buffers.scales[t])
         for k in range(0, count, LANES):
             values = load(beta, k) * splat(correction)
-            store_part(marginals, cell + k, count - k, values * load(alpha, k) * splat(weight))
+            probabilities = values * load(alpha, k) * splat(weight)
+            if whole_rows:
+                store(marginals, cell + k, probabilities)
+            else:
+                store_part(marginals, cell + k, count - k, probabilities)
             values = (values + splat(FLOOR)) * scale
             store(message, k, values * load(message, k))
             guard += values

@@ -7,12 +7,29 @@ Each plane has a row for every label, then one for the start and one for the end
     TRANSPOSED  the transitions' potentials transposed, for the backward pass; its start row begins with the shifts
 """
 
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
 from numpy.typing import NDArray
 
-from crfkit.kernels.jit.compile import inner, kernel
+from crfkit.kernels.jit.compile import inner, intrinsic, kernel
+from crfkit.kernels.jit.deferred import types, vector_type
 from crfkit.kernels.jit.pointers import Floats, at, prefetch
-from crfkit.kernels.jit.vector import LANES, aligned_zeros, exp, largest, load, load_part, maximum, padded, splat, store
+from crfkit.kernels.jit.vector import (
+    LANES,
+    aligned_zeros,
+    emit_constant,
+    emit_splat,
+    exp,
+    largest,
+    load,
+    load_part,
+    maximum,
+    padded,
+    splat,
+    store,
+)
 
 POTENTIALS = 1
 TRANSPOSED = 2
@@ -37,7 +54,7 @@ def prepare(table: NDArray[np.float32]) -> None:
     shifts = at(transposed, label_count * width)
     for part in range(3):  # the transitions, the start and the end
         first = (label_count + part - 1) * width if part else 0
-        shifts[part] = exponentiate(at(potentials, first), at(table, first), width if part else label_count * width)
+        shifts[part] = _exponentiate(at(potentials, first), at(table, first), width if part else label_count * width)
     for block in range(0, label_count, LANES):  # a cache line of each row at a time
         for j in range(label_count):
             for i in range(block, min(block + LANES, label_count)):
@@ -45,7 +62,7 @@ def prepare(table: NDArray[np.float32]) -> None:
 
 
 @inner
-def exponentiate(out: Floats, scores: Floats, count: int) -> float:
+def _exponentiate(out: Floats, scores: Floats, count: int) -> float:
     """out = exp(scores - shift), padded with zeros to whole vectors. Return the shift, which is the largest score."""
     shift = top_score(scores, count)
     for k in range(0, count, LANES):
@@ -63,3 +80,15 @@ def top_score(scores: Floats, count: int) -> float:
         prefetch(scores, k + _PREFETCH_DISTANCE)
         top = maximum(top, load(scores, k))
     return largest(top)
+
+
+@intrinsic
+def forbid_past(_: Any, scores: Any, count: Any) -> Any:
+    """The first `count` lanes, and -inf in the rest."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lanes = ir.VectorType(ir.IntType(32), LANES)(list(range(LANES)))
+        kept = builder.icmp_signed("<", lanes, emit_splat(builder, builder.trunc(args[1], ir.IntType(32))))
+        return builder.select(kept, args[0], emit_constant(-np.inf))
+
+    return vector_type.vector(vector_type.vector, types.intp), emit

@@ -67,7 +67,7 @@ def _row_times_matrix(
 
     def tile(column: Any, vectors: int) -> None:
         # A narrow tile gets its independent accumulators by dealing the matrix's rows among several sets of them.
-        sets = [_accumulators(builder, vectors, identity) for _ in range(min(_ROWS, 8 // vectors))]
+        sets = [_accumulators(builder, vectors, identity) for _ in range(_ROWS if vectors < 4 else 8 // vectors)]
 
         def add_row(i: Any, sums: list[Any]) -> None:
             factor = _broadcast(builder, row, i)
@@ -87,7 +87,7 @@ def _row_times_matrix(
             address = emit_address(builder, out, builder.add(column, _INDEX(index * LANES)))
             builder.store(values[0], address, align=4)
 
-    _cover_columns(builder, width, (8, 4, 2, 1), tile)
+    cover_columns(builder, width, (8, 4, 3, 2, 1), tile)
 
 
 def _add_outer_products(_: Any, builder: Any, __: Any, args: Any) -> None:
@@ -108,19 +108,28 @@ def _add_outer_products(_: Any, builder: Any, __: Any, args: Any) -> None:
                         value = builder.fmul(builder.fmul(builder.load(slots[j]), factors), emit_splat(builder, weight))
                         emit_accumulate(builder, out, _cell(builder, i, width, column, j), value)
 
-    _cover_columns(builder, width, (2, 1), tile)
+    # An odd number of vectors ends in a tile of three, which needs fewer loads than one of two and one of one.
+    is_odd = cgutils.is_not_null(builder, builder.and_(width, _INDEX(LANES)))
+    ends_in_three = builder.and_(is_odd, builder.icmp_signed(">", width, _INDEX(LANES)))
+    cover_columns(builder, width, (2, 3, 1), tile, builder.select(ends_in_three, _INDEX(3 * LANES), _INDEX(0)))
 
 
-def _cover_columns(builder: Any, width: Any, sizes: tuple[int, ...], tile: Callable[[Any, int], None]) -> None:
-    """Cover the columns with the widest tiles, then with at most one of each narrower size."""
-    done = builder.and_(width, _INDEX(-sizes[0] * LANES))
+def cover_columns(
+    builder: Any, width: Any, sizes: tuple[int, ...], tile: Callable[[Any, int], None], reserved: Any = None
+) -> None:
+    """Emit `tile(column, vectors)` for all columns: tiles of the first size, then at most one of each other size.
+
+    The first size is a power of two. Its tiles leave the last `reserved` columns to the others.
+    """
+    done = builder.and_(width if reserved is None else builder.sub(width, reserved), _INDEX(-sizes[0] * LANES))
     with _loop(builder, _INDEX(0), done, sizes[0] * LANES) as (column, _):
         tile(column, sizes[0])
     for vectors in sizes[1:]:
-        columns = builder.and_(width, _INDEX(vectors * LANES))
-        with builder.if_then(cgutils.is_not_null(builder, columns)):
+        end = builder.add(done, _INDEX(vectors * LANES))
+        fits = builder.icmp_signed("<=", end, width)
+        with builder.if_then(fits):
             tile(done, vectors)
-        done = builder.add(done, columns)
+        done = builder.select(fits, end, done)
 
 
 def _loop(builder: Any, start: Any, stop: Any, step: int) -> Any:

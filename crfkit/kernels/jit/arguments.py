@@ -7,16 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from crfkit.kernels.jit.machine_code import keep_forever
+
 Entry = Callable[[tuple[Any, ...]], Any]  # returns NotImplemented if the arguments have other types than it expects
 
-# An entry is given a table of addresses: these four, and then the types that `_expected_types` lists.
+# An entry is given a table of addresses: four fixed ones, and then the types that `_expected_types` lists.
 KERNEL, RAISE_ERROR, NOT_IMPLEMENTED, NONE, FIRST_TYPE = range(5)
 
 _ONE_ARGUMENT = 0x0008  # METH_O
 _new_builtin = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)(
     ("PyCFunction_NewEx", ctypes.pythonapi)
 )
-_KEPT_ALIVE: list[Any] = []
 
 
 class _MethodDefinition(ctypes.Structure):
@@ -50,7 +51,7 @@ def make_entry(entry_address: int, kernel_address: int, arguments: tuple[Any, ..
     objects = [_raise_error, NotImplemented, None, *_expected_types(arguments)]
     table = np.array([kernel_address, *map(id, objects)], np.uintp).tobytes()
     definition = _MethodDefinition(b"kernel", entry_address, _ONE_ARGUMENT, None)
-    _KEPT_ALIVE.append((objects, definition))
+    keep_forever((objects, definition))
     return _new_builtin(ctypes.addressof(definition), table, None)
 
 

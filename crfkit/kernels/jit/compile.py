@@ -14,12 +14,11 @@ import llvmlite.binding as llvm
 
 from crfkit.kernels.jit.arguments import Entry, describe, make_entry
 from crfkit.kernels.jit.cache import KernelCache
-from crfkit.kernels.jit.machine_code import link
+from crfkit.kernels.jit.machine_code import keep_forever, link
 
 Function = Callable[..., Any]
 
 _loading = threading.RLock()  # held while any kernel is compiled or linked
-_BINDERS: list[Function] = []  # keeps alive what compiled code points at
 
 
 class Kernel:
@@ -40,6 +39,9 @@ class Kernel:
             if (result := entry(arguments)) is not NotImplemented:
                 return result
         return self._add_entry(arguments)(arguments)
+
+    def __reduce__(self) -> str:
+        return self._function.__qualname__  # by name, as a function is pickled
 
     def _add_entry(self, arguments: tuple[Any, ...]) -> Entry:
         signature = describe(arguments)
@@ -93,7 +95,7 @@ def routine(function: Function) -> Function:
     name = f"{function.__module__}.{function.__name__}"
     llvm.add_symbol(f"{name}.address", ctypes.addressof(address))
     llvm.add_symbol(f"{name}.bind", id(bind))
-    _BINDERS.append(bind)
+    keep_forever(bind)
     return _marked(function, "routine")
 
 

@@ -1,11 +1,12 @@
 """Compiled functions, and how they are linked into this process. That takes LLVM, but not numba."""
 
+import ctypes
 from functools import cache
 from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
 
-_ENGINES: list[Any] = []  # each owns the memory of one function
+_add_reference = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("Py_IncRef", ctypes.pythonapi))
 
 
 class MachineCode(NamedTuple):
@@ -22,8 +23,13 @@ def link(code: MachineCode) -> int | None:
         return None
     engine.add_object_file(llvm.ObjectFileRef.from_data(code.object_file))
     engine.finalize_object()
-    _ENGINES.append(engine)
+    keep_forever(engine)  # it owns the function's memory
     return engine.get_function_address(code.symbol)
+
+
+def keep_forever(value: object) -> None:
+    """For what machine code points at. A global would not do: the interpreter frees those on exit, in any order."""
+    _add_reference(value)
 
 
 @cache

@@ -1,27 +1,33 @@
-"""The optimisers' passes over all weights. Unlike BLAS, they add up in an order that no thread count changes."""
+"""The optimisers' passes over all weights. Unlike BLAS, they add up in an order that no thread count changes.
+
+The vectors outgrow the caches, so a kernel does all that it can with one block of them before it goes to the next.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crfkit.kernels.jit.compile import kernel
-from crfkit.kernels.jit.pointers import at
-from crfkit.kernels.jit.vector import LANES, fma, load, splat, total
+from crfkit.kernels.jit.compile import inner, kernel
+from crfkit.kernels.jit.pointers import Floats, at
+from crfkit.kernels.jit.vector import LANES, fma, load_part, maximum, splat, store_part, total
 
 Vector = NDArray[np.float32]
 ZERO = np.float32(0)
-BLOCK = 16 * LANES  # products summed in float32 before they join the float64 total
+BLOCK = 32 * LANES  # terms that are summed in float32 before they join the float64 total
+
+
+@inner
+def _block_dot(a: Floats, b: Floats, count: int) -> float:
+    sums = splat(0)
+    for k in range(0, count, LANES):
+        sums = fma(load_part(a, k, count - k, 0), load_part(b, k, count - k, 0), sums)
+    return total(sums)
 
 
 @kernel
 def dot(a: Vector, b: Vector) -> float:
-    result, whole = 0.0, len(a) - len(a) % BLOCK
-    for start in range(0, whole, BLOCK):
-        block = splat(ZERO)
-        for k in range(start, start + BLOCK, LANES):
-            block = fma(load(a, k), load(b, k), block)
-        result += total(block)
-    for k in range(whole, len(a)):
-        result += np.float64(a[k]) * b[k]
+    result = 0.0
+    for start in range(0, len(a), BLOCK):
+        result += _block_dot(at(a, start), at(b, start), min(BLOCK, len(a) - start))
     return result
 
 
@@ -41,6 +47,21 @@ def add_scaled(target: Vector, factor: float, source: Vector) -> None:
 
 
 @kernel
+def add_scaled_and_dot(target: Vector, factor: float, source: Vector, other: Vector) -> float:
+    """target += factor * source. Return the new target's dot product with `other`."""
+    result = 0.0
+    for start in range(0, len(target), BLOCK):
+        sums = splat(0)
+        for k in range(start, min(start + BLOCK, len(target)), LANES):
+            left = len(target) - k
+            values = fma(splat(factor), load_part(source, k, left, 0), load_part(target, k, left, 0))
+            store_part(target, k, left, values)
+            sums = fma(values, load_part(other, k, left, 0), sums)
+        result += total(sums)
+    return result
+
+
+@kernel
 def rescale(target: Vector, factor: float, scales: Vector) -> None:
     single = np.float32(factor)
     for k in range(len(target)):
@@ -56,88 +77,115 @@ def drain(target: Vector, source: Vector) -> None:
 
 
 @kernel
-def scatter(vector: Vector, slots: NDArray[np.int32], flat: Vector) -> None:
-    places = at(flat, 0)
+def scatter(vector: Vector, places: NDArray[np.int32], flat: Vector) -> None:
+    target = at(flat, 0)
     for k in range(len(vector)):
-        places[slots[k]] = vector[k]
+        target[places[k]] = vector[k]
 
 
 @kernel
-def gather(flat: Vector, slots: NDArray[np.int32], vector: Vector) -> None:
-    places = at(flat, 0)
+def gather(flat: Vector, places: NDArray[np.int32], vector: Vector) -> None:
+    source = at(flat, 0)
     for k in range(len(vector)):
-        vector[k] = places[slots[k]]
+        vector[k] = source[places[k]]
 
 
 @kernel
 def penalise(point: Vector, gradient: Vector, c1: float, c2: float) -> float:
-    """Both penalties. The gradient gains only that of L2, since L1 has none at zero."""
-    absolute, square, twice = 0.0, 0.0, np.float32(2 * c2)
-    for k in range(len(point)):
-        absolute += abs(point[k])
-        square += np.float64(point[k]) * point[k]
-        gradient[k] += twice * point[k]
-    return c1 * absolute + c2 * square
+    """Return both penalties. The gradient gains only that of L2, since L1 has none at zero."""
+    l1_norm = squared_norm = 0.0
+    for start in range(0, len(point), BLOCK):
+        sizes = squares = splat(0)
+        for k in range(start, min(start + BLOCK, len(point)), LANES):
+            left = len(point) - k
+            values = load_part(point, k, left, 0)
+            sizes += maximum(values, splat(0) - values)
+            squares = fma(values, values, squares)
+            store_part(gradient, k, left, fma(splat(2 * c2), values, load_part(gradient, k, left, 0)))
+        l1_norm += total(sizes)
+        squared_norm += total(squares)
+    return c1 * l1_norm + (c2 * squared_norm if c2 else 0.0)
 
 
 @kernel
-def pseudo_gradient(point: Vector, gradient: Vector, c1: float, slope: Vector) -> None:
-    """At zero, the one-sided derivative that leads downhill, or zero if neither does."""
+def pseudo_gradient(point: Vector, gradient: Vector, c1: float, out: Vector) -> None:
+    """The gradient with the L1 penalty. At zero it is the one-sided derivative that leads downhill, if either does."""
     penalty = np.float32(c1)
     for k in range(len(point)):
         right, left = gradient[k] + penalty, gradient[k] - penalty
         at_zero = min(right, ZERO) + max(left, ZERO)
-        slope[k] = right if point[k] > 0 else left if point[k] < 0 else at_zero
+        out[k] = right if point[k] > 0 else left if point[k] < 0 else at_zero
 
 
 @kernel
-def keep_descending(direction: Vector, slope: Vector, point: Vector) -> None:
+def keep_descending(direction: Vector, gradient: Vector, point: Vector) -> None:
     """A weight at zero may leave it only downhill."""
     for k in range(len(direction)):
-        direction[k] = ZERO if (point[k] == 0) & (direction[k] * slope[k] >= 0) else direction[k]
+        direction[k] = ZERO if (point[k] == 0) & (direction[k] * gradient[k] >= 0) else direction[k]
 
 
 @kernel
-def forget_unmoved(change: Vector, step: Vector) -> None:
-    """Keep the curvature estimate to the weights that L1 has left free."""
-    for k in range(len(change)):
-        change[k] = ZERO if step[k] == 0 else change[k]
-
-
-@kernel
-def move(point: Vector, step: float, direction: Vector, stop_at_zero: bool, moved: Vector) -> None:
-    single = np.float32(step)
-    for k in range(len(point)):
-        new = point[k] + single * direction[k]
-        moved[k] = ZERO if stop_at_zero & (new * point[k] < 0) else new
-
-
-@kernel
-def predicted_change(point: Vector, moved: Vector, slope: Vector) -> float:
+def take_step(
+    point: Vector, size: float, direction: Vector, stop_at_zero: bool, gradient: Vector, trial: Vector, step: Vector
+) -> float:
+    """Set trial = point + size * direction, and step = trial - point. Return the change that the gradient predicts."""
+    single = np.float32(size)
     result = 0.0
-    for k in range(len(point)):
-        result += np.float64(moved[k] - point[k]) * slope[k]
+    for start in range(0, len(point), BLOCK):
+        count = min(BLOCK, len(point) - start)
+        old, along, new, steps = at(point, start), at(direction, start), at(trial, start), at(step, start)
+        for k in range(count):
+            moved = old[k] + single * along[k]
+            moved = ZERO if stop_at_zero & (moved * old[k] < 0) else moved
+            steps[k] = moved - old[k]
+            new[k] = moved
+        result += _block_dot(steps, at(gradient, start), count)
     return result
 
 
 @kernel
-def trapezoid(point: Vector, gradient: Vector, moved: Vector, moved_gradient: Vector, c1: float) -> float:
+def gradient_change(
+    old: Vector, new: Vector, step: Vector, only_moved: bool, scales: Vector, change: Vector
+) -> tuple[float, float]:
+    """Set change = new - old, and return change . step and sum(scales * change^2).
+
+    `only_moved` keeps the estimate of the curvature to the weights that L1 has left free.
+    """
+    curvature = square = 0.0
+    for start in range(0, len(old), BLOCK):
+        count = min(BLOCK, len(old) - start)
+        before, after, steps, changes = at(old, start), at(new, start), at(step, start), at(change, start)
+        for k in range(count):
+            changes[k] = ZERO if only_moved & (steps[k] == 0) else after[k] - before[k]
+        curvature += _block_dot(changes, steps, count)
+        squares = splat(0)
+        for k in range(0, count, LANES):
+            values = load_part(changes, k, count - k, 0)
+            squares = fma(values * load_part(scales, start + k, count - k, 0), values, squares)
+        square += total(squares)
+    return curvature, square
+
+
+@kernel
+def trapezoid(point: Vector, gradient: Vector, trial: Vector, trial_gradient: Vector, c1: float) -> float:
     """The change of the objective between two near points, from the gradients at both."""
     result = 0.0
     for k in range(len(point)):
-        old, new = np.float64(point[k]), np.float64(moved[k])
-        result += (new - old) * (np.float64(gradient[k]) + moved_gradient[k]) / 2 + c1 * (abs(new) - abs(old))
+        old, new = np.float64(point[k]), np.float64(trial[k])
+        result += (new - old) * (np.float64(gradient[k]) + trial_gradient[k]) / 2 + c1 * (abs(new) - abs(old))
     return result
 
 
 @kernel
 def shrink(weights: Vector, centre: Vector, rates: Vector, squares: Vector, l1: float, l2: float) -> None:
     """The proximal step of both penalties, towards `centre`. That and adagrad's `squares` may be empty."""
-    centred, adaptive = len(centre) > 0, len(squares) > 0
-    absolute, twice = np.float32(l1), np.float32(2 * l2)
+    has_centre = len(centre) > 0
+    is_adaptive = len(squares) > 0
+    threshold = np.float32(l1)
+    decay = np.float32(2 * l2)
     for k in range(len(weights)):
-        rate = rates[k] / np.sqrt(squares[k]) if adaptive else rates[k]
-        middle = centre[k] if centred else ZERO
-        away = weights[k] - middle
-        away = max(away - rate * absolute, ZERO) + min(away + rate * absolute, ZERO)
-        weights[k] = middle + away / (np.float32(1) + rate * twice)
+        rate = rates[k] / np.sqrt(squares[k]) if is_adaptive else rates[k]
+        origin = centre[k] if has_centre else ZERO
+        distance = weights[k] - origin
+        distance = max(distance - rate * threshold, ZERO) + min(distance + rate * threshold, ZERO)
+        weights[k] = origin + distance / (np.float32(1) + rate * decay)

@@ -4,18 +4,23 @@
 data, so it pays to keep the result. What is left is two flat lists, whose weights can be fetched well ahead.
 """
 
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
 from numpy.typing import NDArray
 
-from crfkit.kernels.jit.compile import inner, kernel, routine
+from crfkit.kernels.chain.tiles import cover_columns
+from crfkit.kernels.jit.calls import call
+from crfkit.kernels.jit.compile import inner, intrinsic, kernel, routine
+from crfkit.kernels.jit.deferred import cgutils, types
 from crfkit.kernels.jit.pointers import Floats, Ints, Longs, UnsignedShorts, at, prefetch, present
-from crfkit.kernels.jit.vector import LANES, fma, load, splat, store
+from crfkit.kernels.jit.vector import FLOATS, LANES, emit_address, emit_fma, emit_splat
 from crfkit.kernels.sparse.views import BatchArrays, FloatArray, LayoutArrays, block_size, is_ambiguous, view_of
 
-AHEAD = 32  # places whose weights are being fetched; each list of places ends in this many spare ones
-_TILE = 4  # vectors of a row that are held in registers
+AHEAD = 32  # uses whose weights are being fetched; each list of places ends in this many spare ones
+_INDEX = ir.IntType(64)
 _LINE = 16  # floats in a cache line
 
 
@@ -95,10 +100,7 @@ def list_uses(layout: LayoutArrays, batch: BatchArrays, arrays: UseArrays) -> tu
 @routine
 def sum_uses(uses: Uses, first: int, count: int, width: int, weights: Floats, totals: Floats) -> None:
     """As `rows.sum_rows`, for one block of tokens."""
-    for t in range(count):
-        start, end = uses.row_bounds[first + t], uses.row_bounds[first + t + 1]
-        for j in range(0, width, _TILE * LANES):
-            _sum_tile(uses, start, end, min((width - j) // LANES, _TILE), at(weights, j), at(totals, t * width + j))
+    _sum_full_rows(at(uses.row_bounds, first), count, uses.row_places, uses.row_values, width, weights, totals)
     for n in range(uses.single_bounds[first], uses.single_bounds[first + count]):
         prefetch(weights, uses.single_places[n + AHEAD])
         weight = weights[uses.single_places[n]]
@@ -108,60 +110,61 @@ def sum_uses(uses: Uses, first: int, count: int, width: int, weights: Floats, to
 @routine
 def collect_uses(uses: Uses, first: int, count: int, width: int, gradients: Floats, target: Floats) -> None:
     """As `rows.update_rows` under the rule COLLECT."""
-    for t in range(count):
-        start, end = uses.row_bounds[first + t], uses.row_bounds[first + t + 1]
-        for j in range(0, width, _TILE * LANES):
-            vectors = min((width - j) // LANES, _TILE)
-            _collect_tile(uses, start, end, vectors, at(gradients, t * width + j), at(target, j))
+    _collect_full_rows(at(uses.row_bounds, first), count, uses.row_places, uses.row_values, width, target, gradients)
     for n in range(uses.single_bounds[first], uses.single_bounds[first + count]):
         prefetch(target, uses.single_places[n + AHEAD])
         gradient = gradients[uses.single_cells[n]]
         target[uses.single_places[n]] += uses.single_values[n] * gradient if present(uses.single_values) else gradient
 
 
-@inner
-def _sum_tile(uses: Uses, start: int, end: int, vectors: int, weights: Floats, total: Floats) -> None:
-    """The tests of `vectors` always go the same way, and so cost next to nothing."""
-    first = second = third = fourth = splat(0)
-    for n in range(start, end):
-        _prefetch_tile(at(weights, uses.row_places[n + AHEAD]), vectors)
-        row = at(weights, uses.row_places[n])
-        value = splat(uses.row_values[n] if present(uses.row_values) else np.float32(1))
-        first = fma(value, load(row, 0), first)
-        if vectors > 1:
-            second = fma(value, load(row, LANES), second)
-            if vectors > 2:
-                third = fma(value, load(row, 2 * LANES), third)
-                if vectors > 3:
-                    fourth = fma(value, load(row, 3 * LANES), fourth)
-    # Last to first, so that a vector which the tile lacks is overwritten by the one before it.
-    store(total, min(3, vectors - 1) * LANES, fourth)
-    store(total, min(2, vectors - 1) * LANES, third)
-    store(total, min(1, vectors - 1) * LANES, second)
-    store(total, 0, first)
+@intrinsic
+def _sum_full_rows(_: Any, bounds: Any, count: Any, places: Any, values: Any, width: Any, flat: Any, out: Any) -> Any:
+    """out[t] = sum over token t's uses n of values[n] * flat[places[n]:], for t < count."""
+    return types.void(bounds, count, places, values, width, flat, out), partial(_emit_full_rows, True)
 
 
-@inner
-def _collect_tile(uses: Uses, start: int, end: int, vectors: int, gradient: Floats, target: Floats) -> None:
-    first = load(gradient, 0)
-    second = load(gradient, min(1, vectors - 1) * LANES)
-    third = load(gradient, min(2, vectors - 1) * LANES)
-    fourth = load(gradient, min(3, vectors - 1) * LANES)
-    for n in range(start, end):
-        _prefetch_tile(at(target, uses.row_places[n + AHEAD]), vectors)
-        row = at(target, uses.row_places[n])
-        value = splat(uses.row_values[n] if present(uses.row_values) else np.float32(1))
-        store(row, 0, fma(value, first, load(row, 0)))
-        if vectors > 1:
-            store(row, LANES, fma(value, second, load(row, LANES)))
-            if vectors > 2:
-                store(row, 2 * LANES, fma(value, third, load(row, 2 * LANES)))
-                if vectors > 3:
-                    store(row, 3 * LANES, fma(value, fourth, load(row, 3 * LANES)))
+@intrinsic
+def _collect_full_rows(
+    _: Any, bounds: Any, count: Any, places: Any, values: Any, width: Any, flat: Any, gradients: Any
+) -> Any:
+    """flat[places[n]:] += values[n] * gradients[t], for each use n of each token t < count."""
+    return types.void(bounds, count, places, values, width, flat, gradients), partial(_emit_full_rows, False)
 
 
-@inner
-def _prefetch_tile(row: Floats, vectors: int) -> None:
-    last = vectors * LANES - 1
-    for j in range(0, _TILE * LANES, _LINE):
-        prefetch(row, min(j, last))
+def _emit_full_rows(summing: bool, _: Any, builder: Any, __: Any, args: Any) -> None:
+    """A token's tile stays in registers. There is a loop for each size of tile, with values and without."""
+    bounds, count, places, values, width, flat, by_token = args
+
+    def element(data: Any, index: Any, offset: int = 0) -> Any:
+        return builder.load(builder.gep(data, [builder.add(index, _INDEX(offset))]))
+
+    def vector_addresses(data: Any, first: Any, vectors: int) -> list[Any]:
+        return [emit_address(builder, data, builder.add(first, _INDEX(k * LANES))) for k in range(vectors)]
+
+    def add_use(n: Any, columns: Any, registers: list[Any], has_values: bool) -> None:
+        ahead = builder.gep(columns, [element(places, n, AHEAD)])
+        for offset in range(0, len(registers) * LANES, _LINE):
+            address = builder.bitcast(builder.gep(ahead, [_INDEX(offset)]), cgutils.voidptr_t)
+            call(builder, "llvm.prefetch.p0", ir.VoidType(), [address, *map(ir.IntType(32), (0, 3, 1))])
+        row = vector_addresses(columns, builder.sext(element(places, n), _INDEX), len(registers))
+        value = emit_splat(builder, element(values, n)) if has_values else None
+        for source, target in zip(row, registers, strict=True) if summing else zip(registers, row, strict=True):
+            term, total = builder.load(source, align=4), builder.load(target, align=4)
+            builder.store(emit_fma(builder, value, term, total) if has_values else builder.fadd(term, total), target, 4)
+
+    def tile(has_values: bool, column: Any, vectors: int) -> None:
+        registers = [cgutils.alloca_once(builder, FLOATS) for _ in range(vectors)]
+        with cgutils.for_range(builder, count) as token:
+            token_row = vector_addresses(by_token, builder.add(builder.mul(token.index, width), column), vectors)
+            for register, address in zip(registers, token_row, strict=True):
+                builder.store(FLOATS(None) if summing else builder.load(address, align=4), register)
+            start, end = element(bounds, token.index), element(bounds, token.index, 1)
+            with cgutils.for_range_slice(builder, start, end, _INDEX(1)) as (n, _):
+                add_use(n, builder.gep(flat, [column]), registers, has_values)
+            for register, address in zip(registers, token_row, strict=True) if summing else ():
+                builder.store(builder.load(register), address, align=4)
+
+    with builder.if_else(cgutils.is_not_null(builder, values)) as branches:
+        for branch, has_values in zip(branches, (True, False), strict=True):
+            with branch:
+                cover_columns(builder, width, (4, 3, 2, 1), partial(tile, has_values))

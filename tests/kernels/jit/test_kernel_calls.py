@@ -1,5 +1,6 @@
 """Calls from Python to a kernel."""
 
+import subprocess
 import sys
 from typing import NamedTuple
 
@@ -49,6 +50,24 @@ def test_errors_reach_the_caller():
         check_positive(0)
     with pytest.raises(OverflowError):
         check_positive(2**70)
+
+
+def test_an_entry_outlives_the_modules_that_made_it():
+    """The interpreter reads an entry's definition when it frees the entry, which may be late in its shutdown."""
+    program = """
+import gc, sys
+import numpy as np
+from crfkit.kernels.sparse.optim import dot
+ones = np.ones(3, np.float32)
+dot(ones, ones)
+(entry,) = dot._entries
+for name in [name for name in sys.modules if name.startswith("crfkit")]:
+    vars(sys.modules.pop(name)).clear()
+del dot
+gc.collect()
+assert entry((ones, ones)) == 3
+"""
+    subprocess.run([sys.executable, "-X", "dev", "-c", program], check=True)
 
 
 def test_a_call_leaks_no_reference():
