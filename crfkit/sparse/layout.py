@@ -15,6 +15,7 @@ from crfkit.sparse.weights import Weights
 
 # A feature with weights for at least this fraction of the columns gets a full row, which is added a vector at a time.
 FULL_ROW_DENSITY = 1 / 8
+HUGE_PAGE = 2 << 20  # bytes
 
 NO_BOUNDS = np.zeros(0, np.int64)
 NO_IDS = np.zeros(0, np.int32)
@@ -62,9 +63,19 @@ class WeightLayout:
         """The floats that `View` needs."""
         return self._state_scratch + has_edges * self._edge_scratch
 
+    def zeros(self) -> NDArray[np.float32]:
+        """A flat array. Weights are read at random, so a large one is laid on huge pages where the system has them."""
+        size = 4 * self.size
+        if size < HUGE_PAGE // 2:
+            return aligned_zeros(self.size)
+        block = np.empty(size + 2 * HUGE_PAGE, np.uint8)  # NumPy asks Linux for huge pages from 4 MB on
+        flat = np.ndarray(self.size, np.float32, block, -block.ctypes.data % HUGE_PAGE)
+        flat.fill(0)
+        return flat
+
     def spread(self, vector: NDArray[np.float32]) -> NDArray[np.float32]:
         """A value for each weight, as a flat array."""
-        flat = aligned_zeros(self.size)
+        flat = self.zeros()
         flat[self.places] = vector
         return flat
 

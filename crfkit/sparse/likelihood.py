@@ -5,7 +5,6 @@ from itertools import pairwise
 import numpy as np
 
 from crfkit.kernels.jit.pool import run_shards
-from crfkit.kernels.jit.vector import aligned_zeros
 from crfkit.kernels.sparse import optim
 from crfkit.kernels.sparse.learn import UpdateArrays
 from crfkit.kernels.sparse.updates import COLLECT
@@ -26,9 +25,9 @@ class NegativeLogLikelihood:
         self._shards = _shards(problem)
         workers = min(threads, len(self._shards))
         self._spaces = [problem.workspace() for _ in range(workers)]
-        self._updates = [UpdateArrays(COLLECT, aligned_zeros(problem.layout.size)) for _ in range(workers)]
-        self._flat = aligned_zeros(problem.layout.size)
-        self._total = aligned_zeros(problem.layout.size)
+        self._updates = [UpdateArrays(COLLECT, problem.layout.zeros()) for _ in range(workers)]
+        self._flat = problem.layout.zeros()
+        self._total = problem.layout.zeros()
 
     def __call__(self, weights: Vector, gradient: Vector) -> float:
         """The sum of -log p at these weights plus the origin, with no penalty. It writes `gradient`."""

@@ -8,7 +8,6 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from crfkit.kernels.jit.vector import aligned_zeros
 from crfkit.kernels.sparse import optim
 from crfkit.kernels.sparse.learn import UpdateArrays
 from crfkit.kernels.sparse.mistakes import Margin
@@ -35,7 +34,7 @@ class OnlineOptimizer:
         self.hyperparameters = problem.hyperparameters
         self.seed = seed
         self.losses: list[float] = []
-        self.flat = aligned_zeros(layout.size) if problem.start is None else layout.spread(problem.start)
+        self.flat = layout.zeros() if problem.start is None else layout.spread(problem.start)
         self.memory = NO_VALUES
         self.centre = NO_VALUES if problem.centre is None else layout.spread(problem.centre)
         self.rates = layout.spread(np.maximum(_sensitivities(problem), 1) ** -self.power)
@@ -130,7 +129,7 @@ class Adagrad(OnlineOptimizer):
 
     def __init__(self, problem: TrainingProblem, seed: int, learning_rate: float | None = None) -> None:
         super().__init__(problem, seed)
-        self.memory = aligned_zeros(len(self.flat))
+        self.memory = problem.layout.zeros()
         self.memory.fill(1)  # from zero, the faintest first gradient would make a full step
         self.transition_period = max(self.transition_period, 100)
         self._mean = self.flat.copy()
@@ -218,7 +217,7 @@ class Perceptron(OnlineOptimizer):
 
     def __init__(self, problem: TrainingProblem, seed: int) -> None:
         super().__init__(problem, seed)
-        self.memory = aligned_zeros(len(self.flat))
+        self.memory = problem.layout.zeros()
         self.averaging = True
 
     def vector(self) -> Vector:
@@ -242,13 +241,12 @@ class MarginPerceptron(Perceptron):
 
     def __init__(self, problem: TrainingProblem, seed: int, margin: Margin) -> None:
         super().__init__(problem, seed)
-        size = len(self.flat)
         self._record = UpdateArrays(
             RECORD,
-            target=aligned_zeros(size),
-            memory=aligned_zeros(size),
+            target=problem.layout.zeros(),
+            memory=problem.layout.zeros(),
             rates=self.rates,
-            touched=np.zeros(size + 1, np.int32),
+            touched=np.zeros(len(self.flat) + 1, np.int32),
             transition_period=1,
             margin=margin,
             margin_memory=self.memory,

@@ -64,8 +64,8 @@ class LbfgsOptimizer:
 
     def iterate(self, progress: Progress) -> float | None:
         if self._lbfgs is None:
-            use_adagrad = self._problem.start is None and len(self._problem.examples) >= MIN_ADAGRAD_SENTENCES
-            self._lbfgs = self._new_lbfgs(*(_start_by_adagrad if use_adagrad else _plain_start)(self._problem))
+            start = _start_by_adagrad if _suits_adagrad(self._problem) else _plain_start
+            self._lbfgs = self._new_lbfgs(*start(self._problem))
         try:
             return self._lbfgs.losses[-1] if self._lbfgs.iterate() else None
         except NotFiniteAtStart:
@@ -109,6 +109,12 @@ class LbfgsOptimizer:
         return Lbfgs(likelihood, point, preconditioner, noise, problem.hyperparameters)
 
 
+def _suits_adagrad(problem: TrainingProblem) -> bool:
+    """It would spoil a warm start, and it hardly moves on sentences of very small weight."""
+    examples = problem.examples
+    return problem.start is None and len(examples) >= MIN_ADAGRAD_SENTENCES and bool(examples.weights.mean() >= 0.1)
+
+
 # Both starts give a point, and a guess at each weight's curvature that grows only as the square root of the evidence.
 # Features overlap, so some combinations of frequent ones have no curvature but the penalty's. The Hessian's true
 # diagonal would make the steps along those far too short.
@@ -128,5 +134,9 @@ def _start_by_adagrad(problem: TrainingProblem) -> tuple[Vector, NDArray[np.floa
     for _ in range(ADAGRAD_EPOCHS):
         adagrad.iterate(lambda _: None)
     squared_magnitudes = problem.magnitudes().astype(np.float64) ** 2
-    evidence = np.maximum(adagrad.squared_gradients(), 0.02 * squared_magnitudes)
-    return adagrad.vector(), np.sqrt((2 * problem.hyperparameters.c2) ** 2 + squared_magnitudes * evidence)
+    weight = float(problem.examples.weights.mean(dtype=np.float64))
+    evidence = np.maximum(adagrad.squared_gradients() / weight, 0.02 * weight * squared_magnitudes)
+    # A weak penalty lets the model become sure of the data, which flattens the likelihood too.
+    c2 = problem.hyperparameters.c2
+    flattening = min(max(c2, 1e-4 * weight), weight)
+    return adagrad.vector(), np.sqrt((2 * c2) ** 2 + flattening * squared_magnitudes * evidence)
