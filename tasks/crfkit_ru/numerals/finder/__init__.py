@@ -25,6 +25,7 @@ _SHAPES: Sequence[Rule] = (
     dates.race_time,
     dates.clock,
     codes.score,
+    codes.hyphenated_score,
     superscripts.power,
     fractions.season,
     fractions.slashed,

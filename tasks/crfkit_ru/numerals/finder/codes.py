@@ -27,6 +27,8 @@ _PHONE = re.compile(
 _INTERNATIONAL = re.compile(r"\d{1,12}(?:[ -]?\(\d{1,5}\) ?\d{1,8})?(?:[ -]\d{2,8}){0,5}(?!\d)").match
 _WITH_AREA = re.compile(r"\d{3,5}\) ?\d{1,3}[ -]\d\d[ -]\d\d(?!\d)").match
 _SCORE = re.compile(r"\d{1,9}(?::\d{1,9})+(?!\d)").match
+_DASHED_SCORE = re.compile(r"\d{1,3}[-–—]\d{1,3}(?![-–.,:]?\d|-\w)").match
+_BEFORE_SCORE = ("счет", "победа", "поражение", "преимущество", "ничья", "вничью", "выиграть", "проиграть", "уступить")
 _RATIO = re.compile(r"(\d{1,9}):(\d{1,3}(?: \d{3}){1,3}|\d{1,9})(?![\d:])").match
 _GROUPS = re.compile(r"\d+(?:(?:\.\d+){2,}|(?:-\d+){2,}|(?:/\d+)+)|\d{4}(?: \d{4}){3,4}(?!\d)").match
 _SERIAL = re.compile(r"\d+(?:[-–]\d+)*").match
@@ -106,6 +108,17 @@ def score(cursor: Cursor) -> Expression | None:
     if "ratio" in cursor.word_before().classes and (ratio := _RATIO(cursor.text, cursor.start)):
         second = speller.cardinal(int(ratio[2].replace(" ", "")), Form(CARDINAL, DAT, MASC))
         return Expression(cursor.start, ratio.end(), "score", f"{speller.cardinal(int(ratio[1]))} к {second}")
+    return Expression(cursor.start, found.end(), "score", spell_groups(found[0]))
+
+
+def hyphenated_score(cursor: Cursor) -> Expression | None:
+    """ "Со счётом 5-3" is no range."""
+    found = _DASHED_SCORE(cursor.text, cursor.start)
+    if not found or cursor.word_before().lemma not in _BEFORE_SCORE:
+        return None
+    following = cursor.word_after(found.end())
+    if following.nouns or following.adjectives or read_tail(cursor, found.end(), Number("1")).end > found.end():
+        return None
     return Expression(cursor.start, found.end(), "score", spell_groups(found[0]))
 
 
