@@ -69,8 +69,8 @@ def speed(path):
             runs[name].append(
                 json.loads(subprocess.run(run, env=ONE_THREAD, stdout=subprocess.PIPE, check=True).stdout)
             )
-        for name, own in runs.items():
-            found = max(own, key=lambda each: each["rate"])
+        for name, rounds in runs.items():
+            found = max(rounds, key=lambda each: each["rate"])
             rates[name] = found["rate"]
             latency = f", median {1000 * found['median']:.2f} ms" if way == "single" else ""
             print(f"{way:6} {name:12} {found['rate']:7.0f} sentences/s{latency}")
@@ -111,8 +111,8 @@ def accuracy(paths, scorer):
 
 
 def numeral_runs(text):
+    from crfkit_ru.numerals.grammar.speller import is_numeral_word
     from crfkit_ru.numerals.learning.gold import comparable
-    from crfkit_ru.numerals.learning.spelled import is_numeral_word
 
     return [" ".join(run) for is_numeral, run in groupby(comparable(text).split(), is_numeral_word) if is_numeral]
 
@@ -143,9 +143,11 @@ def doubts(paths):
         sentences, found = tagger.task.read(Source(path)), Counter()
         for sentence, labels in zip(sentences, tagger.predict(sentences), strict=True):
             spans = normalizer.read(sentence.text).spans
-            for check in sentence.meta["checks"]:
-                is_right = bool(check.sayings) and all(labels[place] in fine for place, fine in check.sayings)
-                found[any(spans[place].confidence < 0.9 for place, _ in check.sayings), is_right] += 1
+            for check in sentence.checks:
+                is_right = bool(check.right_labels) and all(labels[at] in right for at, right in check.right_labels)
+                places = [sentence.offsets[at] for at, _ in check.right_labels]
+                covering = [span for span in spans for start, end in places if span.start < end and start < span.end]
+                found[any(span.confidence < 0.9 for span in covering), is_right] += 1
         low, wrong = found[True, True] + found[True, False], found[True, False] + found[False, False]
         print(f"{Path(path).name}: {low} of {found.total()} under 0.9, with {found[True, False]} of the {wrong} errors")
 

@@ -30,6 +30,8 @@ class Chain(Sentence):
     source: str = ""  # names a kind of training data whose mix of forms differs from that of real text
 
     def without_gold(self, tokens: Sequence[str]) -> Self:
+        if self.labels is None and self.checks is None and self.spans is None and self.record is None:
+            return self  # the task folds no token, and a copy would cost as much as its features
         return replace(Sentence.without_gold(self, tokens), checks=None)
 
 

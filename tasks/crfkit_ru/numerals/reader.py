@@ -57,8 +57,7 @@ class Judge:
 
     def choose(self, lines: Sequence[Sequence[Context]], ranked: bool) -> list[list[Choice]]:
         chains = [found[run] for found in lines for run in runs(found, self._task.whole_lines)]
-        # Where grammar leaves each number one form, the model has nothing to weigh.
-        weighed = [chain for chain in chains if any(len(context.candidates) > 1 for context in chain)]
+        weighed = [chain for chain in chains if any(_is_open(context, ranked) for context in chain)]
         rows: dict[int, Row] = {}
         if weighed:
             probabilities = self._tagger.probabilities([Chain([""] * len(chain), contexts=chain) for chain in weighed])
@@ -69,6 +68,14 @@ class Judge:
         label = best_label(context, row, self._labels, self._columns)
         readings = softened(options(context, row, self._columns), self._task.temperature) if ranked else ()
         return Choice(*context.expression.meaning(label), readings, context)
+
+
+def _is_open(context: Context, ranked: bool) -> bool:
+    """Whether the model has anything to weigh. Forms that sound alike matter only if the form is asked for."""
+    candidates, expression = context.candidates, context.expression
+    if ranked or len(candidates) > 4:
+        return len(candidates) > 1
+    return len(candidates) > 1 and len(set(map(expression.say, candidates))) > 1
 
 
 @dataclass(frozen=True)
@@ -143,14 +150,21 @@ def _decision(passage: Passage, choice: Choice) -> Decision:
 
 
 def _numbers(passage: Passage, chosen: Sequence[Choice]) -> list[Decision]:
-    """A dash straight between two expressions, as in 9:00-18:00, becomes a spaced one, like that of any range."""
+    """A mark that stands straight between two expressions is spoken with the second."""
     decisions = [_decision(passage, choice) for choice in chosen]
     for index in range(1, len(chosen)):
         first, second = chosen[index - 1].expression, chosen[index].expression
-        if second.start - first.end == 1 and (dash := passage.plain[first.end]) in "-–—":
-            joint, decision = range_joint(dash).lstrip(), decisions[index]
+        if second.start - first.end == 1 and (joint := _joint(passage.plain[first.end], first, second)):
+            decision = decisions[index]
             decisions[index] = decision._replace(start=passage.places[first.end], words=joint + decision.words)
     return decisions
+
+
+def _joint(mark: str, first: Expression, second: Expression) -> str:
+    """The dash of 9:00-18:00 is spaced like that of any range, and 5 мг/5 мл is a dose."""
+    if mark in "-–—":
+        return range_joint(mark).lstrip()
+    return "на " if mark == "/" and first.kind == second.kind == "measure" and first.unit != second.unit else ""
 
 
 def _piece(passage: Passage, decisions: list[Decision], kept: Sequence[Kind] | None = None) -> Piece:

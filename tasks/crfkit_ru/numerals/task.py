@@ -42,7 +42,6 @@ class RuNumerals(SparseTask):
     c2 = 0.1
     max_iterations = 100
     candidate_states = True
-    all_possible_transitions = True
 
     @classmethod
     def upgrade(cls, version: int, settings: dict[str, Any]) -> dict[str, Any]:

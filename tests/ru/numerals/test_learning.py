@@ -5,10 +5,12 @@ import re
 
 import pytest
 
-from crfkit import CrfkitError, CrfkitWarning, Source, Tagger, cross_validate
+from crfkit import CrfkitError, CrfkitWarning, Source, Tagger, cross_validate, formats
 from crfkit_ru.numerals import Normalizer
 from crfkit_ru.numerals.learning.generator import generate
+from crfkit_ru.numerals.learning.government import governed, table_lines
 from crfkit_ru.numerals.learning.starter import written
+from crfkit_ru.numerals.learning.treebank import tokens_of
 from crfkit_ru.numerals.task import RuNumerals
 
 TASK = RuNumerals()
@@ -111,14 +113,33 @@ def test_every_mark_of_the_starter_is_a_form_that_its_number_can_take():
     assert [origin for origin, check in checks if not check.right_labels or not check.right_labels[0][1]] == []
 
 
-def test_corrected_output_retrains_the_ready_model(tmp_path):
-    text, ready = "Смотрите передачу Пульс 7", Normalizer()
-    assert ready.normalize(text).endswith("семь")
-    record = {"text": text, "spans": [{"start": 24, "end": 25, "reading": "седьмой"}], "weight": 5}
-    path = save(tmp_path, "fixed.jsonl", jsonl([record]))
-    tuned = Normalizer(Tagger.train("ru_numerals", path, start_from=Tagger.load("ru_numerals")))
-    assert tuned.normalize(text).endswith("седьмой")
-    assert tuned.normalize("К 5 мая сдали 2 школы.") == "К пятому мая сдали две школы."
+def test_corrections_are_learned_and_do_no_harm_and_those_that_fail_are_named(tmp_path):
+    ready = Tagger.load("ru_numerals")
+    corrections = "".join(f"Смотрите передачу Пульс {n}{{ord nom m}}\n" for n in (3, 7, 12)) + "В 2001{nom} году\n"
+    with pytest.warns(CrfkitWarning, match=r"fixed\.txt:4: not learned: '2001'"):
+        tuned = Tagger.train("ru_numerals", save(tmp_path, "fixed.txt", corrections), start_from=ready)
+    others = ["Смотрите фильм Брат 2", "К 5 мая сдали 2 школы.", "При Карле V", "Астма 2 степени", "Сбор в 11.05"]
+    before, after = (
+        list(Normalizer(model).normalize_many(["Смотрите передачу Пульс 5", *others])) for model in (ready, tuned)
+    )
+    assert (before[0].split()[-1], after[0].split()[-1]) == ("пять", "пятый") and before[1:] == after[1:]
+
+
+def test_a_mark_may_name_a_sense_or_stand_after_an_abbreviation(tmp_path):
+    path = save(tmp_path, "a.txt", "до 11.05{date gen}, до 11.05{decimal gen} и у ст.{station gen} Лось\n")
+    assert [said for _, said in taught(path)] == [{"одиннадцатого мая"}, {"одиннадцати целых пяти сотых"}, {"станции"}]
+
+
+def test_a_model_that_never_saw_a_sense_follows_the_rules(tmp_path):
+    normalizer = Normalizer(Tagger.train(TASK, save(tmp_path, "a.txt", FILES["forms.txt"])))
+    assert [span.kind for span in normalizer.read("в 19:30 счёт 3:1, до 15.09").spans] == ["time", "score", "date"]
+
+
+def test_government_is_counted_from_the_phrase_after_each_word(tmp_path):
+    treebank = conllu(*["Горжусь/VERB новым/ADJ/Case=Ins домом/NOUN/Case=Ins на/ADP горе/NOUN/Case=Loc"] * 5)
+    sentences = formats.read(Source(save(tmp_path, "a.conllu", treebank)))
+    lines = table_lines(pair for sentence in sentences for pair in governed(tokens_of(sentence)[1]))
+    assert lines == ["000004\tгордиться+на дом+на\n", "000040\tгордиться\n"]
 
 
 def test_a_saved_model_keeps_its_units(tmp_path):

@@ -1,9 +1,11 @@
 """The Python calls and the command, with the ready model."""
 
 import json
+import pickle
 import re
 import subprocess
 import sys
+import tracemalloc
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice
@@ -12,12 +14,15 @@ from threading import Timer
 
 import pytest
 from click.testing import CliRunner
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from crfkit import CrfkitError, Tagger
+from crfkit_lexicons.ru.numerals import table
 from crfkit_ru.numerals import Normalizer, normalize
 from crfkit_ru.numerals.command import normalize as command
+from crfkit_ru.numerals.grammar.words import analysed, word
+from crfkit_ru.numerals.text.markup import find_markup
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +56,7 @@ PIECES = [*"0123456789" * 2, *" " * 9, *".,:-/%$№()\n٣５²½", "до", "к",
 @given(st.lists(st.one_of(st.sampled_from(PIECES), st.sampled_from(PIECES), st.characters()), max_size=30))
 def test_no_digit_is_lost_and_the_spans_account_for_every_change(normalizer, pieces):
     result = normalizer.read("".join(pieces))
+    assume(not find_markup(result.text))
     assert not re.search(r"\d", result.spoken) and result.spoken == normalizer.normalize(result.text)
     rebuilt, position = "", 0
     for span in result.spans:
@@ -87,6 +93,48 @@ def test_threads_can_share_a_normalizer(normalizer):
 def test_own_units_as_a_mapping_affect_only_that_normalizer():
     assert Normalizer(units={"ящ.": "ящик"}).normalize("Нет 2 ящ. яблок") == "Нет двух ящиков яблок"
     assert "ящ." in normalize("Нет 2 ящ. яблок")
+
+
+def test_a_normalizer_pickles():
+    copy = pickle.loads(pickle.dumps(Normalizer(units={"ящ.": "ящик"}, expand="acronyms", dictionary={"ЧП": "беда"})))
+    assert copy.normalize("ЧП: у РФ нет 2 ящ. слив") == "беда: у эр-эф нет двух ящиков слив"
+
+
+def test_a_long_line_is_read_as_its_sentences_are_and_in_as_little_memory(normalizer):
+    sentences = [f'К {n % 28 + 1} мая <a id="{n} и {n}">сдали</a> {n + 2} квартир в посёлке.' for n in range(900)]
+
+    def with_peak(texts):
+        tracemalloc.start()
+        spoken = " ".join(normalizer.normalize_many(texts))
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return spoken, peak
+
+    in_lines, in_one = with_peak(sentences), with_peak([" ".join(sentences)])
+    assert in_one[0] == in_lines[0] and in_one[1] < 2 * in_lines[1]
+    last = normalizer.read(" ".join(sentences[:200])).spans[-1]
+    assert " ".join(sentences)[last.start : last.end] == last.text == "201"
+
+
+def test_the_tagger_and_the_normalizer_say_the_same(normalizer):
+    text = "С 5 по 7 мая, в 11.05, до 2 и 3 кг муки по 1.500 руб."
+    said = Tagger.load("ru_numerals").tag(text).columns["spoken"]
+    assert said == [span.reading for span in normalizer.read(text).spans]
+
+
+def test_the_trace_names_the_rules_and_shows_no_escape_byte(tmp_path):
+    day, ambiguous = run(tmp_path, "\x1b[2J к 5 мая в 11.05", "--format", "trace").splitlines()[1:]
+    assert "rule=between_words\trole=day\tforms=day_of_month" in day and "rule=dotted_pair" in ambiguous
+    assert "\x1b" not in run(tmp_path, "5\x1b км", "--format", "trace", "--expand", "all")
+
+
+def test_the_command_expands_and_joins_lines(tmp_path):
+    assert run(tmp_path, "к\n2 домам РФ ©\n", "--join-lines", "--expand", "acronyms,latin") == "к\nдвум домам эр-эф ©\n"
+
+
+def test_frequent_words_are_as_the_dictionary_has_them():
+    texts = [row[1].split()[0] for row in table("frequent")]
+    assert len(texts) > 1000 and [text for text in texts if word(text) != analysed(text, capital=False)] == []
 
 
 def test_wrong_arguments_are_named(normalizer):

@@ -38,15 +38,20 @@ def _find_governor(context: Context) -> None:
             position -= 1 + (context.at(position - 2).text == "не")
         elif (here.text == "," or here.text in _filler_phrases()) and (length := _filler_phrase(context, position)):
             position -= length - 1
-        elif here.text == "." and _is_abbreviation(before):
-            pass
+        elif (here.text == "." and _is_abbreviation(before)) or (here.text == ")" and before.text in MONTHS):
+            pass  # "5 дек. 1990", and the old style of "1 (13) мая", whose year follows the bracket
         elif not ("filler" in here.classes or here.text == '"' or (not is_date and _modifies_number(here, before))):
             break
         passed.append(here)
         position -= 1
     context.left = position
     context.governor = context.at(position)
-    if context.governor.text == "." and (preposition := _SHORT_PREPOSITIONS.get(context.at(position - 1).text)):
+    counts = context.unit or context.head.nouns  # "ок. 870" alone is a year
+    if (
+        counts
+        and context.governor.text == "."
+        and (preposition := _SHORT_PREPOSITIONS.get(context.at(position - 1).text))
+    ):
         context.left -= 1
         context.governor = word(preposition)
     context.passed = passed

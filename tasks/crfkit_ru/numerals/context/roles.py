@@ -45,7 +45,7 @@ def role_of(context: Context) -> Role:
         return Role.HOUR if head.text != "дня" or number.value > 4 else Role.COUNT
     if "label" in context.governor.classes and not number.decimals and _is_label(context):
         return Role.LABEL
-    if is_year(number.value) and expression.end - expression.start in (4, 7, 9, 11) and not number.decimals:
+    if is_year(number.value) and expression.end - expression.start in (4, 7, 9, 11, 12) and not number.decimals:
         plural = context.size != "few" and context.size != "one"
         counts = "Card" in context.fit.cases and not head.capital and (plural or head.lemma != "год")
         return Role.COUNT if counts and "month" not in context.governor.classes else Role.BARE_YEAR

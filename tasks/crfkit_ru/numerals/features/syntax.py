@@ -54,10 +54,14 @@ def free_amount(context: Context, found: Clause) -> Iterator[str]:
     # Notices and receipts give a noun and its amount with nothing between: "Оплата 790 руб."
     yield f"heading {is_first} {may_be_subject} {is_measure} {found.side}"
     yield f"heading {is_first} {is_measure} before {context.at(context.after).pos}"
+    yield f"heading {is_first} {may_be_subject} {context.unit} {context.size == 'round'} {found.side}"
+    yield f"heading {is_first} {may_be_subject} {context.unit}"
+    if "quantity" in governor.classes:
+        yield f"quantity {governor.tag} after {context.at(context.left - 1).pos}"
     if context.head.lemma in _AGES or context.unit in _AGES:
         is_person = any(cell.animate and cell.case == DAT for cell in governor.nouns) or governor.name
         yield f"age of {is_person} {found.side == 'none'} {governor.tag}"
-        yield f"age of {is_person} {is_first}"
+        yield f"age of {is_person} {is_first} before {context.at(context.after).pos}"
 
 
 def modified(context: Context) -> Iterator[str]:

@@ -22,9 +22,8 @@ _OPERATOR = re.compile("|".join(map(re.escape, sorted(OPERATORS, key=len, revers
 _VARIABLE = r"(?:[A-Za-zα-ωΔ]{1,3}|[ху])(?![^\W\d⁰¹²³⁴-⁹])"
 _ATOM = rf"\d++(?:[.,]\d++)?+|{_VARIABLE}|[{SUPERSCRIPTS}½⅓⅔¼¾%°]"
 _OPERAND = rf"(?:[-−+√(]{{0,3}}+(?:{_ATOM})\)*+){{1,6}}+"
-_FORMULA = re.compile(
-    rf"(?<![^\s(«\":]){_OPERAND}(?: ?(?:{_OPERATOR.pattern}) ?{_OPERAND}){{1,40}}+(?: ?= ?(?=[?…_.]|$))?(?![\w&])"
-)
+_JOINT = rf" ?(?:{_OPERATOR.pattern}) ?| [xх] (?=\d)"
+_FORMULA = re.compile(rf"(?<![^\s(«\":]){_OPERAND}(?:(?:{_JOINT}){_OPERAND}){{1,40}}+(?: ?= ?(?=[?…_.]|$))?(?![\w&])")
 _MAY_HAVE_FORMULA = re.compile(r"[=≠≈≤≥⩽⩾<>+−×÷√^*·⋅∙]|\d [-–] \d").search
 _RELATION = re.compile(r"[=≠÷√]|\d [−·⋅∙] \d").search
 _ARITHMETIC = re.compile(r"[\w)] ?[+−×*·⋅∙^<>≤≥⩽⩾≈] ?[-\w(]").search

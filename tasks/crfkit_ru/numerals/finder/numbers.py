@@ -29,7 +29,7 @@ _JOINT = re.compile(
 ).match
 _SIGNED_END = re.compile(r"( ?(?:…|\.\.\.?) ?)([-–−+]) ?(?=\d)").match  # forecasts write "-5…+2"
 _TIMES = "×xх*·⋅"  # outside a formula, these give a size: "три на четыре"
-_OPERATION = re.compile(r" ?([-–−+×*·⋅∙÷/:=≠≈]|(?<=\d )[xх](?= )) ?(?=\d)").match
+_OPERATION = re.compile(r" ?([-–−+×*·⋅∙÷/:=≠≈]|[xх]) ?(?=\d)").match
 _FRACTION = re.compile(r"\d+/\d").match
 # "2 200-граммовые пачки": a plural adjective is counted by the first number.
 _COUNT_OF_COMPOUNDS = re.compile(r"(\d\d?) [1-9]\d\d-[а-я]{3,}(?:ые|ых|ым|ыми)\b").match

@@ -37,6 +37,7 @@ from crfkit_ru.numerals.grammar.words import word
 _DIRECT = select(CARDINAL, [NOM, ACC])
 _MINUTES = select(ORDINAL, genders=[FEM])
 _PLUS, _FULL_TIMES = " плюс ", (45, 90, 105, 120)  # for the added time of a match
+_PADDED = ("копейка", "цент", "минута", "секунда")  # the zero of "05 копеек" is not said
 _GENITIVE = select(CARDINAL, [GEN])
 
 
@@ -96,7 +97,7 @@ class Phrase:
 def build(
     cursor: Cursor, start: int, numbers: list[Number], joints: list[str], tail: Tail, shape: str = ""
 ) -> Expression:
-    if tail.counted and numbers[0].whole.startswith("0"):  # 05 коп.
+    if numbers[0].whole.startswith("0") and (tail.counted or cursor.word_after(tail.end).lemma in _PADDED):
         numbers = [numbers[0]._replace(whole=str(numbers[0].value)), *numbers[1:]]
     last, several = numbers[-1], len(numbers) > 1
     noun = tail.scale or (None if tail.spelled_scale else tail.counted)

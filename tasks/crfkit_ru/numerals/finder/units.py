@@ -22,6 +22,8 @@ _BOUND = re.compile(
     rf"(?:(?:{_BOUND_STEMS}|[а-я]*(?:метр|грамм|литр|дюйм)ов)(?:[ыио]й|[оае]го|[ое]му|[ыиое]м|[ая]я|[ую]ю|ей|[ое]е|([ыи][ех]|[ыи]ми))"
     r"|лети(?:[еяюи]|ем))"
 ).fullmatch
+# After a suffix, as in "4-х цилиндровый", an adjective in the singular cannot be what is counted.
+_AFTER_SUFFIX = re.compile(r"[а-я]{2,}(?:н|ов|ев|ат)(?:ый|ая|ое|ую|ого|ому|ой|ом)").fullmatch
 _COMPOUND_NOUNS = (
     "лети",
     "летк",
@@ -105,6 +107,8 @@ def read_compound(cursor: Cursor, position: int, number: Number) -> tuple[int, i
         second = word(rest)
         is_half = second.adjectives or rest.startswith(_COMPOUND_NOUNS) or _BOUND(rest) or not _is_word(rest)
         return found.span(3) if is_half else None
+    if letters in ("х", "ех", "ух", "ти") and number.value % 10 and _AFTER_SUFFIX(rest) and not word(rest).nouns:
+        return found.span(3)
     if not (bound := _BOUND(rest)) or cursor.word_after(found.end()).lemma == "пункт":
         return None
     # "2 летних месяца" and "1 летний день" are counts as they stand.
@@ -177,6 +181,8 @@ def _unit(cursor: Cursor, position: int, number: Number, after_scale: bool) -> T
     if counted and counted[1] == "лс" and _LITRES_WITH(text, position):
         counted = units.counted["л"], "л", counted[2] - 2
     ordered = None if after_scale or number.decimals else units.ordered.match(text, position)
+    if ordered and ordered[1] == "гв" and not text.startswith(".", ordered[2]):  # "в 2008 г. в Казани"
+        ordered = units.ordered["г"], "г", text.index("г", position) + 1
     if counted and ordered and counted[2] != ordered[2]:
         counted, ordered = (counted, None) if counted[2] > ordered[2] else (None, ordered)
     if not (longest := counted or ordered):

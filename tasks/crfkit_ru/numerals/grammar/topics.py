@@ -6,7 +6,6 @@ from functools import cache, lru_cache
 from crfkit_lexicons.ru import classes_by_word
 
 _WORDS = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)?").findall
-_STEM_LENGTHS = range(2, 13)
 
 
 def topics_in(text: str) -> frozenset[str]:
@@ -16,8 +15,18 @@ def topics_in(text: str) -> frozenset[str]:
 @lru_cache(1 << 15)
 def topics_of(token: str) -> frozenset[str]:
     listed, text = _listed(), token.lower()
-    keys = [text, *(f"{text[:length]}-" for length in _STEM_LENGTHS if length <= len(text))]
-    return frozenset(topic for key in keys for topic in listed.get(key, ()))
+    stems = [stem for stem in _stems().get(text[:2], ()) if text.startswith(stem)]
+    return frozenset(listed.get(text, ())).union(*[listed[f"{stem}-"] for stem in stems])
+
+
+@cache
+def _stems() -> dict[str, list[str]]:
+    """By their first two letters."""
+    stems: dict[str, list[str]] = {}
+    for entry in _listed():
+        if entry.endswith("-"):
+            stems.setdefault(entry[:2], []).append(entry[:-1])
+    return stems
 
 
 @cache

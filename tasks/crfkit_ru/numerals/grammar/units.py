@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
 from crfkit import CrfkitError
@@ -126,19 +127,24 @@ class UnitTable:
         }
         self._units = {_key(spelling): unit for spelling, unit in spellings.items()}
         self._dotted = {_key(spelling) for spelling in spellings if spelling.endswith(".")}
-        ordered = sorted(spellings, key=lambda spelling: -len(_key(spelling)))
+        ordered = sorted(spellings, key=lambda spelling: (_key(spelling)[0], -len(_key(spelling))))
         self.openings = {  # the runs of letters with which a unit can start
             "".join(pieces[: count + 1])
             for pieces in (re.findall(r"[^\W\d_]+", spelling) for spelling in spellings)
             for count in range(len(pieces))
         }
-        self.pattern = "|".join(map(_pattern, ordered))
-        self._match = re.compile(f" ?({self.pattern})").match
+        # One pattern for each first character, since `re` tries alternatives one by one.
+        self._by_first = {
+            first: re.compile("|".join(map(_pattern, group)))
+            for first, group in groupby(ordered, key=lambda spelling: _key(spelling)[0])
+        }
 
     def match(self, text: str, position: int) -> tuple[Unit, str, int] | None:
         """The unit that stands at `position` or after one space, its spelling without dots, and its end."""
-        found = self._match(text, position)
-        return (self._units[key := _key(found[1])], key, found.end()) if found else None
+        position += text.startswith(" ", position)
+        pattern = self._by_first.get(text[position : position + 1])
+        found = pattern.match(text, position) if pattern else None
+        return (self._units[key := _key(found[0])], key, found.end()) if found else None
 
     def has_dot(self, key: str) -> bool:
         return key in self._dotted

@@ -1,11 +1,13 @@
 """What the dictionary and the word lists say of one word, in the terms that numerals need."""
 
 from functools import cache, lru_cache
+from itertools import product, starmap
 from typing import NamedTuple
 
 from crfkit_lexicons.ru import classes_by_word
+from crfkit_lexicons.ru.numerals import table
 from crfkit_ru.language.dictionary import CACHED_WORDS, analyse, lemma_at, look_up, read_tag
-from crfkit_ru.numerals.grammar.forms import ACC, CASES, DAT, FEM, GEN, INS, LOC, MASC, NEUT, NOM, PLURAL
+from crfkit_ru.numerals.grammar.forms import ACC, CASES, DAT, FEM, GEN, GENDERS, INS, LOC, MASC, NEUT, NOM, PLURAL
 
 _CASES = {"nomn": NOM, "gent": GEN, "gen2": GEN, "datv": DAT, "accs": ACC, "acc2": ACC, "ablt": INS, "loct": LOC}
 _CASES["loc2"] = LOC
@@ -45,6 +47,7 @@ class Word(NamedTuple):
     known: bool = False
 
 
+_CELLS = list(starmap(Cell, product(CASES, (False, True), GENDERS, (False, True), (False, True))))
 EDGE = Word("", "", "EDGE", "EDGE")  # beyond either end of a sentence
 
 
@@ -56,6 +59,15 @@ def word(token: str) -> Word:
     text, capital = token.lower(), token[0].isupper()
     if text.isascii():
         return Word(text, text, "LATN", "LATN", _classes().get(text, ()), capital=capital)
+    if capital or (shared := _frequent().get(text)) is None:
+        return analysed(text, capital)
+    dropped, ending, pos, tag, nouns, adjectives, agreement = _unpacked(shared)
+    lemma = text[: len(text) - dropped] + ending
+    return Word(text, lemma, pos, tag, _classes_of(text, lemma), nouns, adjectives, agreement, False, False, True)
+
+
+def analysed(text: str, capital: bool) -> Word:
+    """A Russian word in lower case, from the dictionary itself."""
     entries = look_up(text)
     if capital and not entries:  # a guess at a foreign name is slow, and more often wrong than right
         return Word(text, text, "UNKN", "UNKN", _classes().get(text, ()), capital=True, name=True)
@@ -66,14 +78,43 @@ def word(token: str) -> Word:
     best, pos, tag, nouns, adjectives, agreement, name = _grammar(tags, capital, text.endswith(("ых", "их")))
     lemma = (lemma_at(entries[best][2]) if entries else analyse(text)[best].lemma).replace("ё", "е")
     listed = _classes()
-    classes = listed.get(lemma, ())
-    if text != lemma and text in listed:
-        classes = tuple(dict.fromkeys(listed[text] + classes))
+    classes = _classes_of(text, lemma)
     if name and not classes:
         classes = next((found for *_, place in entries if "ruler" in (found := listed.get(lemma_at(place), ()))), ())
     if pos in VERBS and lemma.endswith(("ся", "сь")):
         tag = f"{pos}:refl"
     return Word(text, lemma, pos, tag, classes, nouns, adjectives, agreement, capital, name, bool(entries))
+
+
+def _classes_of(text: str, lemma: str) -> tuple[str, ...]:
+    listed = _classes()
+    classes = listed.get(lemma, ())
+    return tuple(dict.fromkeys(listed[text] + classes)) if text != lemma and text in listed else classes
+
+
+@cache
+def _frequent() -> dict[str, str]:
+    """New words are the main cost of reading new text, so the frequent ones come analysed."""
+    return {text: shared for shared, texts in table("frequent") for text in texts.split()}
+
+
+def packed(found: Word) -> str:
+    """A word's grammar as the table of frequent words has it. A cell is written as its place among all cells."""
+    nouns, adjectives = (
+        ",".join(map(str, sorted(map(_CELLS.index, cells)))) for cells in (found.nouns, found.adjectives)
+    )
+    return ";".join([found.pos, found.tag, nouns, adjectives, found.agreement])
+
+
+@cache
+def _unpacked(shared: str) -> tuple[int, str, str, str, frozenset[Cell], frozenset[Cell], str]:
+    dropped, ending, pos, tag, nouns, adjectives, agreement = shared.split(";")
+    return int(dropped), ending, pos, tag, _unpacked_cells(nouns), _unpacked_cells(adjectives), agreement
+
+
+@cache
+def _unpacked_cells(places: str) -> frozenset[Cell]:
+    return frozenset(_CELLS[int(place)] for place in places.split(",") if place)
 
 
 @lru_cache(1 << 14)

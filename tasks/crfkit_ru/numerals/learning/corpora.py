@@ -49,11 +49,15 @@ def treebanks() -> list[Sentence]:
     return [sentence for sentence in sentences if is_allowed(sentence.text)]
 
 
+def unlabelled() -> list[str]:
+    files = [Source(data(f"{name}/sentences.txt.gz")) for name in _UNLABELLED]
+    return [line for file in files for _, line in file.lines() if is_allowed(line)]
+
+
 @cache
 def modern_text() -> list[str]:
     """Sentences of news and Wikipedia, without labels."""
-    files = [Source(data(f"{name}/sentences.txt.gz")) for name in _UNLABELLED]
-    return list(filter(is_allowed, [*nerel("train"), *(line for file in files for _, line in file.lines())]))
+    return [*filter(is_allowed, nerel("train")), *unlabelled()]
 
 
 def classics() -> list[str]:

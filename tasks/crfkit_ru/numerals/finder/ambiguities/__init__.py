@@ -28,7 +28,7 @@ RULES: list[tuple[Rule, str]] = [
     (letters.unit_or_adjective, r"\d+(?:[.,]\d+)? ?(%|мм|см|кг|мл|км|Вт|[лмг]) ([а-я]{3,})(?: ([а-я]{3,}))?"),
     (signs.minus_or_dash, rf"(?:(?<=[-–])|(?<=[-–—] )){_NUMBERS}"),
     (letters.year_or_grams, r"(\d{1,4}) ?(гр?)(?![\w/]|\. ?р\b)"),
-    (letters.unit, rf"{_NUMBERS} ?(гр|[глмртАAВVНКKСC])(?![\w/²³]|-\w)"),
+    (letters.unit, rf"{_NUMBERS} ?(гр|ст|[глмртАAВVНКKСC])(?![\w/²³]|-\w)"),
     (separators.amount_or_code, r"\d{4,8}(?![-.,:/]?\d)"),
     (signs.exponent_or_footnote, rf"[{SUPERSCRIPTS}]{{1,2}}(?![{SUPERSCRIPTS}])"),
 ]

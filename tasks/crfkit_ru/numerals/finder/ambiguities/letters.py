@@ -25,6 +25,7 @@ from crfkit_ru.numerals.grammar.words import word
 Found = re.Match[str]
 
 _MONTHS_FOLLOW = re.compile(r" ?(?:и )?\d\d? ?м(?:ес|\.|\b)").match
+_NUMBER_NEXT = re.compile(r"\. ?\d").match  # "ч. 2 ст. 158"
 _PER_DAY = re.compile(r" ?(?:в |/)(?:день|сут|нед|д\b)").match
 _ERA = re.compile(r" ?(?:до )?н(?:\. ?э|ашей эры)").match
 _GRAMS, _YEARS = Unit("грамм"), Unit("год", "лет")
@@ -102,7 +103,7 @@ def unit(cursor: Cursor, first: Expression, found: Found) -> Proposal | None:
         phrase = Phrase([Number(found[0][:-1])], [""], Tail(first.end))
     if not others or not phrase or phrase.tail.scale or (phrase.tail.ordered and spelling == "г"):
         return None
-    if usual.unit is None and phrase.tail.counted:
+    if usual.unit is None and (phrase.tail.counted or phrase.tail.adjective or _NUMBER_NEXT(cursor.text, end)):
         return None
     end = cursor.past_dot(end, spelling.islower()) if spelling.islower() else end
     senses = {usual.sense: as_cardinal(cursor, first.start, phrase) if phrase_of(first) else first}

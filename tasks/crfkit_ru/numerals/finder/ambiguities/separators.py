@@ -154,6 +154,7 @@ def slash(cursor: Cursor, first: Expression, found: Found) -> Proposal | None:
     tail = read_tail(cursor, end, b)
     has_zero = any(len(digits) > 1 and digits.startswith("0") for digits in (left, right))
     may_divide = not has_zero and not decimals and a.value > 0 and b.value > 1 and (b.value <= 100 or not b.value % 100)
+    may_divide = may_divide and (not tail.counted or b.value <= 16 or (first.kind == "fraction" and a.value == 1))
     pair = Tail(end) if tail.ordered and not tail.counted else tail
     senses = {
         Sense.FRACTION: fractions.fraction(cursor, start, "", "", (a.value, b.value), end) if may_divide else None,
@@ -165,6 +166,7 @@ def slash(cursor: Cursor, first: Expression, found: Found) -> Proposal | None:
     }
     topics = cursor.topics()
     guess = Sense.FRACTION if first.kind == "fraction" else Sense.CODE if senses[Sense.CODE] else Sense.APART
+    guess = guess if senses[guess] else Sense.APART
     is_floor = _FLOOR(cursor.text, end) or "этаж" in cursor.word_before().text
     is_mark = "rating" in topics and right in ("5", "10", "100") and "share" not in topics
     if senses[Sense.RATING] and (decimals or is_floor or is_mark):
