@@ -4,6 +4,7 @@ import io
 import os
 import sys
 import warnings
+from functools import partial
 from importlib import import_module
 from importlib.metadata import entry_points
 from typing import Any
@@ -45,7 +46,7 @@ class _Commands(click.Group):
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("default", CrfkitWarning)
-                warnings.showwarning = _show_warning
+                warnings.showwarning = partial(_show_warning, set())
                 super().invoke(ctx)
             sys.stdout.flush()
         except BrokenPipeError:
@@ -75,8 +76,11 @@ def _broken_command(name: str, error: Exception) -> click.Command:
     return click.Command(name, accept_any_flags, fail, help="(failed to load)")
 
 
-def _show_warning(message: Warning | str, *details: Any, **named_details: Any) -> None:
-    print(f"Warning: {_printable(str(message))}", file=sys.stderr)
+def _show_warning(shown: set[str], warning: Warning | str, *details: Any, **named_details: Any) -> None:
+    """Each message is shown once, though several steps, folds or workers may give it."""
+    if (message := str(warning)) not in shown:
+        shown.add(message)
+        print(f"Warning: {_printable(message)}", file=sys.stderr)
 
 
 def _printable(message: str) -> str:

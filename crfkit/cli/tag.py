@@ -135,7 +135,7 @@ def _check_files(inputs: Sequence[Source], output: Path | None, model: str, task
 
     for source in inputs:
         if source.path and not source.path.exists():
-            raise source.error(None, "no such file; check the path")
+            raise source.error(None, "no such file; check the path (a text to tag goes on standard input)")
     if sum(source.path is None for source in inputs) > 1:
         raise CrfkitError("standard input can be read only once; put the other input in a file")
     model_files = [Path(model, "model.json"), *Path(model).glob("*.safetensors"), Path((task or "").rpartition(":")[0])]

@@ -20,11 +20,16 @@ _YIELDING_OPTIONS = {"annotator", "offsets", "search", "teacher", "unlabelled"}
 
 
 class TaskCommand(click.Command):
-    """Has `--task` and `--config`. The callback gets `task_class`, and in `settings` those that the user chose."""
+    """Has `--task`, `--config` and `--start-from`.
+
+    The callback gets `task_class`, and in `settings` those that the user chose.
+    """
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         early = _read_early(args)
         config = _read_config(early["config"]) if early["config"] else {}
+        if not (early["task"] or "task" in config) and (start := early["start_from"] or config.get("start_from")):
+            config["task"] = _task_of_model(str(start))
         task_class = None
         declared: dict[str, Declaration] = {}
         if name := early["task"] or config.get("task"):
@@ -38,7 +43,9 @@ class TaskCommand(click.Command):
             ctx.default_map, settings = self._split_config(config, declared) if task_class else ({}, {})
         except CrfkitError as error:
             raise CrfkitError(f"{early['config']}: {error}") from None
-        rest = super().parse_args(ctx, args)
+        ctx.allow_extra_args = True
+        if (rest := super().parse_args(ctx, args)) and not ctx.resilient_parsing:
+            raise click.UsageError(f"{rest[0]} has no flag; each file needs one, as in --train A --train B", ctx)
         for key in declared:
             value = ctx.params.pop(_PREFIX + key)
             if ctx.get_parameter_source(_PREFIX + key) is click.core.ParameterSource.COMMANDLINE:
@@ -99,8 +106,15 @@ def _as_typed(key: str, value: Any, option: click.Parameter) -> str | list[str]:
 
 def _read_early(args: list[str]) -> dict[str, Any]:
     """The options that decide which others there are."""
-    reader = click.Command(None, params=[click.Option(["--task"]), click.Option(["--config"])], add_help_option=False)
+    options: list[click.Parameter] = [click.Option([flag]) for flag in ("--task", "--config", "--start-from")]
+    reader = click.Command(None, params=options, add_help_option=False)
     return reader.make_context("crfkit train", list(args), ignore_unknown_options=True, allow_extra_args=True).params
+
+
+def _task_of_model(model: str) -> str:
+    from crfkit.pipeline.tagger import Tagger
+
+    return Tagger.load(model).task.name
 
 
 def _read_config(path: str) -> dict[str, Any]:

@@ -70,7 +70,8 @@ class TrainingRun:
 
     def announce(self) -> None:
         with_dev = f", with {len(self.data.dev):,} as dev" if self.data.dev else ""
-        say(f"Training {self.task.name} on {len(self.data.train):,} sentences{with_dev}")
+        count = len(self.data.train)
+        say(f"Training {self.task.name} on {count:,} sentence{'s' * (count != 1)}{with_dev}")
 
     def search(self, grid: Grid, folds: int | None) -> None:
         """Change the task's settings to the best that are found, on dev unless a number of folds is given."""

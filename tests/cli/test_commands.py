@@ -50,6 +50,11 @@ def test_evaluate_json(model, tmp_path):
     assert figures == pytest.approx({"accuracy": 0.8, "precision": 0.5, "recall": 1, "f1": 2 / 3})
 
 
+def test_a_warning_is_shown_once(model, tmp_path):
+    foreign = write_columns(tmp_path / "foreign.tsv", [(["Acme"], ["B-ORG"])])
+    assert run("evaluate", model, foreign, *TASK).stderr.count("Warning") == 1
+
+
 def test_evaluate_report(model, tmp_path):
     gold = write_columns(tmp_path / "gold.tsv", [NAMES[0], (NAMES[0][0], ["O"] * 5)])
     assert "66.67%" in run("evaluate", model, gold, "--report", tmp_path / "report.html", *TASK).stdout

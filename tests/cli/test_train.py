@@ -49,6 +49,17 @@ def test_start_from_inherits_settings():
     assert [recorded()["task"]["settings"][name] for name in ("reach", "c2")] == [2, 5]
 
 
+def test_start_from_gives_the_task():
+    run("train", "--task", "generic", "--train", "train.tsv", "--output", "first")
+    assert run("train", "--start-from", "first", "--train", "train.tsv", "--c2", "5").exit_code == 0
+    assert recorded("models/generic")["task"]["settings"]["c2"] == 5
+
+
+def test_a_file_without_its_flag():
+    result = run(*TRAIN, "more.tsv")
+    assert result.exit_code == 2 and "more.tsv has no flag" in result.stderr
+
+
 @pytest.mark.parametrize(("flags", "reach"), [((), 3), (("--reach", "2"), 2), (("--train", "train.tsv"), 1)])
 def test_the_starter_preset_goes_with_the_starter_corpus_alone(flags, reach):
     run("train", "--task", f"{NAMES_TASK}WithStarter", *flags, "--output", "out")
