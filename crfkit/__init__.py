@@ -74,3 +74,8 @@ __getattr__ = lazy_exports(
         "crfkit.storage.files": ["cache_folder", "write_then_rename"],
     },
 )
+
+
+def __dir__() -> list[str]:
+    """So that a REPL completes the names that are not yet imported."""
+    return sorted({*globals(), *__all__})

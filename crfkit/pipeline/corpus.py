@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence, Sized
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
 from itertools import chain, islice
 from os import PathLike
@@ -52,7 +52,7 @@ def read_gold(task: Task, data: Data, known: Collection[str], scheme: str | None
 
 def _sentences(task: Task, data: Data, role: str) -> Iterator[Sentence]:
     items = [data] if isinstance(data, str | PathLike | Sentence) else table_or_items(data)
-    for number, item in enumerate([items] if isinstance(items, Source) else items, 1):
+    for number, item in enumerate([items] if isinstance(items, Source) else _in_usual_shape(list(items), role), 1):
         origin = f"{role} sentence {number}"
         if isinstance(item, str | PathLike | Source) or is_table(item):
             source = item if isinstance(item, Source) else Source(item)
@@ -60,10 +60,33 @@ def _sentences(task: Task, data: Data, role: str) -> Iterator[Sentence]:
         elif isinstance(item, Sentence):
             # One that has an origin has been read before, and so prepared.
             yield item if item.origin else task.prepare(replace(item, origin=origin))
-        elif isinstance(item, tuple | list | np.ndarray) and len(item) == 2:
+        elif isinstance(item, tuple | list | np.ndarray) and len(item) == 2 and not isinstance(item[1], str):
             yield task.prepare(Sentence(item[0], item[1], origin=origin))
         else:
-            raise CrfkitError(f"{origin}: expected a path, a Sentence or (tokens, labels), but got {item!r:.60}")
+            raise CrfkitError(
+                f"{origin}: expected a path, a Sentence or (tokens, labels), but got {item!r:.60}; split a text "
+                "into a list of tokens, and give separate lists of sentences and of labels as zip(X, y)"
+            )
+
+
+def _in_usual_shape(items: list[Any], role: str) -> list[Any]:
+    """NLTK's lists of (word, tag) become (tokens, labels), and spaCy's (text, annotations) a table."""
+
+    def is_tagged_words(item: object) -> bool:
+        return isinstance(item, list) and all(isinstance(pair, tuple) and len(pair) == 2 for pair in item)
+
+    def is_annotated_text(item: object) -> bool:
+        return isinstance(item, tuple | list) and len(item) == 2 and isinstance(item[1], Mapping)
+
+    if items and all(map(is_annotated_text, items)):
+        return [[{"text": text, **annotations} for text, annotations in items]]
+    if not items or not all(map(is_tagged_words, items)):
+        return items
+    if all(len(item) == 2 for item in items):
+        raise CrfkitError(
+            f"{role} sentence 1 may be two (word, tag) pairs or one (tokens, labels); give Sentence(tokens, labels)"
+        )
+    return [([word for word, _ in item], [tag for _, tag in item]) for item in items]
 
 
 def table_or_items(data: Any) -> Source | Iterable[Any]:

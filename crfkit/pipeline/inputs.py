@@ -1,7 +1,8 @@
 """The read step: from what a user asks to have tagged to sentences, each with the labels forced on it."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, repeat, zip_longest
+from math import isnan
 from typing import NamedTuple
 
 from crfkit.data.paragraphs import Unwrapped
@@ -45,11 +46,24 @@ def each_item(items: Iterable[Item], read_table: Callable[[Source], Iterable[Ite
     return lazily()
 
 
+def with_forced(items: Iterable[Item], forced: Iterable[Forced | None] | None) -> Iterator[tuple[Item, Forced | None]]:
+    """Each item with its forced labels."""
+    if forced is None:
+        yield from zip(items, repeat(None))
+        return
+    for item, labels in zip_longest(items, forced, fillvalue=...):
+        if item is ... or labels is ... or not isinstance(labels, Mapping | None):
+            raise CrfkitError("forced needs one entry for each item: a dict of positions and labels, or None")
+        yield item, labels
+
+
 def sentences_of(item: Item, split: Callable[[str], Sequence[Sentence]]) -> list[Sentence]:
     """The non-empty sentences of one item."""
     if isinstance(item, str):
         return [sentence for sentence in split(item) if sentence.tokens]
     if not isinstance(item, Sentence):
+        if item is None or (isinstance(item, float) and isnan(item)):
+            raise CrfkitError('an item is a missing value; give the whole table, or fill it in with fillna("")')
         if not isinstance(item, Iterable) or isinstance(item, bytes | Mapping) or hasattr(item, "columns"):
             raise CrfkitError(f"expected a text, a list of tokens or a Sentence, but got {item!r:.60}")
         item = Sentence(item.tolist() if hasattr(item, "tolist") else list(item))

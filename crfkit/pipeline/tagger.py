@@ -4,7 +4,7 @@ import heapq
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, repeat
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ from crfkit.pipeline import corpus, distillation
 from crfkit.pipeline.calibration import MIN_SPANS
 from crfkit.pipeline.explanation import explain_tokens
 from crfkit.pipeline.fitting import TrainingOptions, train_pipeline, with_labels
-from crfkit.pipeline.inputs import Forced, Item, Request, check_positions, each_item
+from crfkit.pipeline.inputs import Forced, Item, Request, check_positions, each_item, with_forced
 from crfkit.pipeline.steps import BATCH_TOKENS, Pipeline, batches, check_device, in_batches
 from crfkit.pipeline.training import Progress
 from crfkit.plugin.registry import (
@@ -108,6 +108,7 @@ class Tagger:
         Args:
             task: A task, its class, its name or `"file.py:Class"`.
             train: A file, a `Source`, a table, or any iterable of files, sentences and `(tokens, labels)` pairs.
+                NLTK's lists of `(word, tag)` and spaCy's `(text, annotations)` pairs will do too.
             dev: The same. The epoch that scores best on it is kept, and span confidences are calibrated on it.
             seed: The same data, settings and seed give the same model.
             threads: By default, every core that the process may use.
@@ -144,7 +145,7 @@ class Tagger:
         try:
             pipeline = Pipeline.from_state(state, task, device)
         except CrfkitError as error:
-            raise CrfkitError(f"{folder}: {error}") from None
+            raise CrfkitError(f"{os.fspath(model)}: {error}") from None
         check_device(pipeline.task, pipeline.upstream, device)
         return cls(pipeline)
 
@@ -314,7 +315,7 @@ class Tagger:
             rows = read_rows(source, labelled=keep_labels, split=self.split, columns=self.columns, labels=self.labels)
             return (row if isinstance(row, str) else self.task.prepare(row) for row in rows)
 
-        pairs = zip(each_item(items, read_table), repeat(None) if forced is None else forced, strict=forced is not None)
+        pairs = with_forced(each_item(items, read_table), forced)
         return (self._pipeline.read(item, labels, keep_labels, join_lines) for item, labels in pairs)
 
     def _marginals(self, requests: Iterable[Request]) -> NDArray[np.floating]:

@@ -53,6 +53,8 @@ def find_model(model: str | PathLike[str]) -> Path:
         if ready is None:
             raise CrfkitError(f"{name} has no ready model; run crfkit train --task {name}, then use models/{name}")
         return ready
+    if folder.is_file():
+        raise CrfkitError(f"{folder} is a file, but a model is a folder; give the folder that holds its {MANIFEST}")
     if not folder.exists():
         ready_names = ", ".join(other for other in installed_tasks() if _has_ready_model(other))
         raise CrfkitError(f"{folder}: no such model; give a model folder, or a ready model: {ready_names}")

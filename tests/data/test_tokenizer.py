@@ -25,6 +25,6 @@ def test_cuts(text, expected):
 @given(st.text())
 def test_tokens_cover_all_but_spaces_and_keep_their_offsets(text):
     sentences = split_text(text)
-    assert all(own.tokens == [text[start:end] for start, end in own.offsets] for own in sentences)
+    assert all(each.tokens == [text[start:end] for start, end in each.offsets] for each in sentences)
     kept = "".join(token for sentence in sentences for token in sentence.tokens)
     assert kept == "".join(text.replace("\u200b", "").replace("\ufeff", "").split())

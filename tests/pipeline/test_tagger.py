@@ -126,6 +126,8 @@ def test_gold_in_another_scheme_scores_the_same(tagger):
         (lambda tagger: Tagger.train(Names, NAMES, device="cuda"), "sparse task, which runs on the CPU"),
         (lambda tagger: Tagger.load("ru_time", device="cuda"), "sparse task, which runs on the CPU"),
         (lambda tagger: Tagger.train(Names, NAMES, start_from="folder"), "Tagger.load"),
+        (lambda tagger: list(tagger.tag_many(["a", "b"], forced=[{}])), "one entry for each item"),
+        (lambda tagger: tagger.predict(["a", float("nan")]), "missing value"),
         (lambda tagger: tagger.n_best("Anna", 0), "1 or more"),
         (lambda tagger: tagger.add_words(["Anna"]), "no lexicon"),
         (lambda tagger: tagger.explain(["a"] * 1001), "past the limit"),

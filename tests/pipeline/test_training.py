@@ -141,7 +141,9 @@ def test_gold_outside_the_candidates_trains_and_candidates_bind_tagging():
     [
         ([], "no labelled sentences"),
         ([(["a", "b"], ["O"])], "sentence 1: 2 tokens but 1 labels"),
-        ([("ab", "OO")], "got a string"),
+        ([("ab", ["O", "O"])], "got a string"),
+        ([["a", "b"]], r"zip\(X, y\)"),
+        ([[("a", "X"), ("b", "Y")]], "may be two"),
         ([(["a"], [3])], "a label is a string"),
         ([(["a"] * 5001, list(map(str, range(5001))))], "past the limit of 5,000"),
     ],
@@ -204,3 +206,10 @@ def test_render_sees_the_upstream_labels_and_the_user_does_not():
 
     tagger = Tagger.train(Stacked, NAMES[:2])
     assert tagger.tag("Anna").columns == tagger.n_best("Anna", 1)[0].columns == {"copy": ["O"]}
+
+
+def test_the_shapes_of_nltk_and_spacy_are_read():
+    tagged_words = [[("Anna", "NNP"), ("left", "VBD")], [("Go", "VB")]]
+    assert Tagger.train(Names, tagged_words).labels == ["NNP", "VB", "VBD"]
+    annotated = [("Anna left", {"entities": [(0, 4, "PER")]}), ("we left", {"entities": []})]
+    assert Tagger.train(Names, annotated).evaluate(annotated)["f1"] == 1
