@@ -9,7 +9,7 @@ import time
 from crfkit.features import per_sentence, word
 from crfkit.features.index import FeatureIndex
 from crfkit.features.items import ItemIndex
-from crfsuite_corpora import Corpus
+from crfsuite_corpora import load_corpus
 
 FUNCTIONS = {"lower": str.lower, "suffix": lambda token: token[-3:], "title": str.istitle}
 OFFSETS = range(-2, 3)
@@ -46,11 +46,14 @@ def report(name, trained, data, tokens):
 
 
 def main():
-    corpus = Corpus.load("conll2000")
-    train, tokens = corpus.train[:2000], sum(map(len, corpus.test))
+    corpus = load_corpus("conll2000")
+    train = corpus.train[:2000]
+    tokens = sum(map(len, corpus.test))
     ways = {
         "`word(f)`": [word(function, name).window(-2, 2) for name, function in FUNCTIONS.items()],
-        "`per_sentence(f)`": [per_sentence(over_sentence(own), name).window(-2, 2) for name, own in FUNCTIONS.items()],
+        "`per_sentence(f)`": [
+            per_sentence(over_sentence(function), name).window(-2, 2) for name, function in FUNCTIONS.items()
+        ],
         "`f(sentence, position)`": [at_position],
     }
     print("| Written as | Tokens/s, first pass | Tokens/s, second pass | Microseconds for a sentence alone |")

@@ -34,7 +34,8 @@ def seconds(call, number=1):
 
 
 def time_tokens(name, labels, candidates=0, edges=False):
-    tokens, options = LENGTHS.sum(), {}
+    tokens = LENGTHS.sum()
+    options = {}
     if candidates:
         rows = [sorted(random.choice(labels, candidates, replace=False)) for _ in range(tokens)]
         options["candidates"] = Candidates.from_rows(rows)
@@ -49,7 +50,8 @@ def time_tokens(name, labels, candidates=0, edges=False):
 
 def time_one_sentence():
     emissions = random.standard_normal((20, 28), np.float32)
-    transitions, starts = Transitions(random.normal(size=(28, 28))), np.array([0, 5])
+    transitions = Transitions(random.normal(size=(28, 28)))
+    starts = np.array([0, 5])
 
     def with_confidences():
         lattice = Lattice(emissions, transitions)
@@ -65,7 +67,8 @@ def time_one_sentence():
 
 def time_first_use():
     with tempfile.TemporaryDirectory() as cache:
-        command, environment = [sys.executable, "-c", FIRST_USE], {**os.environ, "NUMBA_CACHE_DIR": cache}
+        command = [sys.executable, "-c", FIRST_USE]
+        environment = {**os.environ, "NUMBA_CACHE_DIR": cache}
         cold, warm = (float(subprocess.check_output(command, env=environment)) for _ in range(2))
     print(f"First loss, best path and marginals: {cold:.1f} s with an empty cache, {warm:.2f} s with a full one")
 

@@ -15,7 +15,7 @@ from crfkit.errors import CrfkitError
 from crfkit.features.cache import Cache
 from crfkit.features.definitions import Attribute
 from crfkit.features.plan import Plan
-from crfkit.features.values import apply, sentence_values, words_of
+from crfkit.features.values import apply_all, sentence_values, words_of
 from crfkit.features.vocabulary import Vocabulary
 from crfkit.kernels.features.arrays import Float32s, Int32s, Int64s
 from crfkit.kernels.features.expand import locate
@@ -87,7 +87,7 @@ class _WordGroup:
 
     def read(self, sentences: Sequence[Sentence], tokens: int) -> bytes:
         words = _checked_length(words_of(sentences, self._first), tokens)
-        if self._plain and not self._vocabulary.growing and (records := self._vocabulary.records(words)):
+        if self._plain and not self._vocabulary.growing and (records := self._vocabulary.word_records(words)):
             return records
         return b"".join(map(self.caches[0].__getitem__, words))
 
@@ -99,8 +99,9 @@ def _checked_length(values: list[Any], tokens: int) -> list[Any]:
 
 
 def _word_records(attributes: Sequence[Attribute], vocabulary: Vocabulary, word: str) -> bytes:
+    values = apply_all(attributes, word)
     try:
-        return b"".join([vocabulary.record(attribute.name, apply(attribute, word)) for attribute in attributes])
+        return vocabulary.joined_records(attributes, values)
     except CrfkitError as error:
         raise CrfkitError(f"on the word {word!r:.60}, {error}") from None
 

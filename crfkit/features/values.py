@@ -41,13 +41,19 @@ def _missing_column(sentences: Sequence[Sentence], key: str | int, name: str) ->
 
 
 def apply(attribute: Attribute, argument: Any) -> Any:
-    if attribute.function is None:
-        return argument
+    return apply_all((attribute,), argument)[0]
+
+
+def apply_all(attributes: Sequence[Attribute], argument: Any) -> list[Any]:
+    results = []
     try:
-        return attribute.function(argument)
-    except Exception as error:  # the author's own error and traceback say most; add what they lack
+        for attribute in attributes:
+            function = attribute.function
+            results.append(argument if function is None else function(argument))
+    except Exception as error:  # the author's error and traceback say most; add what they lack
         error.add_note(f"in the feature {attribute.name}, on {brief(getattr(argument, 'tokens', argument))}")
         raise
+    return results
 
 
 def sentence_values(attributes: Sequence[Attribute], sentence: Sentence) -> list[Sequence[Any]]:

@@ -4,7 +4,7 @@ A record is one attribute of one token: a count (int32), then that many pairs of
 (float32). An empty record has one unused pair, so that the kernel can read a pair before it looks at the count.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count, repeat
 from numbers import Real
 from reprlib import repr as brief
@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from crfkit.errors import CrfkitError
+from crfkit.features.definitions import Attribute
 from crfkit.kernels.features.cpython import ADDRESSES, look_up_words
 
 FLOAT32_MAX = float(np.finfo(np.float32).max)
@@ -47,6 +48,8 @@ class Vocabulary(dict[str, bytes]):
             text = "" if value is True else value
             pair = self[text] if self.growing else self.get(text)
             return _SINGLE + pair if pair else _EMPTY
+        if type(value) is dict and not self.growing and (record := self._flat_dict_record(value)):
+            return record
         texts, numbers = atoms(value, name)
         pairs = b"".join(map(self.__getitem__, texts) if self.growing else map(self.get, texts, repeat(b"")))
         if numbers:
@@ -54,10 +57,42 @@ class Vocabulary(dict[str, bytes]):
             pairs += b"".join([self[text][:4] + _value(value) for text, value in known])
         return _count(len(pairs) // 8) + pairs if pairs else _EMPTY
 
-    def records(self, words: list[Any]) -> bytes | None:
+    def joined_records(self, attributes: Sequence[Attribute], values: Sequence[Any]) -> bytes:
+        """A record for each attribute. The commonest values are handled here, which saves a call for each."""
+        look_up = self.__getitem__ if self.growing else self.get
+        records = []
+        for attribute, value in zip(attributes, values, strict=True):
+            if type(value) is str:
+                pair = look_up(value)
+                records.append(_SINGLE + pair if pair else _EMPTY)
+            else:
+                records.append(_EMPTY if value is None else self.record(attribute.name, value))
+        return b"".join(records)
+
+    def word_records(self, words: list[Any]) -> bytes | None:
         """A record for each word, without unknown atoms, in one compiled pass. None unless all are plain strings."""
         records = np.empty((len(words), 3), np.int32)
         return records.tobytes() if look_up_words(id(words), id(self), ADDRESSES, records) else None
+
+    def _flat_dict_record(self, values: dict[Any, Any]) -> bytes | None:
+        """What `record` gives, in one loop, for a dict of plain strings, booleans and floats. None for any other."""
+        look_up = self.get
+        ones = []
+        others = []
+        for key, value in values.items():
+            if type(key) is not str:
+                return None
+            if type(value) is float and -FLOAT32_MAX <= value <= FLOAT32_MAX and value != 1:
+                if value and (pair := look_up(key)):
+                    others.append(pair[:4] + _value(value))
+            elif type(value) is str:
+                ones.append(look_up(f"{key}:{value}", b""))
+            elif value is True or (type(value) is float and value == 1):
+                ones.append(look_up(key, b""))
+            elif value is not None and value is not False:
+                return None
+        pairs = b"".join(ones + others)
+        return _count(len(pairs) // 8) + pairs if pairs else _EMPTY
 
 
 def atoms(value: Any, name: str) -> tuple[list[str], list[tuple[str, float]]]:

@@ -144,6 +144,17 @@ def test_with_columns_leaves_out_gold_columns():
     assert built.state_names() == ["pos[0]=N"]
 
 
+flat_values = st.sampled_from([None, False, True, 0.0, 1.0, -0.5, 2, "", "a", ("a", "b")])
+
+
+@given(st.dictionaries(st.text("ab:", max_size=2), flat_values, max_size=5))
+def test_a_dict_gives_in_tagging_what_it_gave_in_training(values):
+    built = FeatureIndex([word(lambda _: values)])
+    first = built.grow(sentences("a")).states
+    again = built.copy().encode(sentences("a")).states
+    np.testing.assert_equal((again.ids, again.values), (first.ids, first.values))
+
+
 def test_a_word_is_computed_once():
     seen = []
     built = FeatureIndex(word(lambda token: seen.append(token) or token).window(-2, 2))
