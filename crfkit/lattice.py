@@ -57,12 +57,19 @@ class Transitions:
 
 
 class Loss(NamedTuple):
-    """-log P(gold) of each sentence, and the gradients of their weighted sum."""
+    """The negative log likelihood of each sentence, and the gradients of their weighted sum.
 
-    values: NDArray[np.float64]  # (sentences,)
-    emissions: NDArray[np.float32]  # as the emissions
-    transitions: NDArray[np.float64]  # (labels + 2, labels): the transitions, then the start, then the end
-    edges: NDArray[np.float32] | None  # as the edges
+    Attributes:
+        values: (sentences,): -log P(gold).
+        emissions: The gradient of the emissions, in their shape.
+        transitions: (labels + 2, labels): the gradient of the transitions, then of the start, then of the end.
+        edges: The gradient of the edges, in their shape, if there are any.
+    """
+
+    values: NDArray[np.float64]
+    emissions: NDArray[np.float32]
+    transitions: NDArray[np.float64]
+    edges: NDArray[np.float32] | None
 
 
 class _Posterior(NamedTuple):
@@ -77,8 +84,8 @@ class Lattice:
 
     A path gives each token a label, numbered from 0. Its score is the sum of its emissions and transitions, and its
     probability is exp(score) / Z. Scores are taken as float32, and -inf forbids. Several sentences lie end to end, with
-    no padding, and so do the results that have a row for each token. The arrays may not be copied, so leave them
-    unchanged while the lattice is in use.
+    no padding, and so do the results that have a row for each token. The lattice may keep the arrays without a copy,
+    so leave them unchanged while it is in use.
 
     Args:
         emissions: (tokens, labels): the score of each label at each token.

@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
+from typing import Any
 
 from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError
@@ -64,7 +65,7 @@ def _entry_texts(entries: Entries) -> Iterable[str]:
             "for a file, declare a setting with from_file=True, so that the model keeps its text"
         )
     for entry in entries.removeprefix("\ufeff").splitlines() if isinstance(entries, str) else entries:
-        words = entry if isinstance(entry, list | tuple) else [entry]
+        words: Sequence[Any] = entry if isinstance(entry, list | tuple) else [entry]
         if not all(isinstance(word, str) for word in words):
             raise CrfkitError(f"a gazetteer's entry is a string or a list of tokens, but got {entry!r:.60}")
         yield " ".join(words)

@@ -79,7 +79,8 @@ class FeatureKeys:
         capacity = int(self._features_per_token * records.tokens) + 64
         program = self._program
         while True:
-            fingerprints, values = np.empty(capacity, np.uint64), np.empty(capacity, np.float32)
+            fingerprints = np.empty(capacity, np.uint64)
+            values = np.empty(capacity, np.float32)
             keys = np.empty((capacity, self._width), np.int32) if with_keys else NO_KEYS
             size = expand.expand(*records.arrays, program.skip, self._steps, bounds, fingerprints, values, keys)
             if size <= capacity:

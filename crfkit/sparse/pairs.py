@@ -121,7 +121,9 @@ def _add_counts(
 
 def _multiply_add(left: WeightTable, right: WeightTable, addend: WeightTable) -> WeightTable:
     capacity = min(len(addend) + int(right.sizes()[left.columns].sum()), addend.height * addend.width)
-    bounds, columns, values = np.empty_like(addend.bounds), np.empty(capacity, np.int32), np.empty(capacity, np.float32)
+    bounds = np.empty_like(addend.bounds)
+    columns = np.empty(capacity, np.int32)
+    values = np.empty(capacity, np.float32)
     size = matrices.multiply_add(
         _arrays(left), _arrays(right), _arrays(addend), addend.width, (bounds, columns, values)
     )
