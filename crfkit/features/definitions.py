@@ -41,8 +41,8 @@ class Feature:
     def __getitem__(self, offset: int) -> "Feature":
         if not isinstance(offset, Integral):
             raise CrfkitError(f"an offset is a whole number, but got {offset!r}; for a range use .window(first, last)")
-        terms = tuple((attribute, at + int(offset)) for attribute, at in self._terms)
-        if any(abs(at) > MAX_OFFSET for _, at in terms):
+        terms = tuple((attribute, distance + int(offset)) for attribute, distance in self._terms)
+        if any(abs(distance) > MAX_OFFSET for _, distance in terms):
             raise CrfkitError(f"the offset {offset} is past the limit of {MAX_OFFSET} tokens; use per_sentence()")
         return Feature(terms, self._on_edge)
 
@@ -62,16 +62,21 @@ class Feature:
 
 @dataclass(frozen=True)
 class Dense:
+    """What `dense` gives: an attribute whose values are vectors, at an offset from the token."""
+
     attribute: Attribute
     offset: int
 
 
 @dataclass(frozen=True)
 class WithColumns:
+    """What `with_columns` gives: features that are made once the training data shows which columns there are."""
+
     make: Callable[[Sequence[str]], Sequence[Any]]
 
 
 bias = Feature(())
+"""The feature that every token has, whose weights say how common each label is."""
 
 
 def word(function: Callable[[str], Any] | None = None, name: str | None = None) -> Feature:
@@ -145,7 +150,7 @@ def with_columns(make: Callable[[Sequence[str]], Sequence[Any]]) -> WithColumns:
 
 
 def flatten(features: Any, columns: Sequence[str]) -> Iterator[Feature | Dense]:
-    """What a task's `features()` returned, as one flat run."""
+    """What a task's `features()` returned, without its nesting."""
     if not isinstance(features, list | tuple):
         raise CrfkitError(f"features() must return a list of features, but got {type(features).__name__}")
     for feature in features:

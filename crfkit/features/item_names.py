@@ -150,7 +150,7 @@ def _float(number: Any) -> float:
 
 def _text(name: Any, within: str) -> str:
     if isinstance(name, str):
-        return str.__str__(name)  # a plain str, whatever a subclass fingerprints as
+        return str.__str__(name)  # a plain str, whatever a subclass prints as
     if isinstance(name, bytes):
         return name.decode("utf-8", "surrogateescape")
     place = f" in the feature {within.removesuffix(':')!r}" if within else ""

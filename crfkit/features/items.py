@@ -60,6 +60,7 @@ class ItemIndex:
     def encode_one(self, items: Any) -> Encoded:
         """As `encode([items])`, in one kernel call for a short list. It may leave out attributes whose value is 0."""
         if type(items) is list and len(items) <= RUN_ITEMS:
+            items = items.copy()  # so that no other thread changes its length under the kernel
             capacity = self._names_per_item * len(items)
             bounds = np.empty(len(items) + 1, np.int64)
             ids = np.empty(capacity, np.int32)

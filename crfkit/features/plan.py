@@ -25,6 +25,8 @@ class Program:
 
 
 class Plan:
+    """`groups` has the attributes that are read together, and `reach` is the largest offset of any feature."""
+
     def __init__(self, features: Sequence[Any], columns: Sequence[str]) -> None:
         flat = list(dict.fromkeys(flatten(features, columns)))
         if not flat:

@@ -19,6 +19,8 @@ from crfkit.storage.state import State
 
 
 class SparseModel:
+    """The `Model` of a sparse task. A lattice of up to `max_batch_tokens` tokens has a modest size."""
+
     def __init__(self, index: FeatureIndex, labels: LabelSet, weights: Weights) -> None:
         heights = (weights.states.height, weights.edges.height, weights.dense.height)
         if heights != (index.state_count, index.edge_count, index.dense_size):
@@ -28,7 +30,7 @@ class SparseModel:
         self.weights = weights
         self.parts = LabelParts.of(labels)
         self._scorer = Scorer(labels, self.parts, weights)
-        self.most_tokens = self._scorer.most_tokens(index.edge_count > 0)  # that a batch should have
+        self.max_batch_tokens = self._scorer.max_tokens(has_edges=index.edge_count > 0)
 
     @property
     def columns(self) -> tuple[str | int, ...]:

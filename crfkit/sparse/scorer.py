@@ -35,7 +35,7 @@ class Scorer:
         start, end = parts.by_label(by_part[-1, :-1]), parts.by_label(by_part[:-1, -1])
         self._transitions = Transitions.of(labels, self.transition_scores, start, end)
 
-    def most_tokens(self, has_edges: bool) -> int:
+    def max_tokens(self, has_edges: bool) -> int:
         """How many tokens a lattice of modest size holds. Edge features score every pair of labels at each."""
         return max(MAX_SCORES // self._label_count ** (1 + has_edges), 1)
 
@@ -62,7 +62,7 @@ class Scorer:
     def lattices(self, encoded: Encoded, candidates: Candidates | None = None) -> Iterator[Lattice]:
         """The lattice of many sentences, in pieces that fit in memory."""
         starts = sentence_starts(encoded)
-        for first, last in pairwise(cut_evenly(encoded.lengths, self.most_tokens(encoded.edges is not None))):
+        for first, last in pairwise(cut_evenly(encoded.lengths, self.max_tokens(encoded.edges is not None))):
             start, end = starts[first], starts[last]
             piece_candidates = None if candidates is None else candidates.slice(start, end)
             yield self.lattice(slice_encoded(encoded, first, last, start, end), piece_candidates)

@@ -25,6 +25,8 @@ LBFGS_EPOCH = 10  # iterations
 
 
 class SparseTrainer:
+    """The `Trainer` of a sparse task: it encodes the sentences, and runs an optimiser an epoch at a time."""
+
     def __init__(
         self,
         features: Sequence[Any],
