@@ -46,7 +46,7 @@ def check(files: tuple[str, ...], as_json: bool, strict: bool, task: str | None,
 
 
 def _read(task_name: str | None, sources: Sequence[Source]) -> list[list[Sentence]]:
-    from crfkit.cli.splits import read_corpus
+    from crfkit.cli.splits import read_corpus, read_with_shared_flags
     from crfkit.formats.reading import UNFIT_SPANS
     from crfkit.pipeline.fitting import check_data
     from crfkit.plugin.registry import find_task
@@ -54,7 +54,7 @@ def _read(task_name: str | None, sources: Sequence[Source]) -> list[list[Sentenc
     task = find_task(task_name)() if task_name else None
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", f".*({UNFIT_SPANS}|repaired ill-formed)")  # the findings list them
-        corpora = [read_corpus(task, source) for source in sources]
+        corpora = read_with_shared_flags(sources, lambda _, source: read_corpus(task, source))
         if task:
             check_data(task, corpora[0], [sentence for corpus in corpora[1:] for sentence in corpus])
     return corpora

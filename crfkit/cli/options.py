@@ -39,7 +39,7 @@ _OPTIONS = (
         help=f"By default, told from the file: {', '.join(INPUT_FORMATS)}.",
     ),
     _list_option("--columns", "Columns in file order (token,pos,label), or roles (label=xpos)."),
-    _list_option("--label-names", "What integer labels stand for (O,B-PER,I-PER)."),
+    _list_option("--label-names", "What integer labels stand for (O,B-PER,I-PER, or 4=PER)."),
     _list_option("--span-types", "Keep only the spans of these types (DATE,TIME)."),
     click.option(
         "--offsets",
@@ -47,9 +47,7 @@ _OPTIONS = (
         metavar="KIND",
         help=f"What spans count, if the file cannot show: {', '.join(OFFSETS)}.",
     ),
-    click.option(
-        "--annotator", metavar="NAME", help="Whose work to read from Label Studio: an id, an email or latest."
-    ),
+    click.option("--annotator", metavar="NAME", help="Whose work to read from an export: an id, an email or latest."),
 )
 _SOURCE_ARGUMENTS = ("encoding", "columns", "label_names", "span_types", "offsets", "annotator")
 

@@ -1,12 +1,13 @@
 """The data that a command's flags name: the user's files, public corpora, or the task's starter."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 
 from crfkit.cli.display import say
 from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError, unknown
 from crfkit.formats.reading import read
-from crfkit.formats.source import Source
+from crfkit.formats.source import IdleOptionError, Source
 from crfkit.formats.summary import summary
 from crfkit.pipeline.corpus import read_labelled
 from crfkit.plugin.datasets import Splits
@@ -35,8 +36,38 @@ def _announced(task: Task | None, source: Source, sentences: list[Sentence]) -> 
 
 
 def read_files(task: Task, sources: Sequence[Source], role: str) -> list[Sentence]:
-    """File by file, so that one which adds nothing is not hidden by the others."""
-    return [sentence for source in sources for sentence in _announced(task, source, read_labelled(task, source, role))]
+    return read_splits(task, {role: sources})[role]
+
+
+def read_splits(task: Task, sources: Mapping[str, Sequence[Source]]) -> dict[str, list[Sentence]]:
+    """The sentences of each role, such as "dev". Read file by file, so that one which adds nothing is not hidden."""
+    roles = [role for role, files in sources.items() for _ in files]
+    corpora = read_with_shared_flags(
+        [source for files in sources.values() for source in files],
+        lambda index, source: _announced(task, source, read_labelled(task, source, roles[index])),
+    )
+    splits: dict[str, list[Sentence]] = {role: [] for role in sources}
+    for role, corpus in zip(roles, corpora, strict=True):
+        splits[role] += corpus
+    return splits
+
+
+def read_with_shared_flags(
+    sources: Sequence[Source], read_one: Callable[[int, Source], list[Sentence]]
+) -> list[list[Sentence]]:
+    """A command's flags stand for all its files, so one is refused only if it has an effect on none."""
+    idle_counts = Counter[str]()
+    corpora: list[list[Sentence]] = []
+    for index, source in enumerate(sources):
+        while len(corpora) == index:
+            try:
+                corpora.append(read_one(index, source))
+            except IdleOptionError as error:
+                idle_counts[error.option] += 1
+                if idle_counts[error.option] == len(sources) or source.is_stream:
+                    raise
+                source = source.replace(**{error.option: None})
+    return corpora
 
 
 def load_starter(task: Task) -> Splits:

@@ -62,7 +62,7 @@ def _documents(source: Source, labelled: bool) -> list[Path]:
     annotated = [partner(path, ".txt") for path in _visible(source.path, "*.[aA][nN][nN]")]
     if not (annotated if labelled else texts):
         inner = next(iter(_visible(source.path, "*/*.ann")), None)
-        remedy = f"give one of its folders, such as {inner.parent}" if inner else "give a file, or a brat folder"
+        remedy = f"give one of its folders, such as {inner.parent}" if inner else "give its files one by one"
         raise source.error(None, f"this folder has no .txt files with .ann files; {remedy}")
     if labelled and (bare := sorted({*texts} - {*annotated})):
         message = f"{source.name}: left out {len(bare):,} .txt without an .ann file, such as {bare[0].name}"

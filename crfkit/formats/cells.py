@@ -4,21 +4,23 @@ import ast
 import json
 import re
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from math import inf
 from typing import Any
 
 from crfkit.data.schemes import standard_spelling
 from crfkit.data.sentence import Annotation
 from crfkit.errors import CrfkitError
-from crfkit.formats.source import Source
+from crfkit.formats.source import IdleOptionError, Source
 from crfkit.limits import MAX_LABELS
 
 OPEN = "?"  # nothing is known of this token
 EITHER = "||"  # a single bar belongs to morphological tags
 MAX_NESTING = 100  # deeper values could not be sent to another process
 
-_INTEGER = re.compile(r"-?[0-9]{1,9}")
+_INTEGER = re.compile(r"-?[0-9]{1,9}(?:\.0)?")  # pandas writes 1.0 in a column that had a gap
+_NUMBERED_NAME = re.compile(r"([0-9]{1,9}) *= *(.+)")
+_SEVERAL_LABELS = re.compile(r"(?=.*-)(?:O|[BI]-[^,]+)(?:,(?:O|[BI]-[^,]+))+")
 _IGNORED_INDEX = "-100"  # Hugging Face's mark for a token without a label
 _WEIGHT_COMMENT = re.compile(r"#\s*weight\s*=\s*(.*?)\s*")
 # The pieces of a list as Python or NumPy prints it. What NumPy wraps round a value is matched to be dropped.
@@ -33,6 +35,7 @@ class Annotations(dict[str, Annotation]):
 
     def __init__(self, source: Source) -> None:
         self.source = source
+        self.names = _by_number(source.label_names or ())
 
     def parse(self, cell: str, line: int) -> Annotation:
         if cell not in self:
@@ -40,6 +43,8 @@ class Annotations(dict[str, Annotation]):
                 self.clear()
             try:
                 self[cell] = self._annotation(cell.strip())
+            except IdleOptionError:
+                raise
             except CrfkitError as error:
                 raise self.source.error(line, str(error)) from None
         return self[cell]
@@ -61,14 +66,24 @@ class Annotations(dict[str, Annotation]):
     def _name(self, cell: str) -> str:
         if not cell:
             raise CrfkitError(f"a label is missing; write one, or {OPEN} if it is not known")
-        names = self.source.label_names
-        if names is None:
+        if _SEVERAL_LABELS.fullmatch(cell):
+            raise CrfkitError(f"{cell!r:.40} is several labels; keep one, or join alternatives by {EITHER}")
+        if not self.names:
             return cell
         if not _INTEGER.fullmatch(cell):
-            raise CrfkitError(f"the label {cell!r:.40} is no integer, so it needs no name; leave out --label-names")
-        if int(cell) not in range(len(names)):
-            raise CrfkitError(f"the label {cell} has no name: --label-names, counted from 0, gives only {len(names)}")
-        return names[int(cell)]
+            problem = f"the label {cell!r:.40} is no integer, so it needs no name"
+            if not any(self.values()):
+                self.source.refuse("label_names", because=problem)
+            raise CrfkitError(f"{problem}; write all labels in one way")
+        if (index := int(float(cell))) not in self.names:
+            raise CrfkitError(f"the label {cell} has no name among the {len(self.names)} of --label-names; add one")
+        return self.names[index]
+
+
+def _by_number(names: Sequence[str]) -> dict[int, str]:
+    """Names count from 0, unless each has its number, as in 4=PER."""
+    numbered = [match for name in names if (match := _NUMBERED_NAME.fullmatch(name))]
+    return {int(match[1]): match[2] for match in numbered} if len(numbered) == len(names) else dict(enumerate(names))
 
 
 def spell_annotation(label: Annotation) -> str:

@@ -5,19 +5,22 @@ from collections import Counter
 
 from crfkit.formats.cells import OPEN
 from crfkit.formats.evidence.column import columns_of, span_label
-from crfkit.formats.evidence.header import is_header
+from crfkit.formats.evidence.header import is_header, is_numbered_header
 from crfkit.formats.rows.tokens import DOCUMENT_START
 from crfkit.formats.source import Sample, Source
 
 # Not str.split(), because ideographic and no-break spaces are tokens in real corpora.
 _FIELD = re.compile(r"[^ \t]+")
+_MOST_PLAIN_COLUMNS = 50
+_STUDIO_LINE = re.compile(r"(\S+) (-X-) (_) ([BI]-\S+(?: \S+)+)")  # Label Studio keeps the spaces of a label
 _KEY_AND_VALUE = re.compile(r"#\s*[\w.]+(?: \w+)?\s*=\s*\S")
 
 
 def split_fields(line: str) -> list[str]:
     """At tabs if there are any, so that a token may hold spaces. Before a tab, blanks are a space token."""
     if "\t" not in line.strip(" \t") and not line.lstrip(" ").startswith("\t"):
-        return _FIELD.findall(line)
+        studio = _STUDIO_LINE.fullmatch(line) if " -X- _ " in line else None
+        return list(studio.groups()) if studio else _FIELD.findall(line)
     first, *rest = line.rstrip(" \t").split("\t")
     cells = [first.strip(" ") or " ", *(cell.strip(" ") for cell in rest)]
     return unquoted(cells) if '"' in line else cells
@@ -46,6 +49,7 @@ class ColumnLayout:
         rows = list(map(self._fields, lines))
         self.width = _usual_width(rows)
         rows = [row for row in rows if len(row) == self.width]
+        self._numbered_header = rows.pop(0) if self.tabs and rows and is_numbered_header(rows[0], rows[1:]) else None
         self.header = rows.pop(0) if rows and is_header(source, rows[0], rows[1:]) else None
         self.sample = [row for row in rows if row != self.header]
         columns = columns_of([""] * self.width, self.sample)
@@ -53,6 +57,14 @@ class ColumnLayout:
         self._tags = next((column for column in reversed(columns) if column.span_types), columns[-1])
         self._is_numbered = self.width > 2 and columns[0].is_ids
         self._seen = set(self._tags.cells)
+        cells = ("\t" if self.tabs else " ").join([r'([^\s"]+)'] * min(self.width, _MOST_PLAIN_COLUMNS))
+        self._plain_line = re.compile(f"(?![#\ufeff]|{DOCUMENT_START}){cells}")
+
+    def split_plain(self, line: str) -> list[str] | None:
+        """The fields of a line that is a token's beyond doubt, as most are. None for any other."""
+        match = self._plain_line.fullmatch(line)
+        fields = list(match.groups()) if match else []
+        return fields if len(fields) == self.width and fields not in (self.header, self._numbered_header) else None
 
     def split(self, number: int, line: str, inside_sentence: bool) -> list[str] | None:
         """The fields of a line that is not blank, or None if it is a comment or the header."""
@@ -68,7 +80,7 @@ class ColumnLayout:
                 f"the line has {found} where the others have {self.width}: {line!r:.60}; "
                 "give each token its own line with every column, split by tabs if a token holds a space",
             )
-        return None if fields == self.header else fields
+        return None if fields in (self.header, self._numbered_header) else fields
 
     def _fields(self, line: str) -> list[str]:
         if self.spaced:

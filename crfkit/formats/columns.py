@@ -29,6 +29,10 @@ def _rows(layout: ColumnLayout, lines: Lines) -> Iterator[Row]:
     blanks = " \t" if layout.width == 1 else None
     inside_sentence = False
     for number, line in lines:
+        if fields := layout.split_plain(line):
+            inside_sentence = True
+            yield number, fields
+            continue
         if line.startswith("\ufeff") and line[1:2] not in " \t":  # files joined with cat
             line = line[1:]
         starts_document = line.lstrip().startswith(DOCUMENT_START)

@@ -12,7 +12,7 @@ from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError
 from crfkit.formats.cells import spell_annotation
 from crfkit.formats.evidence.column import Column, columns_of, span_label
-from crfkit.formats.evidence.header import is_header
+from crfkit.formats.evidence.header import is_header, is_numbered_header
 from crfkit.formats.evidence.names import (
     NAMES,
     SKIPPED,
@@ -160,6 +160,9 @@ def open_csv(source: Source, sample: Sample, lines: Lines) -> Table:
     if not filled:
         raise source.error(None, "there are no rows in it; check the path")
     header = None
+    if len(filled) > 1 and is_numbered_header(filled[0][1], [cells for _, cells in filled[1:]]):
+        del filled[0]
+        dialect = replace(dialect, first_line=filled[0][0])
     if dialect.has_known_header:
         header = _without_padding(filled.pop(0)[1])
         width = len(header)

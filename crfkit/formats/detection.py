@@ -7,6 +7,7 @@ from typing import NamedTuple
 from crfkit.data.tokenizer import is_unspaced
 from crfkit.formats.brat import has_annotations
 from crfkit.formats.ccks import ccks_texts
+from crfkit.formats.cells import OPEN
 from crfkit.formats.column_layout import is_row
 from crfkit.formats.columns import count_gaps
 from crfkit.formats.evidence.names import given_order
@@ -85,6 +86,13 @@ def as_corpus(source: Source, opened: Opened) -> Opened:
     elif 2 * sum(map(is_unspaced, words)) > len(words) > 1.5 * len(lines):
         remedy = "to learn where the spaces between its words go, add --input-format segmented"
     raise source.error(None, f"this is plain text, without labels; {remedy}")
+
+
+def with_open_labels(source: Source, opened: Opened) -> Opened:
+    """Lines such as `Anna ?` pass for questions, but where labels are to be kept they are tokens without one."""
+    rows = [line.split() for _, line in opened.sample if is_row(line)]
+    is_corpus = source.format is None and {tuple(row[1:]) for row in rows} == {(OPEN,)}
+    return opened._replace(format="conll") if is_corpus else opened
 
 
 def _sample(lines: Iterator[tuple[int, str]], most: int = SAMPLE_ROWS) -> Sample:

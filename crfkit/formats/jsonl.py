@@ -10,26 +10,24 @@ from typing import Any
 from crfkit.data.record import NO_RECORD
 from crfkit.data.sentence import Sentence, Span
 from crfkit.formats.cells import MAX_NESTING, is_too_deep
-from crfkit.formats.evidence.names import NAMES, by_likelihood, given_roles
-from crfkit.formats.evidence.spans import has_offsets
+from crfkit.formats.evidence.names import given_roles
+from crfkit.formats.json_shapes import as_object, is_array_of_records, unwrapped
 from crfkit.formats.source import Lines, Source
 
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None)  # pandas writes a missing value as NaN
 _BLANKS = re.compile(r"[\s\ufeff]*")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]|[\ud800-\udfff]")
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")  # a terminal obeys some of these, and readers take others for line ends
-_WRAPPERS = ("data", "annotations", "examples", "records", "rows", "items", "documents", "paragraphs", "sentences")
 
 
 def json_objects(source: Source, lines: Lines | None = None) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object of a JSON lines file with its line number. In an array, a table or Parquet, objects count as lines.
 
-    A pair `[text, {...}]`, as spaCy's examples are written, comes as an object with a "text".
+    A string, or a pair `[text, {...}]` as spaCy's examples are written, comes as an object with a "text".
     """
     for index, (number, value) in enumerate(_values(source, source.lines() if lines is None else lines)):
-        is_array = isinstance(value, list) and _from_pair(value) is value
-        for place, item in enumerate(value, 1) if is_array and index == 0 else [(number, value)]:
-            if not isinstance(item := _from_pair(item), dict):
+        for place, item in enumerate(value, 1) if index == 0 and is_array_of_records(value) else [(number, value)]:
+            if not isinstance(item, dict) and not isinstance(item := as_object(item), dict):
                 raise source.error(place, f"expected a JSON object, {{...}}, but got {item!r:.40}")
             yield place, item
 
@@ -38,8 +36,7 @@ def json_records(source: Source, lines: Lines) -> Iterator[tuple[int, dict[str, 
     """The objects, with each that only wraps a list of records replaced by those."""
     given = list(given_roles(source).values())
     for number, value in json_objects(source, lines):
-        records = _unwrapped(value, given)
-        for place, record in enumerate(records, 1):
+        for place, record in enumerate(unwrapped(value, given), 1):
             yield place if number == 1 else number, record
 
 
@@ -84,34 +81,6 @@ def _parse(source: Source, number: int, text: str) -> Iterator[tuple[int, Any]]:
 def _skip_blanks(text: str, position: int) -> int:
     blanks = _BLANKS.match(text, position)
     return blanks.end() if blanks else position
-
-
-def _from_pair(value: Any) -> Any:
-    match value:
-        case [str(text), dict(annotations)]:
-            return {"text": text} | (annotations or {"entities": []})
-        case [str(text), list(spans)] if all(map(has_offsets, spans)):
-            return {"text": text, "entities": spans}
-    return value
-
-
-def _unwrapped(value: dict[str, Any], given: list[str]) -> list[dict[str, Any]]:
-    """The records in an object such as {"data": [...]}, or in a DataFrame as pandas writes it; else the object."""
-    match value:
-        case {"columns": list(names), "data": list(rows)} if all(isinstance(row, list) for row in rows):
-            return [dict(zip(map(str, names), row, strict=False)) for row in rows]
-    columns = list(value.values())
-    if columns and all(isinstance(column, dict) and column and all(map(str.isdigit, column)) for column in columns):
-        return [{name: column.get(row) for name, column in value.items()} for row in columns[0]]
-    inputs = [value[name] for name in by_likelihood(value, NAMES["token"] + NAMES["text"]) if name != "data"]
-    if inputs or any(name in value for name in given):
-        return [value]
-    for name in _WRAPPERS:
-        items = [_from_pair(item) for item in value[name] if item] if isinstance(value.get(name), list) else []
-        is_task = isinstance(value.get("data"), dict | str)
-        if items and not is_task and all(isinstance(item, dict) and not has_offsets(item) for item in items):
-            return [record for item in items for record in _unwrapped(item, given)]
-    return [value]
 
 
 def as_record(sentence: Sentence) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from crfkit.formats.ccks import read_ccks
 from crfkit.formats.columns import open_columns
 from crfkit.formats.conllu import read_conllu
 from crfkit.formats.csv_table import open_csv
-from crfkit.formats.detection import Opened, as_corpus, open_source
+from crfkit.formats.detection import Opened, as_corpus, open_source, with_open_labels
 from crfkit.formats.jsonl import json_records
 from crfkit.formats.request import Request, Split
 from crfkit.formats.rows.table import read_objects, read_table
@@ -110,6 +110,8 @@ def read_for_tagging(
     """
     live = source.is_stream and source.table is None
     opened = open_source(source, live, len(columns))
+    if keep_labels and opened.format == "text":
+        opened = with_open_labels(source, opened)
     if keep_labels and opened.format == "text":
         raise source.error(None, "plain text has no labels to keep; give a corpus file, or see --input-format")
     if not keep_labels:

@@ -37,7 +37,7 @@ def sniff(source: Source, sample: Sample, is_named_conll: bool, model_columns: i
         return "conllu"
     if _is_table(source, sample, is_named_conll):
         return "csv"
-    if given_order(source) or any(line.startswith(DOCUMENT_START) for line in filled):
+    if given_order(source) or any(map(_starts_document, filled)):
         return "conll"
     word_counts = [len(line.split()) for line in filled]
     if sum(word_counts) > 2 and max(word_counts) > 1 and find_separator(filled):
@@ -77,12 +77,16 @@ def may_be_columns(lines: Sequence[str], is_grouped: bool) -> bool:
     rows = [line.split() for line in lines]
     width, count = _usual_width(rows)
     last = Column("", [row[-1] for row in rows if len(row) > 1])
-    if last.is_spans:
+    if last.is_spans or not last.values:
         return True
     if 2 * count <= len(rows) or (width > 4 and len(rows) < 3):
         return False
     is_tagged = last.is_tags or last.fraction(_TAG.fullmatch) > 0.8 or (is_grouped and last.fraction(str.isascii) == 1)
     return is_tagged and last.fraction(lambda cell: cell[-1] not in ".!?。！？") > 0.5
+
+
+def _starts_document(line: str) -> bool:
+    return line.startswith(DOCUMENT_START) and not any(word.islower() for word in line.split()[1:2])
 
 
 def _usual_width(rows: Sequence[Sequence[str]]) -> tuple[int, int]:
@@ -161,6 +165,10 @@ def _are_columns(lines: Sequence[str], has_blank_lines: bool) -> bool:
     if width < 2 or 4 * count < 3 * len(rows):
         return False
     first, *_, last = columns = _usual_columns(rows)
+    if set(last.cells) <= {OPEN, "-"} and not all("\t" in line for line in lines):  # French asks "Tu dors ?"
+        between = [cell for column in columns[1:-1] for cell in column.cells]
+        is_grouped = has_blank_lines and any(cell.islower() for cell in first.cells)
+        return count > 1 and (all(map(_TAG.fullmatch, between)) if between else is_grouped)
     is_bare = not (last.span_types or OUTSIDE in last.values or first.mean_length == 1)  # as in Vitamin B, Vitamin E
     if (last.is_spans and not is_bare) or not last.values:
         if count == 1:

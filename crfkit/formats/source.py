@@ -26,7 +26,7 @@ SUFFIXES = {
     ".ann": "brat",
     ".parquet": "parquet",
 }
-OFFSETS = ("characters", "utf-16", "inclusive", "bytes", "lf")
+OFFSETS = ("characters", "utf-16", "inclusive", "bytes", "lf", "graphemes")
 JSON_ARRAY = re.compile(r'\s*\[\s*[\[{]\s*"')  # the start of an array of objects, or of [text, annotations] pairs
 
 Lines = Iterable[tuple[int, str]]  # each line with its number, from 1
@@ -35,6 +35,12 @@ Sample = Sequence[tuple[int, str]]  # the first lines
 # Bytes that fail to decode come through as surrogates, so that the message can name their line.
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 _ARCHIVE_STARTS = ("\x1f\udc8b", "PK\x03\x04")  # gzip and zip
+
+
+class IdleOptionError(CrfkitError):
+    """A reading option would have no effect on a file."""
+
+    option = ""  # its name in Source
 
 
 @dataclass(frozen=True, init=False)
@@ -46,10 +52,10 @@ class Source:
         encoding: The file's encoding.
         format: One of the input formats. By default it is told from the name and the content.
         columns: Names in file order, as "token,pos,label", or where fields have names, roles, as "label=xpos".
-        label_names: What integer labels stand for, from 0 up.
+        label_names: What integer labels stand for, from 0 up, or each with its number, as "4=PER".
         span_types: Keep only the spans of these types.
         offsets: What the offsets of character spans count, where the content cannot tell, such as "utf-16".
-        annotator: Whose annotations to read from a Label Studio export, or "latest".
+        annotator: Whose annotations to read, where an export has several people's, or "latest".
     """
 
     path: Path | None
@@ -147,7 +153,9 @@ class Source:
         """Raise if the user gave any of these options, such as "label_names", which would have no effect."""
         for option in options:
             if getattr(self, option) is not None:
-                raise self.error(None, f"{because}; leave out --{option.replace('_', '-')}")
+                error = IdleOptionError(*self.error(None, f"{because}; leave out --{option.replace('_', '-')}").args)
+                error.option = option
+                raise error
 
     def lines(self, *, keep_ends: bool = False, may_be_empty: bool = False) -> Iterator[tuple[int, str]]:
         """Each line with its number, as soon as it arrives. A table or a Parquet file gives a JSON object a row.

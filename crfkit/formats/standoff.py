@@ -1,13 +1,22 @@
 """Between text with character spans and sentences of labelled tokens."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from crfkit.data.record import NO_RECORD, Flaw, Record
-from crfkit.data.schemes import OUTSIDE, Chunk, detect_scheme, find_chunks, spell_chunks, split_label
+from crfkit.data.schemes import (
+    CONTINUING,
+    OUTSIDE,
+    Chunk,
+    detect_scheme,
+    find_chunks,
+    spell_chunks,
+    split_label,
+    standard_spelling,
+)
 from crfkit.data.sentence import Annotation, Sentence, Span, label_names, text_and_offsets
 from crfkit.formats.source import Source
 
@@ -47,7 +56,27 @@ def typed_text(text: Text, spans: Iterable[Span], source: Source, has_types: boo
             flaws.append(flaw_of(NO_TYPE, span))
         elif source.span_types is None or (span.label or UNTYPED) in source.span_types:
             kept.append(span if span.label else replace(span, label=UNTYPED))
-    return text._replace(spans=kept, record=replace(text.record, flaws=flaws))
+    return text._replace(spans=kept, record=replace(text.record, flaws=flaws) if flaws else text.record)
+
+
+def are_token_labels(types: Collection[str]) -> bool:
+    """Whether the types of a file's spans are as B-PER and I-PER, so that a span may be a part of a name."""
+    prefixes = {split_label(name)[0] for name in types if split_label(name)[1]}
+    return bool(prefixes & {"B", "I"}) and all(standard_spelling(name) == name for name in types)
+
+
+def join_token_spans(spans: Iterable[Span], text: str) -> list[Span]:
+    """Spans typed B-PER and I-PER as one of the type PER, if only blanks part them."""
+    joined: list[Span] = []
+    for span in sorted(spans, key=lambda span: span.start):
+        prefix, span_type = split_label(span.label)
+        start = span.start
+        last = joined[-1] if joined else None
+        if last and prefix in CONTINUING and last.label == span_type and not text[last.end : start].strip():
+            start = joined.pop().start
+        if span.label != OUTSIDE:
+            joined.append(Span(start, span.end, span_type, text[start : span.end]))
+    return joined
 
 
 def label_text(text: Text, sentences: Sequence[Sentence], whole: bool = False) -> Iterator[Sentence]:
@@ -72,13 +101,15 @@ def label_text(text: Text, sentences: Sequence[Sentence], whole: bool = False) -
     for index, (first, end) in enumerate(pairwise(kept)):
         sentence = _joined(sentences[first:end])
         record = text.record if sentence.record is None else sentence.record
+        if record.flaws or flaws_by_sentence[index]:
+            record = replace(record, flaws=flaws_by_sentence[index])
         yield replace(
             sentence,
             labels=labels[cuts[first] : cuts[end]],
             spans=spans_by_sentence[index],
             weight=text.weight,
             origin=text.origin or sentence.origin,
-            record=replace(record, flaws=flaws_by_sentence[index]),
+            record=record,
         )
 
 
@@ -120,6 +151,8 @@ def place_spans(spans: Iterable[Span], offsets: Offsets, text: str) -> tuple[dic
 def _trimmed(span: Span, text: str) -> Span:
     """A selection made with the mouse often takes in a space."""
     covered = text[span.start : span.end]
+    if type(span) is Span and span.text == covered == covered.strip():
+        return span
     start = span.end - len(covered.lstrip())
     return Span(start, start + len(covered.strip()), span.label, covered.strip())
 

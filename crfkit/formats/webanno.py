@@ -28,6 +28,7 @@ _CONTROLS = {"t": "\t", "n": "\n", "r": "\r", "f": "\f"}
 _NO_ANNOTATION, _NO_VALUE = "_", "*"
 _TOKEN_LAYERS = ("POS", "MorphologicalFeatures", "Lemma", "Stem", "SurfaceForm")  # these give plain tags
 _MAIN_FEATURES = ("value", "posvalue", "label", "type", "tag", "chunkvalue")
+_NOT_TYPES = re.compile(r"identifier|comments?|notes?|remarks?", re.IGNORECASE)  # features
 
 
 class _Feature(NamedTuple):
@@ -167,7 +168,7 @@ def _choose_feature(source: Source, documents: Sequence[_Document]) -> str:
             cells = {row.cells[feature.column] for row in document.rows()}
             values = [value for cell in cells for value, _ in _annotations(cell)]
             used |= {feature.layer} if values else set()
-            valued |= {str(feature)} if any(values) else set()
+            valued |= {str(feature)} if set(values) - {"", "true", "false"} else set()
     roles = given_roles(source)
     if source.columns and set(roles) != {"label"}:
         raise source.error(None, "in WebAnno TSV, --columns only chooses the layer of the labels, as label=NamedEntity")
@@ -185,12 +186,13 @@ def _choose_feature(source: Source, documents: Sequence[_Document]) -> str:
         raise source.error(None, "the export has no span layer, so there are no labels; annotate the document first")
     candidates = [feature for feature in candidates if feature.layer in used] or candidates
     candidates = [feature for feature in candidates if feature.layer not in _TOKEN_LAYERS] or candidates
+    candidates = [feature for feature in candidates if feature.layer != "Chunk"] or candidates
     candidates = [feature for feature in candidates if feature.layer == "POS"] or candidates
     rivals = []
     for layer in dict.fromkeys(feature.layer for feature in candidates):
         in_layer = [feature for feature in candidates if feature.layer == layer]
         main = [feature for feature in in_layer if feature.name.lower() in _MAIN_FEATURES]
-        filled = [feature for feature in in_layer if str(feature) in valued and feature.name != "identifier"]
+        filled = [feature for feature in in_layer if str(feature) in valued and not _NOT_TYPES.fullmatch(feature.name)]
         rivals += [feature for feature in main if feature in filled] or filled or main[:1] or in_layer[:1]
     if len(rivals) > 1 and used:
         flags = " or ".join(role_flag(source, "label", str(feature)) for feature in rivals[:4])

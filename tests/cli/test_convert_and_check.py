@@ -170,3 +170,16 @@ def test_no_escape_of_a_corpus_reaches_a_terminal(tmp_path, monkeypatch, capsys,
     main([*command.split(), str(tmp_path / "a.tsv")], standalone_mode=False)
     shown = "".join(capsys.readouterr())
     assert "[2J" in shown and "\x1b[2J" not in shown and "\x9b" not in shown
+
+
+def test_a_flag_is_refused_only_if_it_has_an_effect_on_no_file(tmp_path):
+    numbered, named = tmp_path / "numbered.jsonl", tmp_path / "named.conll"
+    numbered.write_text('{"tokens": ["Eva", "sang"], "ner_tags": [1, 0]}\n')
+    named.write_text(BIO)
+    for files in ((numbered, named), (named, numbered)):
+        result = toy.run("check", *files, "--label-names", "O,B-STAR")
+        assert result.exit_code == 0, result.stderr
+        assert "STAR" in result.stdout
+    result = toy.run("check", named, named, "--label-names", "O,B-STAR")
+    assert result.exit_code == 1
+    assert "leave out --label-names" in result.stderr

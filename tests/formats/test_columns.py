@@ -137,3 +137,14 @@ def test_limits(read, monkeypatch):
     monkeypatch.setattr("crfkit.formats.rows.tokens.MAX_SENTENCE_TOKENS", 3)
     with pytest.raises(CrfkitError, match=":3: the sentence that starts here is past the limit of 3"):
         read("a O\n\n" + "b O\n" * 4)
+
+
+def test_wikiann_loses_its_language_prefix_unless_the_columns_are_named(pairs):
+    text = "de:Riga\tB-LOC\nde::\tO\nde:de:x\tO\n"
+    assert pairs(text) == ["Riga/B-LOC :/O de:x/O"]
+    assert pairs(text, columns="token,label") == ["de:Riga/B-LOC de::/O de:de:x/O"]
+
+
+def test_the_labels_of_several_annotators_in_one_cell_are_no_type(read):
+    with pytest.raises(CrfkitError, match=":61: 'B-X,B-Y' is several labels"):
+        read("a\tO\n" * 60 + "b\tB-X,B-Y\n")

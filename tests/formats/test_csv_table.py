@@ -65,3 +65,29 @@ def test_formulas_are_written_as_text_and_read_back(tmp_path):
 def test_faults(read, text, message):
     with pytest.raises(CrfkitError, match=message):
         read(text, "a.csv")
+
+
+@pytest.mark.parametrize("delimiter", [",", "\t"])
+@pytest.mark.parametrize("text", ["0,1\nEva,B-PER\nsang,O\n", ",0,1\n0,Eva,B-PER\n1,sang,O\n"])
+def test_the_numbers_that_pandas_writes_for_a_header(pairs, text, delimiter):
+    assert pairs(text.replace(",", delimiter), "a.csv" if delimiter == "," else "a.tsv") == ["Eva/B-PER sang/O"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "file,sent,word,tag\na,1,Eva,B-PER\na,1,sang,O\nb,1,Hi,O\n",
+        "origin,sent,token_id,word,tag\na,1,1,Eva,B-PER\na,1,2,sang,O\nb,1,1,Hi,O\n",
+    ],
+)
+def test_sentences_whose_numbers_start_again_in_each_document(pairs, text):
+    assert pairs(text, "a.csv") == ["Eva/B-PER sang/O", "Hi/O"]
+
+
+def test_integer_labels_that_pandas_made_floats(pairs):
+    assert pairs("word,label\nEva,1.0\nsang,0.0\n", "a.csv", label_names="O,B-PER") == ["Eva/B-PER sang/O"]
+
+
+def test_a_span_a_row(pairs):
+    text = "text,start,end,label\nEva saw Riga,0,3,PER\nIt rained,,,\nEva saw Riga,8,12,LOC\n"
+    assert pairs(text, "a.csv") == ["Eva/B-PER saw/O Riga/B-LOC", "It/O rained/O"]

@@ -27,6 +27,9 @@ TEXTS = ["Anna left on Monday", "She came back, at last"]
         "Plan A\nPlan B\nPlan C\n",
         "Vitamin B\nVitamin E\n",
         "apples,pears\nred,green\n",
+        "Eva chante ?\nBo part ?\nTu viens ?\n",
+        "Quoi ?\nVraiment ?\nComment ?\nEva chante ce soir.\n",
+        "Some notes\n-DOCSTART- opens a document.\n",
     ],
 )
 def test_lines_of_prose(to_tag, text):
@@ -96,3 +99,8 @@ def test_lines_are_joined_into_paragraphs_on_request(to_tag):
         "",
         "Not so",
     ]
+
+
+@pytest.mark.parametrize("header", ["", "0\n"])
+def test_one_column_of_sentences_needs_no_name(to_tag, header):
+    assert to_tag(f'{header}"Eva sang, Bo left."\nIt rained.\n', "a.csv") == ["Eva sang, Bo left.", "It rained."]

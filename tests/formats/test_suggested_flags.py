@@ -64,7 +64,7 @@ CASES = {
     "doccano's integers": (
         "a.jsonl",
         record(text="a", annotations=[{"label": 1, "start": 0, "end": 1}]),
-        ["a/B-B-PER"],
+        ["a/B-TYPE1"],
     ),
     "emoji": (
         "a.jsonl",

@@ -75,3 +75,9 @@ def test_faults(read):
         read(export([NAMES], ["Al", "1-1 0-2 Al PER"]))
     with pytest.raises(CrfkitError, match="no span layer"):
         read(export([], ["Al", "1-1 0-2 Al"]))
+
+
+def test_chunks_comments_and_checkboxes_are_not_the_labels(spans):
+    layers = "#T_SP=a.Chunk|chunkValue\n#T_SP=a.Mention|comment|negated|kind\n"
+    rows = "1-1\t0-3\tEva\tNP\tnot sure\tfalse\tPER\n1-2\t4-8\tsang\tVP\t_\t_\t_\n"
+    assert spans(f"#FORMAT=WebAnno TSV 3.3\n{layers}\n\n#Text=Eva sang\n{rows}", "a.tsv") == ["Eva/PER"]

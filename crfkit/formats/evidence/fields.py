@@ -1,11 +1,12 @@
 """Which fields of whole records hold the text, the tokens, the labels and the spans."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from crfkit.formats.cells import split_sequence
-from crfkit.formats.evidence.column import Column
+from crfkit.formats.evidence.column import Column, is_prose, span_label
 from crfkit.formats.evidence.labels import ambiguous, find_label_column
 from crfkit.formats.evidence.names import (
     NAMES,
@@ -16,7 +17,7 @@ from crfkit.formats.evidence.names import (
     plain_name,
     resolve_roles,
 )
-from crfkit.formats.evidence.spans import has_offsets, span_list
+from crfkit.formats.evidence.spans import has_offsets, has_studio_regions, span_list
 from crfkit.formats.request import SAMPLE_ROWS
 from crfkit.formats.source import Source
 
@@ -55,6 +56,19 @@ def word_of(token: Any) -> Any:
     if isinstance(token, dict):
         return next((token[key] for key in _WORD_KEYS if key in token), None)
     return token
+
+
+def are_string_tuples(value: Any) -> bool:
+    if not (isinstance(value, list) and value and isinstance(value[0], list) and 2 <= len(value[0]) <= 4):
+        return False
+    return all(isinstance(item, list) and list(map(type, item)) == [str] * len(value[0]) for item in value)
+
+
+def is_tagged_words(value: Any) -> bool:
+    """Whether it is a sentence as [["Anna", "B-PER"], ["left", "O"]], perhaps with further tags in the middle."""
+    return are_string_tuples(value) and all(
+        not is_prose(word) and (span_label(tag) or tag == tag.upper()) for word, *_, tag in value
+    )
 
 
 def _is_typed_span(item: Any) -> bool:
@@ -105,6 +119,8 @@ class FieldEvidence:
         if not roles.tokens and "text" not in given:
             roles.tokens = self._usual_tokens(roles)
         roles.text = roles.text or self._usual_text(roles)
+        if self.labelled and not roles.tokens and "text" not in given:
+            roles.text = self._quoted_text(roles.text) or roles.text
         if not roles.tokens and not roles.text:
             self._find_input(roles)
         if roles.text and not roles.spans and not roles.label:
@@ -142,6 +158,20 @@ class FieldEvidence:
                 return name
         return None
 
+    def _quoted_text(self, usual: str | None) -> str | None:
+        """Of several texts, the one in which the spans find what they quote."""
+        found = Counter[str]()
+        for record in self.records[:200]:
+            items = (item for value in record.values() if isinstance(value, list) for item in value)
+            quotes = [(item.get("start"), item.get("text")) for item in items if isinstance(item, dict)]
+            for name, text in record.items():
+                found[name] += isinstance(text, str) and sum(
+                    type(start) is int and isinstance(quote, str) and text.startswith(quote, start)
+                    for start, quote in quotes
+                )
+        best = [name for name, count in found.items() if count == max(found.values()) > 2 * found[usual or ""]]
+        return best[0] if len(best) == 1 else None
+
     def _find_input(self, roles: FieldRoles) -> None:
         """Where no field has a usual name: the one list of words, or else the one text."""
         free = [name for name in self._free(roles) if not is_bookkeeping(name)]
@@ -178,6 +208,9 @@ class FieldEvidence:
         usual = by_likelihood(free, NAMES["spans"])
         usual = [name for name in usual if any(span_list(value) is not None for value in self.values[name])]
         rivals = [name for name in usual if name in holders] or [*holders, *usual[:1]]
+        # Label Studio gives each set of labels a field of its own, and none is the main one.
+        if len(layers := [name for name in holders if any(map(has_studio_regions, self.values[name]))]) > 1:
+            rivals, usual = layers, []
         if len(rivals) > 1 and self.labelled:
             together = [record for record in self.records if all(record.get(name) is not None for name in rivals[:2])]
             if rivals[0] not in usual or any(record[rivals[0]] != record[rivals[1]] for record in together):
@@ -185,7 +218,8 @@ class FieldEvidence:
         return next(iter(rivals), None)
 
     def _find_label(self, roles: FieldRoles, ignored: Collection[str]) -> None:
-        columns = (self._label_column(name, roles) for name in self._free(roles) if name not in ignored)
+        free = [name for name in self._free(roles) if name not in ignored]
+        columns = (self._label_column(name, roles) for name in free if self.labelled or is_label_name(name))
         candidates = [column for column in columns if column]
         if not candidates:
             return

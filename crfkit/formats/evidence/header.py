@@ -45,9 +45,20 @@ def is_header(source: Source, first: Sequence[str], rest: Sequence[Sequence[str]
     return any(_stands_out(cell.strip(), column) for cell, column in pairs) or None
 
 
+def is_numbered_header(first: Sequence[str], rest: Sequence[Sequence[str]]) -> bool:
+    """Whether the row is `0,1,2`, which pandas writes above columns without names, perhaps after a blank cell."""
+    numbers = list(first[first[0].strip() == "" :])
+    if not numbers or numbers != list(map(str, range(len(numbers)))):
+        return False
+    last = Column("", [row[-1] for row in rest[:_COMPARED_ROWS]])
+    return last.is_prose or (len(first) > 1 and bool(last.values) and not any(map(str.isdigit, last.values)))
+
+
 def _belongs(cell: str, column: Column) -> bool:
     """Whether the cell is surely one more value of the column."""
     if cell.isdigit() or len(cell.split()) > 5 or parse_list(cell) is not None:
+        return True
+    if column.is_prose and is_prose(cell) and cell.endswith((".", "!", "。", "！")):
         return True
     if column.is_ids and Column("", [cell, *column.cells]).is_ids:
         return any(map(str.isdigit, cell))

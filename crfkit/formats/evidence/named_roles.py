@@ -45,8 +45,8 @@ class NamedRoles:
             roles.ignores_gaps = any(key.run_count > 1 for key in roles.keys)
         else:
             roles.keys += filter(self._numbers_sentences, self.free)
-            counters = (column for column in self.free if is_bookkeeping(column.name) and column.restarts)
-            roles.position = None if self.table.gaps else next(counters, None)
+        counters = (column for column in self.free if _counts_tokens(column, is_only_clue=not sentence))
+        roles.position = None if self.table.gaps else next(counters, None)
         roles.others = self._other_columns(roles.keys)
         if "label" in self.given and self.labelled:
             unasked = {name: column for name, column in roles.others.items() if column in self.free}
@@ -115,3 +115,9 @@ class NamedRoles:
         problem = f"there is no {role} column among {listed(column.name for column in self.table.columns)}"
         remedy = f"name it, as {role_flag(self.source, role, candidates[0].name)}" if candidates else "add one"
         return self.source.error(None, f"{problem}; {remedy}")
+
+
+def _counts_tokens(column: Column, is_only_clue: bool) -> bool:
+    """Beside numbers of sentences, which may start again in each document, only a name such as `token_id` will do."""
+    is_named_so = is_only_clue or plain_name(column.name).startswith(("tok", "word"))
+    return is_named_so and is_bookkeeping(column.name) and column.restarts

@@ -18,7 +18,10 @@ NAMES = {
         *("sentence_id", "sent_id", "sentence", "sent", "sentence_idx", "sentence_no", "sentence_number"),
         *("sentenceid", "sentence_num", "sent_idx", "sid", "предложение"),
     ),
-    "document": ("doc_id", "document_id", "document", "doc"),
+    "document": (
+        *("doc_id", "document_id", "document", "doc", "article_id", "file_id"),
+        *("file", "filename", "file_name"),
+    ),
     "text": (
         *("text", "sentence", "content", "originaltext", "original_text", "full_text", "raw_text", "text_a"),
         *("data", "written", "текст", "文本", "句子"),
@@ -60,6 +63,12 @@ def is_label_name(name: str) -> bool:
     """Whether the name speaks of labels, as `ner_label` and `bio_tags` do."""
     speaks_of_labels = any(map(_LABEL_WORDS.fullmatch, plain_name(name).split("_")))
     return speaks_of_labels and not is_feature_name(name) and not is_bookkeeping(name)
+
+
+@lru_cache(1024)
+def is_input_name(name: str) -> bool:
+    """Whether the name is a usual one for tokens or for a text."""
+    return plain_name(name) in NAMES["token"] + NAMES["text"]
 
 
 def is_known_name(name: str, source: Source) -> bool:

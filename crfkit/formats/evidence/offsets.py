@@ -10,10 +10,23 @@ from crfkit.data.tokenizer import is_unspaced
 from crfkit.errors import CrfkitError
 from crfkit.formats.source import OFFSETS, Source
 
-CHARACTERS, UTF_16, INCLUSIVE, BYTES, LF = OFFSETS
-DESCRIPTIONS = {UTF_16: "UTF-16 offsets", INCLUSIVE: "inclusive ends", BYTES: "byte offsets", LF: "CRLF counted as one"}
+CHARACTERS, UTF_16, INCLUSIVE, BYTES, LF, GRAPHEMES = OFFSETS
+DESCRIPTIONS = {
+    UTF_16: "UTF-16 offsets",
+    INCLUSIVE: "inclusive ends",
+    BYTES: "byte offsets",
+    LF: "CRLF counted as one",
+    GRAPHEMES: "offsets in graphemes",
+}
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")  # emoji and rare Han characters, each two units of UTF-16
+# What is drawn as one: a flag, a letter with its accents, or the parts of an emoji.
+_GRAPHEME = re.compile(
+    r"\r\n|[\U0001f1e6-\U0001f1ff]{2}"
+    r"|.(?:[\u0300-\u036f\u20e3\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]|\u200d.)*",
+    re.DOTALL,
+)
+_WORD_OR_SIGN = re.compile(r"\w+|\S")
 _CLAUSE_ENDS = frozenset(",;!?，。；！？、：")
 
 Bounds = tuple[int, int]
@@ -44,15 +57,19 @@ def find_counting(texts: Iterable[Marked]) -> str | None:
         return marked[0].source.offsets if marked else None
     as_characters = _all_bounds(marked, CHARACTERS)
     as_utf_16 = _all_bounds(marked, UTF_16) if any(_ASTRAL.search(text.text) for text in marked) else as_characters
+    if any(_faults(marked, as_characters)) and (rarer := _rarer_counting(marked, as_characters, as_utf_16)):
+        return rarer
     if None not in as_characters and None not in as_utf_16 and as_characters != as_utf_16:
         return _by_word_boundaries(marked, as_characters, as_utf_16)
     if None not in as_characters:
         if _ends_are_short(marked, as_characters):
             return INCLUSIVE
+        if not any(span.quoted for text in marked for span in text.spans):
+            _refuse_ragged(marked, as_characters)
         return None if as_characters == as_utf_16 else CHARACTERS
     if None not in as_utf_16:
         return UTF_16
-    # Only quoted text can prove one of the rarer kinds. Without it, one faulty span could make a wrong kind fit.
+    # Without quoted text, one faulty span could make a wrong kind fit.
     spans = [span for text in marked for span in text.spans]
     candidates = OFFSETS if any(span.quoted for span in spans) else (CHARACTERS, UTF_16)
     best = min(candidates, key=lambda counting: _all_bounds(marked, counting).count(None))
@@ -109,6 +126,8 @@ def _positions(text: str, counting: str) -> dict[int, int] | None:
         widths = [len(character.encode()) for character in text]
     elif counting == LF and "\r\n" in text:
         widths = [int(not text.startswith("\r\n", index)) for index in range(len(text))]
+    elif counting == GRAPHEMES:
+        return dict(enumerate(accumulate(map(len, _GRAPHEME.findall(text)), initial=0)))
     else:
         return None
     return {offset: index for index, offset in enumerate(accumulate(widths, initial=0))}
@@ -121,6 +140,47 @@ def _agree(quoted: str, covered: str) -> bool:
         return "".join(text.replace("\\n", "").casefold().split())
 
     return quoted == covered or squeezed(quoted) == squeezed(covered)
+
+
+def _faults(marked: Sequence[Marked], bounds: Sequence[Bounds | None]) -> list[bool]:
+    """For each span, whether it does not fit or cuts a word."""
+    texts = (text.text for text in marked for _ in text.spans)
+    return [pair is None or _is_ragged(text, pair) for text, pair in zip(texts, bounds, strict=True)]
+
+
+def _rarer_counting(marked: Sequence[Marked], *usual: Sequence[Bounds | None]) -> str | None:
+    """A kind that mends the spans which it moves, where each usual kind has most of those cut words."""
+    for counting in (LF, GRAPHEMES, BYTES):
+        if not all(None not in _bounds(text, counting) for text in marked):
+            continue
+        bounds = _all_bounds(marked, counting)
+        if all(_mends(marked, before, bounds) for before in usual):
+            return counting
+    return None
+
+
+def _mends(marked: Sequence[Marked], before: Sequence[Bounds | None], after: Sequence[Bounds | None]) -> bool:
+    moved = [index for index, bounds in enumerate(before) if bounds != after[index]]
+    faults_before, faults_after = _faults(marked, before), _faults(marked, after)
+    count = sum(faults_before[index] for index in moved)
+    return 2 * count >= len(moved) and 4 * sum(faults_after[index] for index in moved) < count
+
+
+def _refuse_ragged(marked: Sequence[Marked], bounds: Sequence[Bounds | None]) -> None:
+    """In some languages many names end inside a word, but in none do nearly all start there."""
+    texts = [text for text in marked for _ in text.spans]
+    ragged = [(text, pair) for text, pair in zip(texts, bounds, strict=True) if pair and _is_ragged(text.text, pair)]
+    if len(ragged) < 3 or 4 * len(ragged) < 3 * len(texts):
+        return
+    if all(span.end <= len(_WORD_OR_SIGN.findall(text.text)) for text in marked for span in text.spans):
+        cause = "they seem to count tokens"
+    elif 4 * sum(_is_inside_word(text.text, start) for text, (start, _) in ragged) >= 3 * len(texts):
+        cause = "they may count from 1, or the text has changed"
+    else:
+        return
+    text, (start, end) = ragged[0]
+    problem = f"most spans cut words, as {text.text[start:end]!r:.30} does: {cause}"
+    raise text.source.error(text.line, f"{problem}; if they are right, add --offsets characters")
 
 
 def _by_word_boundaries(

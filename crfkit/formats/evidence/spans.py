@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from crfkit.formats.cells import Annotations
@@ -13,7 +14,7 @@ _END = re.compile(r"(?:char_?)?(?:end|stop)(?:_?(?:offset|char|idx|index|pos|pos
 _PAIRS = ("offsets", "offset", "span", "position", "pos", "char_span")  # keys of [start, end]
 _TYPES = (
     *("label", "labels", "entity_type", "label_type", "type", "entity_group", "tag", "category", "ent_type"),
-    *("entitytype", "entity_label", "ner", "class", "entity"),
+    *("entitytype", "entity_label", "ner", "class", "taxonomy", "entity"),
 )
 _QUOTES = ("text", "entity", "mention", "word", "entity_text", "entity_name", "surface", "quote", "span")
 _REMARKS = re.compile(
@@ -56,6 +57,12 @@ def has_offsets(item: Any) -> bool:
     return _is_offset_list(item) or (isinstance(item, dict) and None not in _offsets(_flattened(item)))
 
 
+def has_studio_regions(value: Any) -> bool:
+    """Whether a field holds spans as Label Studio writes them."""
+    first = value[0] if isinstance(value, list) and value else None
+    return isinstance(first, dict) and {"start", "text", "labels"} <= first.keys()
+
+
 def _is_offset_list(item: Any) -> bool:
     return isinstance(item, list) and any(type(part) in (int, float) for part in item)
 
@@ -86,7 +93,8 @@ def _offsets(fields: Mapping[str, Any]) -> tuple[int | None, int | None]:
     return start, start + length if end is None and start is not None and length is not None else end
 
 
-def _is_offset(key: str) -> bool:
+def is_offset_key(name: str) -> bool:
+    key = plain_name(name)
     return key in _PAIRS or bool(_START.fullmatch(key) or _END.fullmatch(key))
 
 
@@ -102,11 +110,23 @@ class SpanParser:
         self.source = annotations.source
         given = given_roles(self.source).get("span_type")
         self.given_key = None if given is None else plain_name(given)
+        self.reads_plainly = given is None and self.source.label_names is None
+        self._unnamed_types: dict[int, int] = {}  # each with the line where it first stands
+
+    def check_types_are_named(self) -> None:
+        """Raise if any span so far had an integer for its type, as old versions of doccano write."""
+        if self._unnamed_types:
+            names = ",".join(f"{number}=TYPE{number}" for number in sorted(self._unnamed_types)[:100])
+            problem = f"the types of the spans are integers; name each, as --label-names {names}"
+            raise self.source.error(min(self._unnamed_types.values()), problem)
 
     def spans(self, items: list[Any], text: str, line: int) -> Iterator[WrittenSpan]:
         """A span with several types gives one for each."""
         for item in items:
             if isinstance(item, dict) and item.get("answer") in ("reject", "ignore"):  # Prodigy's verdict
+                continue
+            if self.reads_plainly and (span := _plain_span(item)):
+                yield span
                 continue
             fields = _flattened(item) if isinstance(item, dict) else _named_parts(item, text)
             start, end = _offsets(fields)
@@ -133,7 +153,7 @@ class SpanParser:
             speaks_of_type = _TYPE_WORDS.search(key) is not None
             is_remark = _REMARKS.fullmatch(key) or (is_bookkeeping(key) and not speaks_of_type)
             could_be_type = type(value) in (str, int) or (isinstance(value, list) and speaks_of_type)
-            if could_be_type and not (_is_offset(key) or is_remark or key in quotes or key in _QUOTES):
+            if could_be_type and not (is_offset_key(key) or is_remark or key in quotes or key in _QUOTES):
                 problem = f"a span has no type under a usual key, but has {key!r:.30}: {value!r:.30}"
                 raise self.source.error(
                     line, f"{problem}; if that is the type, add {role_flag(self.source, 'span_type', key)}"
@@ -146,10 +166,35 @@ class SpanParser:
         if label is None or (isinstance(label, str) and not label.strip()):
             return None
         if type(label) is int:
+            if self.source.label_names is None:
+                self._unnamed_types.setdefault(label, line)
+                return None
             return str(self.annotations.parse_integer(label, line))
         if not isinstance(label, str):
             raise self.source.error(line, f"a span's type is a string, but got {label!r:.40}")
         return str(self.annotations.parse(label, line)) if self.source.label_names else label.strip()
+
+
+def _plain_span(item: Any) -> WrittenSpan | None:
+    """The usual shapes, which need no search for their parts."""
+    if isinstance(item, dict):
+        item = [item[key] for key in _plain_keys(tuple(item))]
+    elif len(item) != 3:
+        return None
+    if list(map(type, item)) not in ([int, int, str], [int, int, str, str]) or not all(item[2:]):
+        return None
+    return WrittenSpan(item[0], item[1], item[2].strip() or None, *item[3:])
+
+
+@lru_cache(256)
+def _plain_keys(keys: tuple[str, ...]) -> tuple[str, ...]:
+    """Those of the start, the end, the type and any quotation, if no other key could matter."""
+    telling = [key for key in keys if key != "id" and not _REMARKS.fullmatch(key)]
+    for start, end in (("start", "end"), ("start_offset", "end_offset")):
+        for usual in ((start, end, "label"), (start, end, "label", "text")):
+            if set(telling) == set(usual):
+                return usual
+    return ()
 
 
 def _named_parts(parts: list[Any], text: str) -> dict[str, Any]:
@@ -182,6 +227,6 @@ def _quoted(fields: Mapping[str, Any], type_key: str | None, text: str, length: 
     others = (
         value
         for key, value in strings.items()
-        if not (is_bookkeeping(key) or _is_offset(key) or _REMARKS.fullmatch(key))
+        if not (is_bookkeeping(key) or is_offset_key(key) or _REMARKS.fullmatch(key))
     )
     return next((value for value in others if _could_be_quote(value, text, length)), None)

@@ -18,6 +18,7 @@ class Roles:
     keys: list[Column] = field(default_factory=list)  # a sentence ends where any of these changes
     position: Column | None = None  # a sentence ends where this starts to count again
     ignores_gaps: bool = False  # where the sentences are numbered, an empty row may be a stray one
+    language_prefix: str = ""  # WikiANN writes each token as en:Oslo
     weight: Column | None = None
     others: dict[str, Column] = field(default_factory=dict)  # these become `Sentence.columns`
     gold: frozenset[str] = frozenset()  # those of the others that are further layers of the labels

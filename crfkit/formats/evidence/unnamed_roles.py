@@ -1,5 +1,6 @@
 """The role of each column in a table of tokens without a header."""
 
+import re
 from collections.abc import Sequence
 
 from crfkit.data.schemes import OUTSIDE
@@ -8,6 +9,7 @@ from crfkit.formats.evidence.names import SKIPPED, columns_flag, given_roles
 from crfkit.formats.evidence.table import Roles, TableEvidence
 
 ENOUGH_IDS = 5  # fewer numbers in a row may well be tokens
+_LANGUAGE_PREFIX = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*:")
 
 
 def unnamed_roles(table: TableEvidence) -> Roles:
@@ -27,6 +29,7 @@ def unnamed_roles(table: TableEvidence) -> Roles:
     else:
         roles = Roles(rest[0], _last_label(table, rest) if labelled else None)
         roles.others = {str(place): column for place, column in enumerate(rest[1:], 1) if column is not roles.label}
+    roles.language_prefix = _language_prefix(roles.token)
     roles.keys = [column for column in leading if column.is_runs]
     if not table.gaps:
         roles.position = next((column for column in leading if column.restarts), None)
@@ -51,6 +54,11 @@ def _is_universal_ner(columns: Sequence[Column]) -> bool:
     number, _, label, _, annotator = columns
     is_label = label.has_entities or label.is_all_outside
     return number.is_integers and is_label and not annotator.is_spans and "-" in annotator.cells
+
+
+def _language_prefix(tokens: Column) -> str:
+    match = _LANGUAGE_PREFIX.match(tokens.cells[0]) if len(tokens.values) > 1 else None
+    return match[0] if match and all(cell.startswith(match[0]) for cell in tokens.cells) else ""
 
 
 def _numbers_rows(column: Column, *later: Column) -> bool:

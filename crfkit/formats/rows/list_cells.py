@@ -17,7 +17,7 @@ def find_list_fields(records: Sequence[Fields]) -> list[str]:
 
 def _spells_lists(column: Column) -> bool:
     if by_likelihood([column.name], NAMES["text"]):  # a text may be "[1]"
-        return column.is_lists and column.fraction(lambda cell: cell[1:2] in "'\"]") > 0.5
+        return column.is_lists and column.fraction(lambda cell: cell[1:].lstrip("([")[:1] in "'\"]") > 0.5
     # Tokens in brackets that cannot be parsed are a fault to report, and no words.
     is_bracketed = column.fraction(lambda cell: cell[0] + cell[-1] == "[]") > 0.5
     return column.is_lists or (is_bracketed and bool(by_likelihood([column.name], NAMES["token"])))

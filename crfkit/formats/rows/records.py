@@ -1,7 +1,9 @@
 """Whole records, a sentence or a document each: tokens with labels, or text with character spans."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
 from crfkit.data.record import Record
@@ -14,15 +16,28 @@ from crfkit.formats.evidence.fields import FieldEvidence, FieldRoles, Fields, cu
 from crfkit.formats.evidence.names import NAMES, by_likelihood, given_roles, is_label_name, listed, role_flag
 from crfkit.formats.evidence.offsets import DESCRIPTIONS, Marked, find_counting, locate
 from crfkit.formats.evidence.spans import SpanParser, span_list
+from crfkit.formats.frames import is_table
 from crfkit.formats.request import Request, peek
 from crfkit.formats.rows.list_cells import find_list_fields, with_lists
+from crfkit.formats.rows.reshaping import reshaped
 from crfkit.formats.rows.tools import Export, Objects, open_export
 from crfkit.formats.source import Source
-from crfkit.formats.standoff import UNTYPED, Text, align, has_span_labels, label_text, place_spans, typed_text
+from crfkit.formats.standoff import (
+    UNTYPED,
+    Text,
+    align,
+    are_token_labels,
+    has_span_labels,
+    join_token_spans,
+    label_text,
+    place_spans,
+    typed_text,
+)
 from crfkit.limits import MAX_LINE_CHARACTERS
 
 # What a tagger wrote about its own labels, which would be stale in new output.
 _DERIVED = frozenset(("columns", "offsets", "partial", "confidences", "probability", "n_best", "marginals"))
+_ADDRESS = re.compile(r"/data/\S+|(?:https?|s3|gs|azure-blob)://\S+\.txt")  # Label Studio may keep a text in a file
 _TOKEN_OFFSETS = "spans count the characters of a text, so give positions of tokens as a label for each"
 
 
@@ -31,25 +46,16 @@ def read_records(source: Source, format: str, objects: Objects, request: Request
     if not sample:
         return
     list_fields = find_list_fields([fields for _, fields in sample[:200]])
-    decoded = ((line, with_lists(source, line, fields, list_fields)) for line, fields in objects)
-    sample, objects = peek(decoded, request.lookahead)
+    if list_fields:
+        decoded = ((line, with_lists(source, line, fields, list_fields)) for line, fields in objects)
+        sample, objects = peek(decoded, request.lookahead)
     export = open_export(source, [fields for _, fields in sample], objects, request.labelled)
-    sample, objects = peek(((line, _with_token_fields(fields)) for line, fields in export.objects), request.lookahead)
+    sample, objects = peek(export.objects, request.lookahead)
+    objects = iter(reshaped([fields for _, fields in sample], objects, request.labelled))
+    sample, objects = peek(objects, request.lookahead)
     reader = _Records(source, format, export, sample, request)
-    for line, fields in objects:
-        yield from reader.read(line, fields)
-
-
-def _with_token_fields(fields: Fields) -> Fields:
-    """Where each token is an object with tags of its own and there are no spans, the tags as lists beside them."""
-    tokens = fields.get("tokens")
-    if not (isinstance(tokens, list) and tokens and all(isinstance(token, dict) for token in tokens)):
-        return fields
-    is_prodigy = "_input_hash" in fields or "answer" in fields
-    if is_prodigy or any(span_list(fields.get(name)) is not None for name in NAMES["spans"]):
-        return fields
-    keys = [key for key, value in tokens[0].items() if isinstance(value, str) and value != word_of(tokens[0])]
-    return {key: [token.get(key) for token in tokens] for key in keys} | fields
+    for (line, fields), marked in zip_longest(objects, reader.marked_sample):
+        yield from reader.read(line, fields, marked)
 
 
 class _Records:
@@ -66,10 +72,14 @@ class _Records:
         self.span_parser = SpanParser(self.annotations)
         self.roles = FieldEvidence(source, [fields for _, fields in sample], request.labelled).roles(export.spans)
         self._check_tokens([fields.get(self.roles.tokens or "") for _, fields in sample[:200]])
-        marked = [self._marked(line, fields, self.roles) for line, fields in sample] if request.labelled else []
-        self.counting = find_counting(marked)
-        self.has_types = any(span.label for text in marked for span in text.spans)
+        self.marked_sample = [self._marked(line, fields, self.roles) for line, fields in sample if request.labelled]
+        self.span_parser.check_types_are_named()
+        self.counting = find_counting(self.marked_sample)
+        types = {span.label for text in self.marked_sample for span in text.spans if span.label}
+        self.has_types = bool(types)
+        self.has_prefixes = are_token_labels(types)
         self.reading = self._reading(self.roles)
+        self.taken = self.roles.taken() | _DERIVED
         if request.labelled and not self.roles.spans and not export.tool:
             source.refuse("offsets", because="there are no character spans")
             if self.span_parser.given_key:
@@ -86,9 +96,16 @@ class _Records:
             problem = f"{column} should hold the tokens, but holds {kind}"
             raise self.source.error(None, f"{problem}; if those are the tokens, add {flag}")
 
-    def read(self, line: int, fields: Fields) -> Iterator[Sentence | Text]:
+    def read(self, line: int, fields: Fields, marked: Marked | None) -> Iterator[Sentence | Text]:
+        """`marked` is the record's text with its spans, if those have been parsed as evidence."""
         roles = self.roles if self._fits(fields, self.roles) else self._roles_of_odd_record(line, fields)
-        whole = self._text(self._marked(line, fields, roles), fields, roles)
+        if marked is None or roles is not self.roles:
+            marked = self._marked(line, fields, roles)
+            self.span_parser.check_types_are_named()
+        whole = self._text(marked, fields, roles)
+        if not (self.request.labelled or roles.tokens or roles.columns or "\x02" in whole.text):
+            yield whole
+            return
         labels = labels_of(fields.get(roles.label or "")) or None
         sentence = self._sentence(line, fields, roles, whole, labels)
         if sentence is None:
@@ -136,10 +153,13 @@ class _Records:
         if len(text) > MAX_LINE_CHARACTERS:
             raise self.source.error(line, f"the text is past the limit of {MAX_LINE_CHARACTERS:,} characters; split it")
         items = span_list(fields.get(roles.spans or "")) if self.request.labelled else None
-        return Marked(self.source, line, text, list(self.span_parser.spans(items or [], text, line)))
+        if items and self.export.tool == "Label Studio" and _ADDRESS.fullmatch(text):
+            problem = f"{roles.text!r} holds the address of the text, {text!r:.40}"
+            raise self.source.error(line, f"{problem}; put the text itself in its place")
+        return Marked(self.source, line, text, list(self.span_parser.spans(items, text, line)) if items else ())
 
     def _text(self, marked: Marked, fields: Fields, roles: FieldRoles) -> Text:
-        taken = roles.taken() | _DERIVED
+        taken = self.taken if roles is self.roles else roles.taken() | _DERIVED
         others = {name: value for name, value in fields.items() if name not in taken}
         weight = fields.get(roles.weight or "")
         whole = Text(
@@ -149,7 +169,11 @@ class _Records:
             weight=1.0 if weight in (None, "") else parse_weight(weight, self.source, marked.line),
             partial=fields.get("partial") is True,
         )
-        return typed_text(whole, locate(marked, self.counting), self.source, self.has_types) if marked.spans else whole
+        if not marked.spans:
+            return whole
+        spans = locate(marked, self.counting)
+        spans = join_token_spans(spans, marked.text) if self.has_prefixes else spans
+        return typed_text(whole, spans, self.source, self.has_types)
 
     def _reading(self, roles: FieldRoles) -> str:
         named = {"tokens" if roles.tokens else "text": roles.tokens or roles.text}
@@ -241,6 +265,8 @@ class _Records:
         found = f"the fields are {listed(fields)}"
         tokens, text = fields.get(roles.tokens or ""), fields.get(roles.text or "")
         if not isinstance(tokens, list) and not isinstance(text, str):
+            if len(groups := [name for name, value in fields.items() if is_table(value)]) > 1:
+                return self.source.error(line, f"{listed(groups)} each hold records; save each as a file of its own")
             return self.source.error(line, f'expected "tokens" (a list of strings) or "text", but {found}; add one')
         problem = f'expected "labels" with one for each token, or "spans" with a text, but {found}'
         size = len(tokens) if isinstance(tokens, list) else -1

@@ -37,11 +37,7 @@ def read_table(source: Source, table: Table, request: Request) -> Iterator[Sente
         rows = map(_as_typed, table.rows) if table.format == "csv" else table.rows
         return TokenRows(source, table.format, find_roles(evidence), request.labelled).sentences(rows)
     names = _field_names(source, evidence.columns, request.labelled)
-    records = (
-        (number, {name: cell for name, cell in zip(names, cells, strict=True) if name != SKIPPED})
-        for number, cells in table.rows
-        if not isinstance(cells, str)
-    )
+    records = _as_records(table.rows, names)
     return read_records(source.replace(columns=None) if given_order(source) else source, table.format, records, request)
 
 
@@ -66,6 +62,14 @@ def read_objects(
         if names and (names_tokens or any(column.is_spans for column in evidence.columns)) and evidence.holds_tokens():
             return read_table(source, table, request)
     return read_records(source, format, objects, request)
+
+
+def _as_records(rows: Iterable[Row], names: Sequence[str]) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, cells in rows:
+        if not isinstance(cells, str):
+            fields = dict(zip(names, cells, strict=True))
+            fields.pop(SKIPPED, None)
+            yield number, fields
 
 
 def _is_scalar(value: object) -> bool:

@@ -28,7 +28,9 @@ class TokenRows:
         self.roles = roles
         self.label = roles.label if labelled else None
         self.annotations = Annotations(source)
-        self.reading = f"{format}, tokens in {roles.token}" + (f", labels in {self.label}" if self.label else "")
+        self.reading = f"{format}, tokens in {roles.token}"
+        self.reading += f" less {roles.language_prefix!r}" if roles.language_prefix else ""
+        self.reading += f", labels in {self.label}" if self.label else ""
 
     def sentences(self, rows: Iterable[Row]) -> Iterator[Sentence]:
         group: list[list[str]] = []
@@ -39,7 +41,8 @@ class TokenRows:
             if not isinstance(cells, str):
                 group.append(cells)
                 numbers.append(number)
-                check_length(self.source, numbers[0], len(group))
+                if len(group) > MAX_SENTENCE_TOKENS:
+                    check_length(self.source, numbers[0], len(group))
             elif cells not in (SENTENCE_END, DOCUMENT_START):
                 comments.add(number, cells)
             else:
@@ -70,6 +73,8 @@ class TokenRows:
     ) -> Sentence:
         columns = list(zip(*rows, strict=True))
         tokens = list(columns[self.roles.token.index])
+        if self.roles.language_prefix:
+            tokens = [token.removeprefix(self.roles.language_prefix) or token for token in tokens]
         self._check_tokens(tokens, numbers)
         return Sentence(
             tokens,

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from crfkit import CrfkitError
+from crfkit import CrfkitError, CrfkitWarning
 
 TEXT = "😀😀 Anna met Zoë"
 
@@ -60,3 +60,34 @@ def test_one_wrong_span_is_not_explained_away(read):
 def test_the_option_is_checked_against_quoted_text(read):
     with pytest.raises(CrfkitError, match="with UTF-16 offsets cuts a character in two"):
         read(lines((TEXT, quoted((3, 7, "PER", "Anna")))), offsets="utf-16")
+
+
+@pytest.mark.parametrize(
+    ("text", "marks", "names"),
+    [
+        ("Dear all,\r\n\r\nEvita sang in Riga today.", [[11, 16, "X"], [25, 29, "X"]], ["Evita/X", "Riga/X"]),
+        ("Ева пела в Риге и потом ещё долго гуляла", [[0, 6, "X"], [19, 27, "X"]], ["Ева/X", "Риге/X"]),
+        ("🇱🇻 ❤\ufe0f Evita sang in Riga today", [[4, 9, "X"], [18, 22, "X"]], ["Evita/X", "Riga/X"]),
+    ],
+    ids=["lf", "bytes", "graphemes"],
+)
+def test_word_boundaries_show_the_rarer_kinds(spans, text, marks, names):
+    assert spans(lines((text, marks)), "a.jsonl") == names
+
+
+@pytest.mark.parametrize(
+    ("marks", "cause"),
+    [([[1, 6, "X"], [7, 11, "X"], [15, 19, "X"]], "count from 1"), ([[0, 1, "X"], [1, 2, "X"], [3, 4, "X"]], "tokens")],
+)
+@pytest.mark.filterwarnings("ignore:.*do not fit")
+def test_spans_that_nearly_all_cut_words_are_refused(spans, marks, cause):
+    export = lines(("Evita sang in Riga today", marks))
+    with pytest.raises(CrfkitError, match=f"{cause}.*--offsets characters"):
+        spans(export, "a.jsonl")
+    assert spans(export, "a.jsonl", offsets="characters")[0] == "Evita/X"
+
+
+def test_names_may_all_end_inside_words(spans):
+    with pytest.warns(CrfkitWarning, match="3 off token boundaries"):
+        found = spans(lines(("Oslossa ja Turussa ja Porissa", [[0, 4, "X"], [11, 15, "X"], [22, 26, "X"]])), "a.jsonl")
+    assert found == ["Oslossa/X", "Turussa/X", "Porissa/X"]

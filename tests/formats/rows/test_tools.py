@@ -85,7 +85,7 @@ def test_label_studio_rows(pairs, name):
 
 def test_an_export_without_annotations_is_refused_but_can_be_tagged(read, to_tag):
     export = json.dumps([task(), task(text="Bob came")])
-    with pytest.raises(CrfkitError, match="each of its 2 records is cancelled or not annotated"):
+    with pytest.raises(CrfkitError, match="every record is cancelled or not annotated"):
         read(export, "a.json")
     assert to_tag(export, "a.json") == ["Anna left", "Bob came"]
 
@@ -120,3 +120,59 @@ def test_prodigy(pairs):
 
 def test_the_answer_to_a_question_is_no_verdict(spans):
     assert spans(jsonl({"text": "Anna left", "spans": [[0, 4, "PER"]], "answer": "Anna"})) == ["Anna/PER"]
+
+
+@pytest.mark.parametrize("other", ["text", "title"])
+def test_of_several_texts_the_spans_quote_one(spans, other):
+    data = {other: "What the papers wrote", "clean": "Anna left"}
+    assert spans(json.dumps([task(annotation(ANNA), data=data)]), "a.json") == ["Anna/PER"]
+
+
+def test_an_annotation_as_label_studio_writes_it_to_a_storage(spans):
+    stored = annotation(ANNA, task={"id": 1, "data": {"text": "Anna left"}})
+    assert spans(json.dumps(stored), "a.json") == ["Anna/PER"]
+
+
+def test_label_studio_exports_that_cannot_be_read_in_one_way(read):
+    unquoted = {"start": 0, "end": 4, "labels": ["PER"]}
+    two_texts = annotation(unquoted, unquoted)
+    two_texts["result"][1]["to_name"] = "reply"
+    for record, message in [
+        (task(annotation(unquoted), text="/data/upload/1/letter.txt"), "holds the address of the text"),
+        (task(two_texts), "spans in several texts"),
+        (row(1, 1, label=[ANNA], acts=[LEFT]), "--columns spans=label or --columns spans=acts"),
+    ]:
+        with pytest.raises(CrfkitError, match=message):
+            read(json.dumps([record]), "a.json")
+
+
+def test_label_studio_writes_labels_with_spaces_to_conll(spans):
+    assert spans("-DOCSTART- -X- O\nAnna -X- _ B-First name\nleft -X- _ O\n", "a.conll") == ["Anna/First name"]
+
+
+def test_a_text_that_prodigy_only_classified_is_no_text_without_names(pairs):
+    named = {"text": "Anna left", "spans": [[0, 4, "PER"]], "answer": "accept", "_view_id": "ner_manual"}
+    classified = {"text": "Bo came", "label": "NEWS", "answer": "accept", "_view_id": "classification"}
+    with pytest.warns(CrfkitWarning, match="1 of 2 records as not accepted or only classified"):
+        assert pairs(jsonl(named, classified), "a.jsonl") == ["Anna/B-PER left/O"]
+
+
+def test_the_users_of_an_old_doccano_are_not_merged(spans):
+    marks = [
+        {"label": 4, "start_offset": 0, "end_offset": 4, "user": 1},
+        {"label": 7, "start_offset": 5, "end_offset": 9, "user": 2},
+    ]
+    export = jsonl({"text": "Anna left", "annotations": marks}, {"text": "Nothing", "annotations": []})
+    with pytest.raises(CrfkitError, match="--annotator 1 or --annotator 2"):
+        spans(export, "a.jsonl")
+    with pytest.raises(CrfkitError, match="--label-names 7=TYPE7"):
+        spans(export, "a.jsonl", annotator=2)
+    assert spans(export, "a.jsonl", annotator=2, label_names="4=PER,7=ACT") == ["left/ACT"]
+
+
+def test_spans_typed_as_token_labels_are_joined(pairs):
+    marks = [[0, 4, "B-PER"], [5, 8, "I-PER"], [9, 12, "O"], [13, 15, "B-PER"]]
+    assert pairs(jsonl({"text": "Anna Lee met Bo", "label": marks}), "a.jsonl") == [
+        "Anna/B-PER Lee/I-PER met/O Bo/B-PER"
+    ]
+    assert pairs(jsonl({"text": "a@b", "label": [[0, 1, "E-mail"]]}), "a.jsonl")[0].startswith("a/B-E-mail")
