@@ -50,6 +50,10 @@ class Model(Protocol):
     def columns(self) -> Sequence[str | int]:
         """The sentence columns that it reads, by name or by position."""
 
+    @property
+    def max_batch_tokens(self) -> int:
+        """The most tokens whose lattice fits comfortably in memory."""
+
     def lattice(self, batch: Batch) -> "Lattice":
         """The scores of the batch in its order, under its candidates, with illegal transitions forbidden."""
 

@@ -29,6 +29,7 @@ from crfkit.storage.state import State
 # The network reads a longer sentence in overlapping windows, which bounds memory. The lattice is still one chain.
 WINDOW_TOKENS = 16_384
 WINDOW_MARGIN = 512
+MAX_BATCH_SCORES = 1 << 25
 
 
 class TaggingInputs(NamedTuple):
@@ -82,6 +83,11 @@ class NeuralModel:
         self.device = self.network.device
         names = "crf.transitions", "crf.start_transitions", "crf.end_transitions"
         self._transitions = Transitions.of(self.labels, *(self._mean_of(name).numpy(force=True) for name in names))
+
+    @property
+    def max_batch_tokens(self) -> int:
+        scores_per_token = len(self.labels) ** (1 if self.network.pairs is None else 2)
+        return MAX_BATCH_SCORES // scores_per_token
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -17,7 +17,7 @@ from crfkit.formats.reading import read_for_tagging
 from crfkit.formats.source import Source
 from crfkit.pipeline.corpus import File, table_or_items
 from crfkit.pipeline.inputs import Item, Query, sentences_of
-from crfkit.pipeline.steps import Pipeline, batches
+from crfkit.pipeline.steps import Pipeline
 from crfkit.plugin.task import Task
 
 Unlabelled = File | Iterable[PathLike[str] | Source | Item]
@@ -29,7 +29,7 @@ def pseudo_label(teacher: Pipeline, sentences: Iterable[Sentence], coverage: flo
     if not 0 <= coverage <= 1:
         raise CrfkitError(f"the coverage must be from 0 to 1, but got {coverage}")
     names = teacher.codec.labels
-    for queries in batches(map(Query, sentences)):
+    for queries in teacher.batches(map(Query, sentences)):
         lattice = teacher.score(queries)
         paths = teacher.decoder.labels(lattice, teacher.decoder.path(lattice, queries))
         marginals = np.split(teacher.decoder.marginals(lattice), np.cumsum(lattice.lengths)[:-1])

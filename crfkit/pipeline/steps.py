@@ -89,18 +89,33 @@ class Pipeline:
         sentences = _add_upstream_column(self.upstream, [query.sentence for query in queries])
         return [Query(sentence, query.forced) for sentence, query in zip(sentences, queries, strict=True)]
 
+    def batches(self, queries: Iterable[Query], batch_tokens: int = BATCH_TOKENS) -> Iterator[list[Query]]:
+        limit = min(batch_tokens, self.model.max_batch_tokens)
+        return group_by_size(queries, limit, lambda query: len(query.sentence.tokens))
+
+    def in_batches(
+        self, requests: Iterable[Request], decode: Callable[[list[Query]], Iterable[T]], batch_tokens: int
+    ) -> Iterator[tuple[Request, list[T]]]:
+        """Each request with the results of its sentences, lazily. A batch may span requests, and a request batches."""
+        for group in group_by_size(requests, batch_tokens, lambda request: 1 + request.token_count):
+            queries = [query for request in group for query in request.queries]
+            results = chain.from_iterable(map(decode, self.batches(queries, batch_tokens)))
+            for request in group:
+                yield request, list(islice(results, len(request.queries)))
+
     def split(self, text: str) -> Sequence[Sentence]:
         return split_text(self.task, self.retokenizer, text)
 
     def predict(self, sentences: Iterable[Sentence]) -> Iterator[list[str]]:
         """The labels of non-empty sentences."""
-        return chain.from_iterable(map(self.decode_labels, batches(map(Query, sentences))))
+        return chain.from_iterable(map(self.decode_labels, self.batches(map(Query, sentences))))
 
     def calibrated(self, gold: Sequence[Sentence]) -> "Pipeline":
         """With span confidences fitted to these sentences, if they hold enough spans."""
         probabilities = []
         is_right = []
-        for queries in batches(Query(sentence) for sentence in gold if self.codec.scheme and exact_labels(sentence)):
+        fully_labelled = [sentence for sentence in gold if self.codec.scheme and exact_labels(sentence)]
+        for queries in self.batches(map(Query, fully_labelled)):
             lattice = self.score(queries)
             predicted = self.decoder.chunks(lattice, self.decoder.path(lattice, queries))
             for query, chunks in zip(queries, predicted, strict=True):
@@ -145,21 +160,6 @@ def split_text(task: Task, retokenizer: Retokenizer, text: str) -> Sequence[Sent
     if any(sentence.text is None or sentence.offsets is None for sentence in sentences):
         raise CrfkitError(f"{task.name}: split() must give each sentence the whole text and its tokens' offsets")
     return retokenizer.apply(sentences)
-
-
-def batches(queries: Iterable[Query], batch_tokens: int = BATCH_TOKENS) -> Iterator[list[Query]]:
-    return group_by_size(queries, batch_tokens, lambda query: len(query.sentence.tokens))
-
-
-def in_batches(
-    requests: Iterable[Request], decode: Callable[[list[Query]], Iterable[T]], batch_tokens: int = BATCH_TOKENS
-) -> Iterator[tuple[Request, list[T]]]:
-    """Each request with the results of its sentences, lazily. A batch may span requests, and a request batches."""
-    for group in group_by_size(requests, batch_tokens, lambda request: 1 + request.token_count):
-        queries = [query for request in group for query in request.queries]
-        results = chain.from_iterable(map(decode, batches(queries, batch_tokens)))
-        for request in group:
-            yield request, list(islice(results, len(request.queries)))
 
 
 def check_device(task: Task, upstream: Pipeline | None, device: str) -> None:

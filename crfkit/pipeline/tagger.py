@@ -25,7 +25,7 @@ from crfkit.pipeline.calibration import MIN_SPANS
 from crfkit.pipeline.explanation import explain_tokens
 from crfkit.pipeline.fitting import TrainingOptions, train_pipeline, with_labels
 from crfkit.pipeline.inputs import Forced, Item, Request, check_positions, each_item, with_forced
-from crfkit.pipeline.steps import BATCH_TOKENS, Pipeline, batches, check_device, in_batches
+from crfkit.pipeline.steps import BATCH_TOKENS, Pipeline, check_device
 from crfkit.pipeline.training import Progress
 from crfkit.plugin.registry import (
     TaskFile,
@@ -163,8 +163,8 @@ class Tagger:
                 and offsets still count the characters of the text as given.
         """
         request = self._pipeline.read(item, forced, join_lines=join_lines)
-        sentences = [tagged for queries in batches(request.queries) for tagged in self._pipeline.decode(queries)]
-        return self._pipeline.render(request, sentences)
+        decoded = map(self._pipeline.decode, self._pipeline.batches(request.queries))
+        return self._pipeline.render(request, list(chain.from_iterable(decoded)))
 
     def tag_many(
         self,
@@ -180,12 +180,12 @@ class Tagger:
         `forced` has an entry for each item, as for `tag`. With `keep_labels`, the labels of a `Sentence` are forced.
         """
         requests = self._read(items, forced, keep_labels, join_lines)
-        decoded = in_batches(requests, self._pipeline.decode, batch_tokens)
+        decoded = self._pipeline.in_batches(requests, self._pipeline.decode, batch_tokens)
         return (self._pipeline.render(request, sentences) for request, sentences in decoded)
 
     def predict(self, items: Iterable[Item], *, batch_tokens: int = BATCH_TOKENS) -> list[list[str]]:
         """Only the labels of each item. This is quickest, as no probability is computed."""
-        decoded = in_batches(self._read(items), self._pipeline.decode_labels, batch_tokens)
+        decoded = self._pipeline.in_batches(self._read(items), self._pipeline.decode_labels, batch_tokens)
         return [labels[0] if len(labels) == 1 else list(chain.from_iterable(labels)) for _, labels in decoded]
 
     def n_best(self, item: Item, n: int, *, forced: Forced | None = None, join_lines: bool = False) -> list[Tagged]:
@@ -319,7 +319,8 @@ class Tagger:
         return (self._pipeline.read(item, labels, keep_labels, join_lines) for item, labels in pairs)
 
     def _marginals(self, requests: Iterable[Request]) -> NDArray[np.floating]:
-        lattices = map(self._pipeline.score, batches(query for request in requests for query in request.queries))
+        queries = (query for request in requests for query in request.queries)
+        lattices = map(self._pipeline.score, self._pipeline.batches(queries))
         parts = list(map(self._pipeline.decoder.marginals, lattices))
         return np.concatenate(parts) if parts else np.empty((0, len(self.labels)))
 

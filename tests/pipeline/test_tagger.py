@@ -1,4 +1,5 @@
 import pickle
+import tracemalloc
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from itertools import count, islice
 from math import log
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 from crfkit import CrfkitError, Sentence, Tagger
 from crfkit.data.schemes import convert_labels, find_chunks
+from crfkit.features import edge, word
 from toy import NAMES, NAMES_TASK, Names, NamesBioes, write_columns
 
 UNSURE = ["Zed", "Lee", "New", "to"]
@@ -208,3 +210,17 @@ def test_other_spellings_of_span_labels_are_spans(tmp_path):
     plain = Tagger.train(Plain, data)
     assert "B_PER" in plain.labels
     assert plain.evaluate(write_columns(tmp_path / "gold.conll", data))["accuracy"] == 1
+
+
+def test_batches_shrink_when_every_token_has_a_score_for_each_pair_of_labels():
+    class Edged(Names):
+        def features(self):
+            return [edge(word())]
+
+    tagger = Tagger.train(Edged(max_iterations=1), [(["a"] * 100, [f"L{number}" for number in range(100)])])
+    tracemalloc.start()
+    try:
+        assert len(tagger.predict([["a"] * 20] * 500)) == 500
+        assert tracemalloc.get_traced_memory()[1] < 250e6  # one batch would take 400 MB
+    finally:
+        tracemalloc.stop()
