@@ -9,7 +9,7 @@ from typing import Any
 
 from crfkit.cli.display import say, show_scores, show_table, training_progress
 from crfkit.cli.search_grid import Grid
-from crfkit.cli.splits import load_dataset, load_starter, read_files
+from crfkit.cli.splits import load_dataset, load_starter, read_splits
 from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitWarning
 from crfkit.formats.source import Source
@@ -43,9 +43,10 @@ def read_data(
     seed: int,
 ) -> TrainingData:
     """The user's files with the public corpora or, if neither gives training data, with the task's starter."""
-    train = read_files(task, train_files, "training")
-    dev = read_files(task, dev_files, "dev")
-    tests = {"Test": read_files(task, test_files, "test")} if test_files else {}
+    files = read_splits(task, {"training": train_files, "dev": dev_files, "test": test_files})
+    train = files["training"]
+    dev = files["dev"]
+    tests = {"Test": files["test"]} if test_files else {}
     is_starter = not (train_files or datasets)
     corpora = {"the starter": load_starter(task)} if is_starter else {}
     corpora |= {name: load_dataset(task, name) for name in dict.fromkeys(datasets)}
