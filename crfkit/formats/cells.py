@@ -11,7 +11,7 @@ from typing import Any
 from crfkit.data.schemes import standard_spelling
 from crfkit.data.sentence import Annotation
 from crfkit.errors import CrfkitError
-from crfkit.formats.source import IdleOptionError, Source
+from crfkit.formats.source import Source
 from crfkit.limits import MAX_LABELS
 
 OPEN = "?"  # nothing is known of this token
@@ -36,6 +36,12 @@ class Annotations(dict[str, Annotation]):
     def __init__(self, source: Source) -> None:
         self.source = source
         self.names = _by_number(source.label_names or ())
+        self.has_used_names = False
+
+    def check_names_were_used(self) -> None:
+        """For the end of a file."""
+        if not self.has_used_names:
+            self.source.refuse("label_names", because="no label is an integer, so none needs a name")
 
     def parse(self, cell: str, line: int) -> Annotation:
         if cell not in self:
@@ -43,8 +49,6 @@ class Annotations(dict[str, Annotation]):
                 self.clear()
             try:
                 self[cell] = self._annotation(cell.strip())
-            except IdleOptionError:
-                raise
             except CrfkitError as error:
                 raise self.source.error(line, str(error)) from None
         return self[cell]
@@ -68,13 +72,9 @@ class Annotations(dict[str, Annotation]):
             raise CrfkitError(f"a label is missing; write one, or {OPEN} if it is not known")
         if _SEVERAL_LABELS.fullmatch(cell):
             raise CrfkitError(f"{cell!r:.40} is several labels; keep one, or join alternatives by {EITHER}")
-        if not self.names:
+        if not self.names or not _INTEGER.fullmatch(cell):
             return cell
-        if not _INTEGER.fullmatch(cell):
-            problem = f"the label {cell!r:.40} is no integer, so it needs no name"
-            if not any(self.values()):
-                self.source.refuse("label_names", because=problem)
-            raise CrfkitError(f"{problem}; write all labels in one way")
+        self.has_used_names = True
         if (index := int(float(cell))) not in self.names:
             raise CrfkitError(f"the label {cell} has no name among the {len(self.names)} of --label-names; add one")
         return self.names[index]

@@ -52,6 +52,7 @@ def read_conllu(source: Source, lines: Lines, labelled: bool) -> Iterator[Senten
                 other_lines=block.other_lines,
             ),
         )
+    annotations.check_names_were_used()
 
 
 def given_label_field(source: Source) -> str | None:

@@ -76,6 +76,7 @@ def read_word_tag(source: Source, sample: Sample, lines: Lines, labelled: bool) 
             origin=source.origin(number),
             record=record,
         )
+    annotations.check_names_were_used()
 
 
 def _paragraphs(lines: Lines) -> Lines:

@@ -86,3 +86,8 @@ def test_spans_that_do_not_fit_are_counted_in_one_warning(read):
 def test_faults_name_their_line(read, text, message):
     with pytest.raises(CrfkitError, match=f"a.jsonl:2: .*{message}"):
         read(line(tokens=TOKENS, labels=LABELS) + text, "a.jsonl")
+
+
+def test_integer_and_named_labels_may_share_a_file(pairs):
+    text = '{"tokens": ["Eva"], "labels": ["B-PER"]}\n{"tokens": ["Riga"], "ner_tags": [1]}\n'
+    assert pairs(text, "a.jsonl", label_names="O,B-LOC") == ["Eva/B-PER", "Riga/B-LOC"]

@@ -40,6 +40,11 @@ CASES = {
         "n/a\ta\tO\n" + "1\ta\tO\n" * 9,
         [" ".join(["n/a/O"] + ["1/O"] * 9), " ".join(["a/O"] * 10)],
     ),
+    "a document's name": (
+        "a.tsv",
+        "memo\ta\tB-X\nmemo\tb\tO\nmemo\tc\tO\n",
+        ["memo/B-X memo/O memo/O", "a/B-X b/O c/O"],
+    ),
     "named ids": ("a.csv", "token,label\n" + "7,O\n8,O\n" * 5, [" ".join(["7/O 8/O"] * 5)]),
     "words in two columns": ("a.txt", "dog noun\nran verb\n", ["dog/noun ran/verb"]),
     "long tags": ("a.txt", "dog/noun ran/verbal\n", ["dog/noun ran/verbal"]),

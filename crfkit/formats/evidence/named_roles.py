@@ -1,5 +1,6 @@
 """The role of each column in a table of tokens that has a header, or whose columns the user listed."""
 
+import re
 from collections.abc import Sequence
 
 from crfkit.errors import CrfkitError
@@ -18,6 +19,8 @@ from crfkit.formats.evidence.names import (
     role_flag,
 )
 from crfkit.formats.evidence.table import Roles, TableEvidence, named_as
+
+_DOCUMENT = re.compile(r"(?:file|article|paragraph|doc|document)_?(?:id|name|no)?")  # no sentence runs across two
 
 
 class NamedRoles:
@@ -48,6 +51,9 @@ class NamedRoles:
         counters = (column for column in self.free if _counts_tokens(column, is_only_clue=not sentence))
         roles.position = None if self.table.gaps else next(counters, None)
         roles.others = self._other_columns(roles.keys)
+        roles.keys += [
+            column for column in self.free if _DOCUMENT.fullmatch(plain_name(column.name)) and column.is_runs
+        ]
         if "label" in self.given and self.labelled:
             unasked = {name: column for name, column in roles.others.items() if column in self.free}
             roles.gold = frozenset(name for name, column in unasked.items() if column.has_entities)

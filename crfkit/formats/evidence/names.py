@@ -18,10 +18,7 @@ NAMES = {
         *("sentence_id", "sent_id", "sentence", "sent", "sentence_idx", "sentence_no", "sentence_number"),
         *("sentenceid", "sentence_num", "sent_idx", "sid", "предложение"),
     ),
-    "document": (
-        *("doc_id", "document_id", "document", "doc", "article_id", "file_id"),
-        *("file", "filename", "file_name"),
-    ),
+    "document": ("doc_id", "document_id", "document", "doc"),
     "text": (
         *("text", "sentence", "content", "originaltext", "original_text", "full_text", "raw_text", "text_a"),
         *("data", "written", "текст", "文本", "句子"),

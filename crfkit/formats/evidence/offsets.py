@@ -57,33 +57,37 @@ def find_counting(texts: Iterable[Marked]) -> str | None:
         return marked[0].source.offsets if marked else None
     as_characters = _all_bounds(marked, CHARACTERS)
     as_utf_16 = _all_bounds(marked, UTF_16) if any(_ASTRAL.search(text.text) for text in marked) else as_characters
-    if any(_faults(marked, as_characters)) and (rarer := _rarer_counting(marked, as_characters, as_utf_16)):
+    is_quoted = any(span.quoted for text in marked for span in text.spans)
+    has_faults = any(_faults(marked, as_characters))
+    if has_faults and (rarer := _rarer_counting(marked, as_characters, as_utf_16)):
         return rarer
-    if None not in as_characters and None not in as_utf_16 and as_characters != as_utf_16:
+    if None in as_characters:
+        return _least_unfit(marked, is_quoted) if None in as_utf_16 else UTF_16
+    if None not in as_utf_16 and as_characters != as_utf_16:
         return _by_word_boundaries(marked, as_characters, as_utf_16)
-    if None not in as_characters:
-        if _ends_are_short(marked, as_characters):
-            return INCLUSIVE
-        if not any(span.quoted for text in marked for span in text.spans):
-            _refuse_ragged(marked, as_characters)
-        return None if as_characters == as_utf_16 else CHARACTERS
-    if None not in as_utf_16:
-        return UTF_16
-    # Without quoted text, one faulty span could make a wrong kind fit.
-    spans = [span for text in marked for span in text.spans]
-    candidates = OFFSETS if any(span.quoted for span in spans) else (CHARACTERS, UTF_16)
-    best = min(candidates, key=lambda counting: _all_bounds(marked, counting).count(None))
-    if not any(span.quoted for span in spans):
-        for text in marked:
-            if None in _bounds(text, best):
-                fitting = [counting for counting in OFFSETS if None not in _all_bounds(marked, counting)]
-                raise _misfit(text, text.spans[_bounds(text, best).index(None)], best, fitting)
-    return best
+    if has_faults and _ends_are_short(marked, as_characters):
+        return INCLUSIVE
+    if has_faults and not is_quoted:
+        _refuse_ragged(marked, as_characters)
+    return None if as_characters == as_utf_16 else CHARACTERS
+
+
+def _least_unfit(marked: Sequence[Marked], is_quoted: bool) -> str:
+    """Without quoted text this raises, since one faulty span could make a wrong kind fit."""
+    unfit_counts = {counting: _all_bounds(marked, counting).count(None) for counting in OFFSETS}
+    if is_quoted:
+        return min(OFFSETS, key=unfit_counts.__getitem__)
+    best = min(CHARACTERS, UTF_16, key=unfit_counts.__getitem__)
+    text = next(text for text in marked if None in _bounds(text, best))
+    fitting = [counting for counting in OFFSETS if not unfit_counts[counting]]
+    raise _misfit(text, text.spans[_bounds(text, best).index(None)], best, fitting)
 
 
 def locate(text: Marked, counting: str | None) -> list[Span]:
-    """The spans in characters. One without a type gets an empty label."""
-    counting = counting or find_counting([text]) or CHARACTERS
+    """The spans in characters. One without a type gets an empty label. Without `counting`, the text must show it."""
+    if counting is None and (_ASTRAL.search(text.text) or None in _bounds(text, CHARACTERS)):
+        counting = find_counting([text])
+    counting = counting or CHARACTERS
     spans = []
     for span, bounds in zip(text.spans, _bounds(text, counting), strict=True):
         if bounds is None and span.quoted and not text.source.offsets and counting != INCLUSIVE:
@@ -187,8 +191,8 @@ def _by_word_boundaries(
     marked: Sequence[Marked], first: Sequence[Bounds | None], second: Sequence[Bounds | None]
 ) -> str:
     """Between characters and UTF-16, when both fit: the wrong one cuts words in two."""
-    owners = [text for text in marked for _ in text.spans]
-    differing = [(text, a, b) for text, a, b in zip(owners, first, second, strict=True) if a and b and a != b]
+    texts = [text for text in marked for _ in text.spans]
+    differing = [(text, a, b) for text, a, b in zip(texts, first, second, strict=True) if a and b and a != b]
     as_characters = sum(_is_ragged(text.text, bounds) for text, bounds, _ in differing)
     as_utf_16 = sum(_is_ragged(text.text, bounds) for text, _, bounds in differing)
     if 4 * min(as_characters, as_utf_16) < max(as_characters, as_utf_16):

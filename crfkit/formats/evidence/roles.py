@@ -26,6 +26,9 @@ def find_roles(table: TableEvidence) -> Roles:
 def _check_tokens(table: TableEvidence, roles: Roles) -> None:
     token = roles.token
     content = _other_than_tokens(token, roles.label if table.request.labelled else None)
+    words = [column for column in roles.others.values() if not (column.is_tags or column.is_ids)]
+    if words and token.is_runs and 3 * token.run_count <= len(token.cells) and not table.is_named:
+        content = "one value for many rows, as the name of a document does"
     if content is None:
         return
     label_index = roles.label.index if roles.label else None
@@ -34,7 +37,8 @@ def _check_tokens(table: TableEvidence, roles: Roles) -> None:
     else:
         remedy = order_flag(table, token.index, label_index)
         if roles.others:
-            remedy += f" or, if the next column has them, {order_flag(table, token.index + 1, label_index)}"
+            rival = (words or list(roles.others.values()))[0]
+            remedy += f" or, if {rival} has them, {order_flag(table, rival.index, label_index)}"
     problem = f"{token} should hold the tokens, but holds {content}"
     raise table.source.error(None, f"{problem}; if those are the tokens, add {remedy}")
 

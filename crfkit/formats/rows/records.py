@@ -14,7 +14,7 @@ from crfkit.formats.cells import EITHER, Annotations, parse_weight
 from crfkit.formats.evidence.column import Column
 from crfkit.formats.evidence.fields import FieldEvidence, FieldRoles, Fields, cut_to_fit, labels_of, word_of
 from crfkit.formats.evidence.names import NAMES, by_likelihood, given_roles, is_label_name, listed, role_flag
-from crfkit.formats.evidence.offsets import DESCRIPTIONS, Marked, find_counting, locate
+from crfkit.formats.evidence.offsets import CHARACTERS, DESCRIPTIONS, Marked, find_counting, locate
 from crfkit.formats.evidence.spans import SpanParser, span_list
 from crfkit.formats.frames import is_table
 from crfkit.formats.request import Request, peek
@@ -56,6 +56,7 @@ def read_records(source: Source, format: str, objects: Objects, request: Request
     reader = _Records(source, format, export, sample, request)
     for (line, fields), marked in zip_longest(objects, reader.marked_sample):
         yield from reader.read(line, fields, marked)
+    reader.annotations.check_names_were_used()
 
 
 class _Records:
@@ -74,7 +75,8 @@ class _Records:
         self._check_tokens([fields.get(self.roles.tokens or "") for _, fields in sample[:200]])
         self.marked_sample = [self._marked(line, fields, self.roles) for line, fields in sample if request.labelled]
         self.span_parser.check_types_are_named()
-        self.counting = find_counting(self.marked_sample)
+        # Where the sample is only the start of the file, a later text may be the first to show the kind.
+        self.counting = find_counting(self.marked_sample) or (None if request.lazy else CHARACTERS)
         types = {span.label for text in self.marked_sample for span in text.spans if span.label}
         self.has_types = bool(types)
         self.has_prefixes = are_token_labels(types)

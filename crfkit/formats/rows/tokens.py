@@ -54,6 +54,7 @@ class TokenRows:
                 starts_document |= cells == DOCUMENT_START
         if group:
             yield self._sentence(group, numbers, comments, starts_document)
+        self.annotations.check_names_were_used()
 
     def _with_ends(self, rows: Iterable[Row]) -> Iterator[Row]:
         """Mark where a sentence's number changes, which may stand on its first row alone, or the count restarts."""

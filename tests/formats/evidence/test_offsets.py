@@ -91,3 +91,10 @@ def test_names_may_all_end_inside_words(spans):
     with pytest.warns(CrfkitWarning, match="3 off token boundaries"):
         found = spans(lines(("Oslossa ja Turussa ja Porissa", [[0, 4, "X"], [11, 15, "X"], [22, 26, "X"]])), "a.jsonl")
     assert found == ["Oslossa/X", "Turussa/X", "Porissa/X"]
+
+
+def test_one_faulty_record_does_not_decide_how_it_is_counted(spans):
+    sound = ("Evita sang in Riga", [[0, 5, "X"], [14, 18, "X"]])
+    faulty = ("Evita sang in Riga", [[0, 4, "X"], [14, 17, "X"]])
+    with pytest.warns(CrfkitWarning, match="2 off token boundaries"):
+        spans(lines(sound, sound, faulty), "a.jsonl")

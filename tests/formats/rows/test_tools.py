@@ -162,7 +162,7 @@ def test_the_users_of_an_old_doccano_are_not_merged(spans):
         {"label": 4, "start_offset": 0, "end_offset": 4, "user": 1},
         {"label": 7, "start_offset": 5, "end_offset": 9, "user": 2},
     ]
-    export = jsonl({"text": "Anna left", "annotations": marks}, {"text": "Nothing", "annotations": []})
+    export = jsonl({"text": "Anna left", "annotations": marks})
     with pytest.raises(CrfkitError, match="--annotator 1 or --annotator 2"):
         spans(export, "a.jsonl")
     with pytest.raises(CrfkitError, match="--label-names 7=TYPE7"):
