@@ -96,7 +96,8 @@ def train(
     start = Tagger.load(start_from, task=task_class, device=options["device"]) if start_from else None
     if not (train_files or datasets or presets or start) and "starter" in task_class.presets:
         presets = ("starter",)
-    task = _make_task(task_class, start, presets, settings)
+    first_values = {name: values[0] for name, values in grid.items() if values}  # so that no unlisted default wins
+    task = _make_task(task_class, start, presets, first_values | settings)
     sources = ([as_source(file) for file in files] for files in (train_files, dev_files, test_files))
     data = read_data(task, *sources, datasets=datasets, hold_out=hold_out, seed=seed)
     if ("patience" in settings or "patience" in grid) and not data.dev:

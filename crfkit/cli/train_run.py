@@ -73,6 +73,8 @@ class TrainingRun:
         with_dev = f", with {len(self.data.dev):,} as dev" if self.data.dev else ""
         count = len(self.data.train)
         say(f"Training {self.task.name} on {count:,} sentence{'s' * (count != 1)}{with_dev}")
+        if unlabelled := self.options.get("unlabelled"):
+            say(f"The teacher first labels {', '.join(source.name for source in unlabelled)}")
 
     def search(self, grid: Grid, folds: int | None) -> None:
         """Change the task's settings to the best that are found, on dev unless a number of folds is given."""

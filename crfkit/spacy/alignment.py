@@ -7,7 +7,7 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from crfkit.data.sentence import Sentence
+from crfkit.data.sentence import Sentence, Span
 
 
 def doc_sentences(doc: Doc) -> list[Sentence]:
@@ -20,9 +20,19 @@ def doc_sentences(doc: Doc) -> list[Sentence]:
     return sentences
 
 
+def is_inside_word(doc: Doc, text: str, span: Span) -> bool:
+    """Whether widening the span to whole tokens would take in letters or digits. `text` is the document's."""
+    widened = doc.char_span(span.start, span.end, alignment_mode="expand")
+    if widened is None:
+        return False
+    return any(map(str.isalnum, text[widened.start_char : span.start] + text[span.end : widened.end_char]))
+
+
 def split_tokens(doc: Doc, offsets: Iterable[tuple[int, int]]) -> None:
     """Split each token inside which one of these stretches starts or ends."""
     edges = sorted({edge for pair in offsets for edge in pair})
+    if not edges:
+        return
     is_parsed = doc.has_annotation("DEP")
     with doc.retokenize() as retokenizer:
         for token in doc:

@@ -22,7 +22,7 @@ from spacy.util import minibatch
 from crfkit.data.schemes import OUTSIDE, split_label
 from crfkit.data.tagged import Tagged, join_sentences
 from crfkit.errors import CrfkitError, unknown
-from crfkit.spacy.alignment import doc_sentences, split_tokens
+from crfkit.spacy.alignment import doc_sentences, is_inside_word, split_tokens
 from crfkit.spacy.spans import UNTYPED, set_entities, set_span_group
 from crfkit.spacy.tags import TagWriter
 
@@ -40,8 +40,9 @@ class CrfkitComponent:
         model: A model folder, or the name of a ready model. A saved pipeline holds its own copy.
         task: `file.py:Class`, if the model's task is not installed.
         device: Where a neural model runs.
-        tokens: With `align`, the model cuts the text itself and its labels are mapped to spaCy's tokens. With `split`,
-            spaCy's tokens are first split wherever the labels need it. With `spacy`, the model is given spaCy's tokens.
+        tokens: With `align`, the model cuts the text itself and its labels are mapped to spaCy's tokens, which are
+            split only for a span that lies inside a word. With `split`, they are split wherever the model's differ.
+            With `spacy`, the model is given spaCy's tokens.
         spans_key: Put the spans, or the runs of one plain tag, in `doc.spans[spans_key]`, and set nothing else.
         overwrite_ents: Let a new entity replace those of earlier components that it overlaps.
     """
@@ -101,6 +102,8 @@ class CrfkitComponent:
         spans = tagged.fields if tagged.spans is None and self.spans_key else tagged.spans
         if self.tokens == "split":
             split_tokens(doc, tagged.offsets if spans is None else [(span.start, span.end) for span in spans])
+        elif self.tokens == "align" and spans:
+            split_tokens(doc, [(span.start, span.end) for span in spans if is_inside_word(doc, tagged.text, span)])
         if spans is None:
             TagWriter.for_labels(tuple(self.tagger.labels)).write(doc, tagged)
         elif self.spans_key:

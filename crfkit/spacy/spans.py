@@ -1,6 +1,5 @@
 """A model's character spans as spaCy's spans and entities."""
 
-import warnings
 from collections.abc import Iterable
 
 from spacy import tokens
@@ -8,7 +7,6 @@ from spacy.tokens import Doc
 from spacy.util import filter_spans
 
 from crfkit.data.sentence import Span
-from crfkit.errors import CrfkitWarning
 
 UNTYPED = "SPAN"  # spaCy needs a label, and the spans of a word segmenter have none
 
@@ -34,9 +32,6 @@ def set_entities(doc: Doc, spans: Iterable[Span], overwrite: bool) -> None:
     """Add to the entities that the document has. Of two that overlap, the new one stays only with `overwrite`."""
     found = _aligned(doc, spans)
     new = filter_spans(span for span, _ in found)
-    if len(new) < len(found):
-        message = "two entities lie in one spaCy token, so one is left out"
-        warnings.warn(f'{message}; to keep both, set tokens = "split"', CrfkitWarning, stacklevel=2)
     old = list(doc.ents)
     if overwrite:
         old = _clear_of(new, old)

@@ -91,6 +91,11 @@ def test_search_saves_a_model_with_the_best_settings(flags, method):
     assert recorded()["task"]["settings"]["c1"] == 0.01
 
 
+def test_search_keeps_to_the_listed_values():
+    run(*TRAIN, "--dev", "train.tsv", "--search", "reach=2,3")
+    assert recorded()["task"]["settings"]["reach"] == 2
+
+
 def test_a_teacher_labels_the_unlabelled_text():
     run(*TRAIN, "--output", "teacher")
     write_columns(Path("few.tsv"), NAMES[:2])

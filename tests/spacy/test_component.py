@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from crfkit import CrfkitError, CrfkitWarning, Tagger
+from crfkit import CrfkitError, Tagger
 from toy import NAMES
 
 spacy = pytest.importorskip("spacy")
@@ -58,11 +58,8 @@ def test_an_entity_inside_a_token_is_widened_or_the_token_is_split(names):
     ]
 
 
-def test_two_entities_in_one_token(names):
+def test_an_entity_is_never_widened_over_other_words(names):
     nlp = pipeline("en", names)
-    with pytest.warns(CrfkitWarning, match="split"):
-        assert len(nlp(cut_as(nlp, "Anna flew to Oslo")).ents) == 1
-    nlp = pipeline("en", names, tokens="split")
     doc = nlp(cut_as(nlp, "Anna flew to Oslo", "."))
     assert entities(doc) == [("Anna", "PER"), ("Oslo", "LOC")] and not doc.has_annotation("DEP")
 
