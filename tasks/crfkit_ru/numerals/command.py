@@ -2,7 +2,9 @@
 
 import gc
 import json
+import re
 import sys
+import warnings
 from collections.abc import Callable
 from dataclasses import fields
 from functools import partial
@@ -17,6 +19,7 @@ from crfkit_ru.numerals.expansion.kinds import KINDS, parse_kinds
 if TYPE_CHECKING:
     from crfkit_ru.numerals.normalizer import Normalized, Reading
 
+_CONTROL = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|\r(?!\n)|\xc2[\x80-\x9f]")  # which a terminal would obey
 _to_json = partial(json.dumps, ensure_ascii=False)
 
 
@@ -51,9 +54,17 @@ def normalize(file: str | None, output_format: str, encoding: str, jobs: int, **
     texts = (line for _, line in source.lines(keep_ends=True))
     if options["join_lines"]:
         texts = ("".join(lines) for lines in crfkit.paragraphs(texts))
+    if source.suffix in (".csv", ".json", ".jsonl"):
+        message = f"{source.name} is read as plain text, so its ids and other fields are written out too"
+        warnings.warn(message, crfkit.CrfkitWarning, stacklevel=1)
+    is_terminal = sys.stdout.isatty()
     for block in stream(partial(_start, output_format, options), texts, jobs=jobs, live=source.is_stream):
-        sys.stdout.buffer.write(block)
+        sys.stdout.buffer.write(_CONTROL.sub(_escaped, block) if is_terminal else block)
         sys.stdout.buffer.flush()
+
+
+def _escaped(control: re.Match[bytes]) -> bytes:
+    return rb"\u%04x" % ord(control[0].decode())  # which JSON reads as the same character
 
 
 def _start(output_format: str, options: dict[str, Any]) -> Callable[[list[str]], bytes]:

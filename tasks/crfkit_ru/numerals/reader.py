@@ -122,7 +122,7 @@ class Reader:
             return _piece(passage, decisions)
         decisions = [each._replace(words="", ranked=()) if each.kind == "footnote" else each for each in decisions]
         inside = {position for each in decisions for position in range(each.start, each.end)}
-        removed = [(mark, left) for mark, left in self.expander.removed(passage.marks) if mark.start not in inside]
+        removed = [(mark, left) for mark, left in self.expander.removed(passage) if mark.start not in inside]
         decisions += [Decision(mark.start, mark.end, left, "markup") for mark, left in removed]
         return _piece(passage, sorted(decisions, key=itemgetter(0)), (Kind.SSML,))
 
@@ -157,7 +157,17 @@ def _numbers(passage: Passage, chosen: Sequence[Choice]) -> list[Decision]:
         if second.start - first.end == 1 and (joint := _joint(passage.plain[first.end], first, second)):
             decision = decisions[index]
             decisions[index] = decision._replace(start=passage.places[first.end], words=joint + decision.words)
+        elif _may_run_together(passage.plain, chosen[index - 1], second):
+            decisions[index - 1] = decisions[index - 1]._replace(words=f"{decisions[index - 1].words},")
     return decisions
+
+
+def _may_run_together(plain: str, first: Choice, second: Expression) -> bool:
+    """Without a pause, "S20 8 ГБ" is heard as twenty-eight."""
+    end = first.expression.end
+    if plain[end - 1] != "0" or plain[end : second.start].strip(" \t") or not plain[second.start].isdigit():
+        return False
+    return FORM_OF[first.form].type != ORDINAL and second.kind != "compound"
 
 
 def _joint(mark: str, first: Expression, second: Expression) -> str:

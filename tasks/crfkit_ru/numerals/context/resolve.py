@@ -6,7 +6,7 @@ from functools import cache
 from crfkit_lexicons.ru import word_classes
 from crfkit_ru.numerals.context.candidates import candidates
 from crfkit_ru.numerals.context.record import Context, Role
-from crfkit_ru.numerals.context.roles import is_year, role_of
+from crfkit_ru.numerals.context.roles import have_one_dimension, is_year, role_of
 from crfkit_ru.numerals.expression import Expression
 from crfkit_ru.numerals.grammar.agreement import can_modify, fit
 from crfkit_ru.numerals.grammar.speller import size_of
@@ -19,7 +19,7 @@ tokenize = re.compile(rf"[^\W\d_]+(?:-[^\W\d_]+)*|--|[\S{BOUNDARY}]").findall
 _MOST_ADJECTIVES = 4
 # What may stand between numbers that share one noun: "5 и 6 мая", "от 5 до 10 метров".
 _LINKS = frozenset(
-    [",", "и", "или", "либо", "-", "по", "до", "на", "из", "а", "в", "во", "к", "против", "/", "даже", "("]
+    [",", "и", "или", "либо", "-", "по", "до", "на", "из", "а", "в", "во", "к", "против", "/", "даже", "(", "["]
 )
 _SHORT_PREPOSITIONS = {"ок": "около", "св": "свыше"}
 _AND_MORE = ("половиной", "лишним", "небольшим", "четвертью")
@@ -38,7 +38,7 @@ def _find_governor(context: Context) -> None:
             position -= 1 + (context.at(position - 2).text == "не")
         elif (here.text == "," or here.text in _filler_phrases()) and (length := _filler_phrase(context, position)):
             position -= length - 1
-        elif (here.text == "." and _is_abbreviation(before)) or (here.text == ")" and before.text in MONTHS):
+        elif (here.text == "." and _is_abbreviation(before)) or (here.text in (")", "]") and before.text in MONTHS):
             pass  # "5 дек. 1990", and the old style of "1 (13) мая", whose year follows the bracket
         elif not ("filler" in here.classes or here.text == '"' or (not is_date and _modifies_number(here, before))):
             break
@@ -124,9 +124,13 @@ def _stand_in(expression: Expression) -> str:
 
 def _continues(earlier: Context, context: Context) -> bool:
     """Whether the two make one amount with one governor, as in "20 метров 70 сантиметров"."""
-    return earlier.after == context.position and all(
-        each.role is Role.UNIT or (each.role is Role.COUNT and {"time", "measure"} & {*each.head.classes})
-        for each in (earlier, context)
+    return (
+        earlier.after == context.position
+        and have_one_dimension(earlier, context)
+        and all(
+            each.role is Role.UNIT or (each.role is Role.COUNT and {"time", "measure"} & {*each.head.classes})
+            for each in (earlier, context)
+        )
     )
 
 
@@ -174,7 +178,7 @@ def _noun_before(context: Context) -> Word | None:
 
 def _is_bracketed_date(context: Context) -> bool:
     """As in "в прошлом (2019) году", and the old style of "10 (22) января"."""
-    if context.at(context.position + 1).text != ")":
+    if context.at(context.position + 1).text not in (")", "]"):
         return False
     noun = context.at(context.position + 2)
     return noun.lemma == "год" or noun.text in MONTHS
@@ -242,7 +246,7 @@ def _shares_noun(context: Context, following: Context) -> bool:
     between = context.tokens[context.position + 1 : min(following.position, context.position + 4)]
     if not 0 < len(between) < 3 or any(word(token).text not in _LINKS for token in between):
         return False
-    if "(" in between and following.role is not Role.DAY:
+    if ("(" in between or "[" in between) and following.role is not Role.DAY:
         return False
     first, second = context.expression.number, following.expression.number
     if first is None or second is None or (following.head is EDGE and not following.unit):

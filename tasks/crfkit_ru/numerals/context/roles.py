@@ -3,11 +3,29 @@
 from crfkit_ru.numerals.context.record import Context, Role
 from crfkit_ru.numerals.grammar.units import MONTHS, YEAR_KEYS
 
+_DIMENSIONS = {
+    "time": ("год", "месяц", "неделя", "сутки", "день", "час", "минута", "секунда"),
+    "length": ("километр", "метр", "сантиметр", "миллиметр"),
+    "mass": ("тонна", "килограмм", "грамм", "миллиграмм"),
+    "volume": ("литр", "миллилитр"),
+    "money": ("рубль", "копейка", "доллар", "евро", "цент"),
+    "share": ("процент",),
+    "count": ("раз", "штука"),
+}
 _PARTS_OF_DAY = ("утра", "дня", "вечера", "ночи")
 
 
 def is_year(value: int) -> bool:
     return 1000 < value < 2100
+
+
+def have_one_dimension(first: Context, second: Context) -> bool:
+    """Whether two amounts can be parts of one, as hours and minutes can, and degrees and hours cannot."""
+    nouns = [(context.unit or context.head.lemma).partition(" ")[0] for context in (first, second)]
+    dimensions = [{name for name, units in _DIMENSIONS.items() if noun in units} for noun in nouns]
+    if nouns[0] == "градус":  # of an angle
+        return second.expression.kind == "measure" and second.expression.end - second.expression.start < 4
+    return not all(dimensions) or not dimensions[0].isdisjoint(dimensions[1])
 
 
 def role_of(context: Context) -> Role:

@@ -23,6 +23,11 @@ _NUMBER = re.compile(r" ?(?:№ ?)?(?:\d|[IVX]+\b|[«\"][а-я][»\"])").match
 _SEVERAL = re.compile(r" ?\d+(?:\.\d+)*(?: ?[-–—] ?| и |, )\d+(?:\.\d+)*(?![\d-])(?! ?(?:эт|под|кв|к\b))").match
 _NEW_SENTENCE = re.compile(r"\s*(?:$|[»\"”]|[«\"(—–-]?\s*[А-ЯA-Z])").match
 _DATED_NAME = re.compile(r" ?\d+(?:-[а-я]+)? [А-Я]").match  # 8 Марта
+_GOES_ON = re.compile(r"\.-[а-я]{3}").match  # the др. of др.-греч.
+_DATE = re.compile(
+    r" ?(?:(?:в |ок\. ?|после )?\d{3,4}\b(?! [а-я]{4})|\d\d?(?:\.\d| [(\[]| (?:ян|фе|ма|ап|ию|ав|се|ок|но|де)))"
+).match
+_COUNT = re.compile(r" \d+ [а-я]{3}").match
 _WEEKDAYS = ("пн", "вт", "ср", "чт", "пт", "сб", "вс")
 _PREFIXES = (Sense.ADDRESS, Sense.TOWN, Sense.NATURE, Sense.STATION)
 _OPENING_PHRASES = ("то есть", "так как", "том числе", "смотри", "например", "около", "сравни", "буквально")
@@ -59,7 +64,15 @@ class Place(NamedTuple):
 
 
 def _before_name(place: Place) -> bool:
+    if _is_also_word(place.text[place.start : place.end]):  # "редкий ген. Врачи"
+        return place.following.name or _INITIALS(place.text, place.after) is not None or _is_titled(place)
     return place.following.capital or _DATED_NAME(place.text, place.after) is not None
+
+
+def _is_titled(place: Place) -> bool:
+    """As in "им. Мира" and "им. 8 Марта", which a noun stands before."""
+    starts_name = place.following.capital or _DATED_NAME(place.text, place.after) is not None
+    return starts_name and place.text[place.start : place.end] == "им" and not place.previous.tag.startswith("VERB")
 
 
 def _before_word(place: Place) -> bool:
@@ -79,6 +92,8 @@ def _of_language(place: Place) -> bool:
 
 _CONDITIONS: dict[str, Callable[[Place], object]] = {
     "number": lambda place: _NUMBER(place.text, place.after),
+    "date": lambda place: _DATE(place.text, place.after),
+    "colon": lambda place: place.text.startswith(":", place.after),
     "name": _before_name,
     "word": _before_word,
     "place": lambda place: _before_name(place) or _after_name(place),
@@ -130,7 +145,7 @@ def find_abbreviations(text: str, is_free: Callable[[int, int], bool]) -> Iterat
     while found := pattern.search(text, position):
         start, end = found.span()
         key, position = _key(found[0]), start + 1
-        if not is_free(start, end):
+        if not is_free(start, end) or _GOES_ON(text, end):
             continue
         has_dot = text.startswith(".", end) and not text.startswith("..", end)
         place = Place(text, start, end, end + (has_dot and (key in dotted or key in _WEEKDAYS)))
@@ -158,9 +173,14 @@ def _expression(place: Place, meanings: Sequence[Meaning], is_dotted: bool) -> E
             senses[meaning.sense] = _sense(place, meaning)
     if not senses:
         return None
-    if _is_also_word(written) and _NEW_SENTENCE(place.text, place.after):
+    if _is_also_word(written) and (_NEW_SENTENCE(place.text, place.after) or _counts_next(place)):
         senses[Sense.WORD] = Expression(place.start, place.end, "word", written)
     return ambiguous(_key(written), place.text, senses)
+
+
+def _counts_next(place: Place) -> bool:
+    """Whether a sentence such as "2 порции съели" may start after the dot."""
+    return place.text[place.start].islower() and _COUNT(place.text, place.after) is not None
 
 
 def _is_also_word(written: str) -> bool:
@@ -171,7 +191,9 @@ def _is_also_word(written: str) -> bool:
 @cache
 def _is_ordinary(text: str) -> bool:
     parses = [parse for parse in analyzer().parse(text) if parse.is_known]
-    return any({"Abbr", "Fixd", "Name", "Surn", "INTJ"}.isdisjoint(parse.tag.grammemes) for parse in parses)
+    return text == "ок" or any(
+        {"Abbr", "Fixd", "Name", "Surn", "INTJ"}.isdisjoint(parse.tag.grammemes) for parse in parses
+    )
 
 
 def _may_be_abbreviation(place: Place, written: str, is_dotted: bool, meanings: Sequence[Meaning]) -> bool:
@@ -183,7 +205,9 @@ def _may_be_abbreviation(place: Place, written: str, is_dotted: bool, meanings: 
         return has_dot and "." not in written and (has_number or place.following.capital) and not _is_also_word(written)
     if len(letters) == 1 and written.isupper():
         is_town = written == "Г" and not place.text[: place.start][-3:].strip() and _is_place_name(place.following.text)
-        return has_dot and (is_town or (has_number and not place.previous.capital))
+        return has_dot and (
+            is_town or place.text.startswith(":", place.after) or (has_number and not place.previous.capital)
+        )
     if has_dot or not is_dotted:
         return True
     if " " in written and "." not in written:
@@ -219,7 +243,11 @@ def _sense(place: Place, meaning: Meaning) -> Expression:
 
 def _leads_in(place: Place, meaning: Meaning) -> bool:
     """Whether the abbreviation belongs to what follows it, so that a capital there starts no sentence."""
-    if meaning.condition in ("name", "number") or meaning.sense in (Sense.TITLE, Sense.ADJECTIVE):
+    if (
+        _NUMBER(place.text, place.after)
+        or meaning.condition == "name"
+        or meaning.sense in (Sense.TITLE, Sense.ADJECTIVE)
+    ):
         return True
     return not _after_name(place) if meaning.sense in _PREFIXES else meaning.words in _OPENING_PHRASES
 

@@ -11,7 +11,7 @@ from crfkit_ru.numerals.expression import Expression
 
 _CAPITALS = re.compile(r"(?<![^\W\d_])([А-Я][А-Яа-я]*[А-Я])([а-я]{1,3})?(?![^\W\d_])|(?<![^\W\d_])[А-Яб-я](?![^\W\d_])")
 _SHOUTED = re.compile(r"[А-Я]{2,}[ ,]+$").search, re.compile(r"[ ,]+[А-Я]{2,}\b").match
-_MORE_OF_NAME = re.compile(r" ?[А-Я]").match
+_MORE_OF_NAME = re.compile(r" ?[А-Я]|[,;:]").match
 _SURNAME_FIRST = re.compile(r"(?:ов|ев|ин|ова|ева|ина|кий|кая|ко) [А-Я]\. ?[А-Я]\. [А-Я]$").search
 _VOWELS = "АЕИОУЫЭЮЯ"
 _ONE_LETTER_WORDS = "вксбж"

@@ -1,5 +1,6 @@
 """The order in which the kinds of text are written out. What one step takes, no later step touches."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
@@ -12,7 +13,9 @@ from crfkit_ru.numerals.expansion.links import find_links
 from crfkit_ru.numerals.expansion.symbols import find_decoration, find_symbols
 from crfkit_ru.numerals.expression import Expression
 from crfkit_ru.numerals.text.markup import Kind, Mark
+from crfkit_ru.numerals.text.passage import Passage
 
+_MORE_TEXT = re.compile(r"(?:[ \t]*<[^<>]*>){0,8}[ \t]*\w").match
 _LAST_STEPS = (("acronyms", find_acronyms), ("latin", find_foreign_words), ("symbols", find_symbols))
 
 
@@ -73,11 +76,14 @@ class Expander:
                 found += taken.take(find(taken.blanked(text)))
         return sorted(found, key=attrgetter("start"))
 
-    def removed(self, marks: Sequence[Mark]) -> Iterator[tuple[Mark, str]]:
+    def removed(self, passage: Passage) -> Iterator[tuple[Mark, str]]:
         """The markup that goes, and what is left in its place. SSML and stress marks stay."""
         if "markup" in self.kinds:
-            for mark in marks:
+            for mark in passage.marks:
                 if mark.kind is Kind.ENTITY:
                     yield mark, mark.seen_as if mark.seen_as not in "<>&" else ""
                 elif mark.kind in (Kind.HTML, Kind.MARKDOWN):
-                    yield mark, " " if mark.seen_as else ""
+                    # The end of a cell or an item is a pause.
+                    needs_pause = "\n" in mark.seen_as and passage.text[mark.start - 1 : mark.start].isalnum()
+                    is_followed = _MORE_TEXT(passage.text, mark.end) is not None
+                    yield mark, "," * (needs_pause and is_followed) + " " * bool(mark.seen_as)

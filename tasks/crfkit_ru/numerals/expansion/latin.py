@@ -28,7 +28,17 @@ _SILENT_E = rf"(?={_C}e[sd]?$)"
 _SOUNDS = [
     *[("tion", "шн"), ("ssion", "шн"), ("sion", "жн"), ("ture$", "чер"), ("ough", "оу"), ("igh", "ай"), ("shch", "щ")],
     *[("sch", "ш"), ("tch", "тч"), ("chr", "кр"), ("ch", "ч"), ("sh", "ш"), ("zh", "ж"), ("kh", "х"), ("ph", "ф")],
-    *[("th", "т"), ("ck", "к"), ("qu", "кв"), ("^wh", "у"), ("^wr", "р"), ("^kn", "н"), ("gh", "г"), ("dge?", "дж")],
+    *[
+        ("th", "т"),
+        ("ck", "к"),
+        ("qu", "кв"),
+        ("^wh", "у"),
+        ("^wr", "р"),
+        ("^kn", "н"),
+        ("gh", "г"),
+        ("(?<=[aeiou])h(?![aeiouy])", ""),
+        ("dge?", "дж"),
+    ],
     *[("ts|tz", "ц"), ("ee|ea", "и"), ("oo", "у"), ("oa", "оу"), ("ou(?=[nt])", "ау"), ("ou", "у"), ("ow", "оу")],
     *[("^a[iy]", "эй"), ("a[iy]|e[iy](?!$)", "ей"), ("ey$|ie$", "и"), ("o[iy]", "ой"), ("ew", "ью"), ("aw", "о")],
     *[("all$", "олл"), ("ya", "я"), ("yu", "ю"), ("^yo", "йо"), ("^ye", "е"), ("iy$|yy$", "ий"), ("ia$", "ия")],
@@ -50,7 +60,10 @@ def find_foreign_words(text: str) -> Iterator[Expression]:
     for found in _FOREIGN.finditer(text):
         start, written = found.start(), found[0]
         is_variable = any(start in formula for formula in in_formulas) and written not in ("sin", "cos", "log")
-        is_named = len(written) == 1 and (written.islower() or _NAMED_BY_LETTER(text, max(0, start - 16), start))
+        has_number = text[found.end() : found.end() + 1].isdigit()  # B12 is "бэ", but i5 is "ай"
+        is_named = len(written) == 1 and (
+            written.islower() != has_number or _NAMED_BY_LETTER(text, max(0, start - 16), start)
+        )
         said = spell_out(written, True) if is_variable or is_named else ""
         yield Expression(start, found.end(), "latin", said or in_russian(written), rule="latin")
 

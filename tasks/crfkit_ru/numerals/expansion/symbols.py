@@ -13,12 +13,14 @@ from crfkit_ru.numerals.grammar.words import word
 _EMOJI = "[\U0001f000-\U0001faff\u2600-\u27bf\u2b00-\u2bff\u2300-\u23ff\u25a0-\u25ff\u20e3\U000e0020-\U000e007f]"
 _SYMBOL = re.compile(rf"[-=]+>| ?\||(?!{_EMOJI})[^\w\s.,;:!?…—–()«»\"'„“”‘’\ufffc-]|_")
 _DECORATION = re.compile(
-    r"^[ \t]*(?:(?:[-*_=|:] ?){3,}(?=\r?$)|(?:> ?)+(?!\d)|[*+•·▪‣] +(?:\[[ x]] )?|\| ?)|(?<=[^\s]) ?\|[ \t]*(?=\r?$)"
+    r"^[ \t]*(?:(?:[-*_=|:] ?){3,}(?=\r?$)|(?:> ?)+(?!\d)|[*+•·▪‣] +(?:\[[ x]] )?|- \[[ x]] |\| ?)"
+    r"|(?<=[^\s]) ?\|[ \t]*(?=\r?$)"
     rf"|(?: ?{_EMOJI})+|(?<=[а-я.,])[*†‡]+(?!\w)| ?\[(?:\d+(?:[,–-] ?\d+)+|источник[^]\n]*|[а-я]+\?)]"
     r"|(?<!\S)[:;]-?[()DP]+(?!\w)",
     re.MULTILINE,
 )
 _NOUNS = "%°$€£¥₽₴№§"  # these decline
+_PERIOD = re.compile(r"(?:день|сутки|час|год|месяц|неделю|мес|нед|сут|мин)\b").match
 _PREVIOUS = re.compile(r"([^\W\d_]+) $").search
 
 
@@ -40,6 +42,10 @@ def _said(found: re.Match[str]) -> str:
         return "—"
     if symbol == "/" and (before.isdigit() or after.isdigit()):
         return "дробь"
+    if symbol == "/" and before.isalpha() and _PERIOD(text, end):
+        return "в"
+    if symbol in "<>" and (before.isalpha() or after.isalpha()) and not (before.isalnum() and after.isalnum()):
+        return ""  # brackets, as round an address
     if symbol == "#" and (before.isalpha() or after.isalpha()):
         return "шарп" if before.isalpha() else "хештег"
     if symbol == "*" and after.isdigit():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from crfkit_ru.numerals.context.record import Context, Role
+from crfkit_ru.numerals.context.roles import have_one_dimension
 
 COORDINATORS = (",", "и", "или", "либо", "-", "а")
 COUNTING_ROLES = (Role.COUNT, Role.UNIT, Role.BARE, Role.PART, Role.ROUGH)
@@ -35,7 +36,10 @@ def _is_listed(context: Context) -> bool:
 
 def agrees_with_previous(context: Context) -> bool:
     """Whether a number usually has the case of the one before it."""
-    return link(context).startswith(("shared list", "adjacent", "list"))
+    kind = link(context)
+    if kind == "adjacent" and context.previous:
+        return have_one_dimension(context.previous, context)
+    return kind.startswith(("shared list", "list"))
 
 
 def link(context: Context) -> str:

@@ -49,13 +49,16 @@ def free_amount(context: Context, found: Clause) -> Iterator[str]:
         yield f"verb {verb.tag} {verb.agreement} {found.lacks} {' '.join(verb.classes[:1])}"
     if not governor.nouns:
         return
-    is_first = context.at(context.left - 1).pos in ("EDGE", ".", ":", "!") or context.left < 2
+    is_first = context.at(context.left - 1).pos in ("EDGE", ".", ":", "!", ",", ";", "(") or context.left < 2
     may_be_subject = any(cell.case == NOM for cell in governor.nouns)
     # Notices and receipts give a noun and its amount with nothing between: "Оплата 790 руб."
     yield f"heading {is_first} {may_be_subject} {is_measure} {found.side}"
     yield f"heading {is_first} {is_measure} before {context.at(context.after).pos}"
     yield f"heading {is_first} {may_be_subject} {context.unit} {context.size == 'round'} {found.side}"
     yield f"heading {is_first} {may_be_subject} {context.unit}"
+    if found.side == "none":
+        is_amount = is_measure or "time" in context.head.classes
+        yield f"verbless {is_amount} {'governs' in governor.classes} {may_be_subject}"
     if "quantity" in governor.classes:
         yield f"quantity {governor.tag} after {context.at(context.left - 1).pos}"
     if context.head.lemma in _AGES or context.unit in _AGES:

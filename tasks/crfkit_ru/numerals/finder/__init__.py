@@ -25,13 +25,19 @@ _SHAPES: Sequence[Rule] = (
     dates.race_time,
     dates.clock,
     codes.score,
-    codes.hyphenated_score,
+    codes.hyphenated_pair,
     superscripts.power,
     fractions.season,
     fractions.slashed,
     codes.groups,
 )
-_ONE_RUN: Sequence[Rule] = (superscripts.bracketed_footnote, codes.numbered, amounts.amount, codes.digits)
+_ONE_RUN: Sequence[Rule] = (
+    superscripts.bracketed_footnote,
+    codes.numbered,
+    codes.building,
+    amounts.amount,
+    codes.digits,
+)
 _SHORT: Sequence[Rule] = (amounts.between_words, codes.in_address, codes.attached, *_ONE_RUN)
 _LONG: Sequence[Rule] = (amounts.between_words, codes.in_address, codes.attached, *_SHAPES, *_ONE_RUN)
 _NOT_DIGITS: Sequence[Rule] = (superscripts.superscript, fractions.single_sign, roman.numeral)

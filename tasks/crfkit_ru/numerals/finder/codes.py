@@ -27,10 +27,11 @@ _PHONE = re.compile(
 _INTERNATIONAL = re.compile(r"\d{1,12}(?:[ -]?\(\d{1,5}\) ?\d{1,8})?(?:[ -]\d{2,8}){0,5}(?!\d)").match
 _WITH_AREA = re.compile(r"\d{3,5}\) ?\d{1,3}[ -]\d\d[ -]\d\d(?!\d)").match
 _SCORE = re.compile(r"\d{1,9}(?::\d{1,9})+(?!\d)").match
-_DASHED_SCORE = re.compile(r"\d{1,3}[-–—]\d{1,3}(?![-–.,:]?\d|-\w)").match
+_HYPHENATED = re.compile(r"(\d{1,9})[-–—](\d{1,9})(?![-–.,:/]?\d|-\w)").match
+_BUILDING = re.compile(r"\d{1,3}к[1-9](?!\w)").match
 _BEFORE_SCORE = ("счет", "победа", "поражение", "преимущество", "ничья", "вничью", "выиграть", "проиграть", "уступить")
 _RATIO = re.compile(r"(\d{1,9}):(\d{1,3}(?: \d{3}){1,3}|\d{1,9})(?![\d:])").match
-_GROUPS = re.compile(r"\d+(?:(?:\.\d+){2,}|(?:-\d+){2,}|(?:/\d+)+)|\d{4}(?: \d{4}){3,4}(?!\d)").match
+_GROUPS = re.compile(r"\d+(?:(?:\.\d+){2,}(?:-\d{4}\b)?|(?:-\d+){2,}|(?:/\d+)+)|\d{4}(?: \d{4}){3,4}(?!\d)").match
 _SERIAL = re.compile(r"\d+(?:[-–]\d+)*").match
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+").fullmatch
 _SECTION = re.compile(r"\d+\.\d+(?!\d)").match
@@ -111,15 +112,29 @@ def score(cursor: Cursor) -> Expression | None:
     return Expression(cursor.start, found.end(), "score", spell_groups(found[0]))
 
 
-def hyphenated_score(cursor: Cursor) -> Expression | None:
-    """ "Со счётом 5-3" is no range."""
-    found = _DASHED_SCORE(cursor.text, cursor.start)
-    if not found or cursor.word_before().lemma not in _BEFORE_SCORE:
+def hyphenated_pair(cursor: Cursor) -> Expression | None:
+    """Scores and codes that look like ranges: "со счётом 3-5", 4-2, 58213-0042."""
+    found = _HYPHENATED(cursor.text, cursor.start)
+    if not found or cursor.is_in_formula() or "№" in cursor.before()[-3:]:
         return None
+    first, second = found.groups()
+    falls = int(first) >= int(second) and len(first) == len(second) < 4
+    is_score = len(first) < 3 and (falls or cursor.word_before().lemma in _BEFORE_SCORE)
+    is_code = (len(second) > 2 and (falls or second.startswith("0"))) or (len(first) > 4 and int(first) > int(second))
     following = cursor.word_after(found.end())
-    if following.nouns or following.adjectives or read_tail(cursor, found.end(), Number("1")).end > found.end():
+    has_noun = following.nouns or following.adjectives or following.text == "до"  # "в 490-480 до н. э."
+    if not (is_score or is_code) or has_noun or read_tail(cursor, found.end(), Number("1")).end > found.end():
         return None
-    return Expression(cursor.start, found.end(), "score", spell_groups(found[0]))
+    if cursor.before().endswith(("(", "+", "-", "−")) and not is_score:
+        return None
+    return Expression(cursor.start, found.end(), "score" if is_score else "code", spell_groups(found[0]))
+
+
+def building(cursor: Cursor) -> Expression | None:
+    """The house of "2к1"."""
+    if not _BUILDING(cursor.text, cursor.start):
+        return None
+    return Expression(cursor.start, cursor.end + 1, "code", f"{digits(cursor).speak} корпус")
 
 
 def groups(cursor: Cursor) -> Expression | None:

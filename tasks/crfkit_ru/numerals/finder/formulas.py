@@ -25,7 +25,7 @@ _OPERAND = rf"(?:[-−+√(]{{0,3}}+(?:{_ATOM})\)*+){{1,6}}+"
 _JOINT = rf" ?(?:{_OPERATOR.pattern}) ?| [xх] (?=\d)"
 _FORMULA = re.compile(rf"(?<![^\s(«\":]){_OPERAND}(?:(?:{_JOINT}){_OPERAND}){{1,40}}+(?: ?= ?(?=[?…_.]|$))?(?![\w&])")
 _MAY_HAVE_FORMULA = re.compile(r"[=≠≈≤≥⩽⩾<>+−×÷√^*·⋅∙]|\d [-–] \d").search
-_RELATION = re.compile(r"[=≠÷√]|\d [−·⋅∙] \d").search
+_RELATION = re.compile(r"[=≠÷√]|\d [−·⋅∙] \d|\d[<>]\d").search
 _ARITHMETIC = re.compile(r"[\w)] ?[+−×*·⋅∙^<>≤≥⩽⩾≈] ?[-\w(]").search
 _ALGEBRA = re.compile(r"(?<![A-Za-z])[a-wyzα-ω](?![A-Za-z])|(?<!\d)(?<!\d )[xх]|[xх](?! ?\d)|\(.*[-+−].*\)").search
 _SPACED = re.compile(r"[\d)] [-–+−×*:] [\d(]").search

@@ -14,7 +14,7 @@ from crfkit_ru.numerals.finder.units import (
     read_tail,
 )
 from crfkit_ru.numerals.grammar import speller
-from crfkit_ru.numerals.grammar.forms import CARDINAL, COUNTING, FEM, ORDINALS, Form, inanimate, select
+from crfkit_ru.numerals.grammar.forms import CARDINAL, COUNTING, FEM, GEN, ORDINALS, Form, inanimate, select
 from crfkit_ru.numerals.grammar.speller import Number
 
 SIGNS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅐⅛⅜⅝⅞⅑⅒"
@@ -41,7 +41,7 @@ def slashed(cursor: Cursor) -> Expression | None:
         return None
     whole, first, second = found.groups()
     proper = int(first) < int(second) and not first.startswith("0") and not second.startswith("0")
-    if not proper or (int(second) > 100 and int(second) % 100) or cursor.is_house():
+    if not proper or (int(second) > 100 and int(second) % 100) or cursor.is_house() or "№" in cursor.before()[-3:]:
         return None
     start, sign, _ = numbers.lead(cursor)
     return fraction(cursor, start if sign else cursor.start, sign, whole or "", (int(first), int(second)), found.end())
@@ -66,7 +66,8 @@ def fraction(cursor: Cursor, start: int, sign: str, whole: str, value: tuple[int
     tail = read_tail(cursor, end, part)
     if tail.end == end and (letters := read_suffix(cursor, end))[0]:  # 1/8-й финала
         tail = Tail(letters[1])
-    return Expression(start, tail.end, "fraction", partial(_say, sign, whole, value, tail), _LABELS, part, "доля")
+    labels = _LABELS & select(CARDINAL, [GEN]) if sign in numbers.GOVERNING_SIGNS.values() else _LABELS
+    return Expression(start, tail.end, "fraction", partial(_say, sign, whole, value, tail), labels, part, "доля")
 
 
 def _say(sign: str, whole: str, value: tuple[int, int], tail: Tail, form: Form) -> str:

@@ -119,13 +119,13 @@ def _next(cursor: Cursor, numbers: list[Number], end: int, has_currency: bool) -
     text = cursor.text
     if cursor.is_in_formula():
         operation = _OPERATION(text, end)
-        if not operation or _FRACTION(text, operation.end()):
+        if not operation or _GOVERNING(cursor.before()) or _FRACTION(text, operation.end()):
             return None
         number, further = _number(cursor, operation.end())
         return (f" {OPERATORS.get(operation[1], 'умножить на')} ", number, further) if number else None
     if len(numbers) == 1 and (signed := _SIGNED_END(text, end)):
         number, further = _number(cursor, signed.end())
-        return (signed[1] + _SIGNS.get(signed[2], MINUS), number, further) if number else None
+        return (range_joint(signed[1]) + _SIGNS.get(signed[2], MINUS), number, further) if number else None
     joint = _JOINT(text, end)
     if not joint or (joint[4] and not has_currency):
         return None
@@ -140,7 +140,7 @@ def _next(cursor: Cursor, numbers: list[Number], end: int, has_currency: bool) -
 
 def range_joint(written: str) -> str:
     """A spaced dash, since a voice runs "семи-десяти" together into seventy."""
-    return written if written.strip() in ("…", "...") else " — " if "—" in written else " – "
+    return " — " if "—" in written else " – "
 
 
 def _number(cursor: Cursor, position: int) -> tuple[Number | None, int]:

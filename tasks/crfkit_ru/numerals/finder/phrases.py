@@ -123,6 +123,8 @@ def build(
         shape = "signed"
     elif tail.key == "г" and not shape and "." not in cursor.text[tail.end - 1 : tail.end + 1]:
         shape = "no dot"
+    if noun and not several and size_of(last) == "one" and not tail.ordered and cursor.word_before(start).text == "по":
+        labels = labels & select(CARDINAL, [DAT]) or labels  # "по одной капсуле"
     plain_locative = tail.ordered is not None and cursor.word_before(start).text in ("о", "об", "при")
     distributive = len(numbers) == 2 and numbers[0] == Number("1") and cursor.word_before(start).text == "по"
     phrase = Phrase(numbers, joints, tail, plain_locative, distributive and not joints[0])
@@ -138,7 +140,7 @@ def _labels(whole: bool, size: str, tens: bool, noun: Unit | None, ordered: Unit
     if noun or ordered:
         counts = select(CARDINAL, genders=[noun.gender]) if noun else frozenset()
         orders = select(ORDINAL, genders=[ordered.gender]) if ordered and (whole or not noun) else frozenset()
-        if ordered and ordered.phrase.startswith("год "):
+        if ordered and (ordered.phrase.startswith("год ") or ordered.phrase == "степень"):
             orders &= select(ORDINAL, [GEN])
         if ordered and ordered.phrase == "год" and tens:
             orders |= select(ORDINAL, genders=[PLURAL])

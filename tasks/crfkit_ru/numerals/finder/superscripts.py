@@ -9,6 +9,7 @@ from crfkit_ru.numerals.finder.units import read_tail
 from crfkit_ru.numerals.grammar import speller
 from crfkit_ru.numerals.grammar.forms import CARDINAL, FEM, LOC, MASC, NOM, ORDINAL, Form, inanimate, select
 from crfkit_ru.numerals.grammar.speller import Number
+from crfkit_ru.numerals.grammar.units import MONTHS
 from crfkit_ru.numerals.text.plain import SUPERSCRIPTS
 
 _POWER = re.compile(
@@ -16,7 +17,7 @@ _POWER = re.compile(
     rf"(\d{{1,9}})(?:\^([-−]?)(\d{{1,3}})(?!\d)|(?<=10)([-−⁻]?)([{SUPERSCRIPTS}]{{1,3}})(?![{SUPERSCRIPTS}]))"
 ).match
 _BRACKETED = re.compile(r"(?:(?<=\[)|(?<=\[\^))\d{1,3}]").match
-_BEFORE_FOOTNOTE = re.compile(r"(?:[а-яА-Я]{2}|[.,;:!?»\")\]%\d]) ?\[\^?$").search
+_BEFORE_FOOTNOTE = re.compile(r"(?:[а-яА-Я]{2}|[.,;:!?»\")\]%]) ?\[\^?$|\d\[\^?$").search
 _CYRILLIC_BASES = ("х", "у", "м", "км", "дм", "см", "мм", "ч", "сек", "мин")
 _LOWERED = str.maketrans(SUPERSCRIPTS, "0123456789")
 _CASES = inanimate(select(CARDINAL, genders=[MASC]))
@@ -72,7 +73,7 @@ def footnote(cursor: Cursor) -> Expression:
 
 def bracketed_footnote(cursor: Cursor) -> Expression | None:
     """[3] after a word, but not the index in a[3]."""
-    if not _BRACKETED(cursor.text, cursor.start):
+    if not _BRACKETED(cursor.text, cursor.start) or cursor.word_after(cursor.end + 1).text in MONTHS:
         return None
     start = cursor.text.rindex("[", 0, cursor.start)
     if start < cursor.floor or not _BEFORE_FOOTNOTE(cursor.text[max(0, start - 3) : cursor.start]):

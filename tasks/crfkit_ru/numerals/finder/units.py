@@ -6,16 +6,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from crfkit_ru.numerals.finder.cursor import Cursor
-from crfkit_ru.numerals.grammar.forms import FORM_OF, Form
+from crfkit_ru.numerals.grammar.forms import DAT, FORM_OF, INS, LOC, Form
 from crfkit_ru.numerals.grammar.speller import Number, size_of
-from crfkit_ru.numerals.grammar.units import Unit
+from crfkit_ru.numerals.grammar.units import MONTHS, Unit
 from crfkit_ru.numerals.grammar.words import word
 
 _ENDINGS = "ь?(?:[оеыи]?[йехм]|[ое]?(?:го|му)|[ыи]?ми|а?я|у?ю|и)|т?[иь]|тью|ух|ум|у?мя|е?ро|[ао]|сот|ста|ка"
 # Without a hyphen, and across spaces, only what cannot be a word or a unit counts.
-_SUFFIX = re.compile(
-    rf"(?:[-–]({_ENDINGS})|([ыои]?й|[ыо]?е|о?го|ы?х|ти|ми|а?я|ом)| - ?(й|го|е|х|м|му|ми|ю|ти))\b"
-).match
+_GLUED_ENDINGS = "[ыои]?й|[ыо]?е|о?го|[ыеу]?х|ти|ы?ми|а?я|[оыеу]м|у?мя|о?му|[уь]?ю"
+_SUFFIX = re.compile(rf"(?:[-–]({_ENDINGS})|({_GLUED_ENDINGS})| - ?(й|го|е|х|м|му|ми|ю|ти))\b").match
 _COMPOUND = re.compile(r"(?:-?(ти|ми|и|[уе]?х)(?=[- ]|лет))?(-| ?[-–] ?| |)([а-я]{3,})").match
 _BOUND_STEMS = "летн|дневн|часов|минутн|секундн|месячн|недельн|суточн|процентн|этажн|комнатн|кратн|тонн|местн|балльн"
 _BOUND = re.compile(
@@ -54,6 +53,8 @@ _AFTER_VOLUMES = re.compile(r"\. ?(?:[-–—/:]|Т\.)").match
 _SPOON = re.compile(r" ?(ст|ч)(?:\. ?| )(?=лож(к[аиеу]|ек|кой|ка[мх]|ками)\b)").match
 _SPOON_ENDINGS = {"ка": "ая", "ку": "ую", "ек": "ых", "ках": "ых", "кам": "ым", "ками": "ыми"}
 _LOOSE_M = re.compile(r" ?м (?=[а-я])").match  # "в 9м классе"
+_OF_BOOK = re.compile(r"(?i)(?:роман|соч\.|сочинени[йя]|учебник|пособие|повесть|издание|словарь)[:,]? в $").search
+_DEGREE = re.compile(r" ?ст(?=\.(?! ?(?:\d|л\b|лож))|$|,)").match
 _LITRES_WITH = re.compile(r" ?л с [а-я\d]").match  # "5 л с ручкой" has no horsepower
 _STARS = re.compile(r"(?<=(?<!\d)[1-5])\*(?![\w*(]| \d)").match
 _CITY = re.compile(r"\. ?([А-Я][а-я]+)").match
@@ -84,6 +85,9 @@ def read_suffix(cursor: Cursor, position: int) -> tuple[str, int]:
     if not found and (loose := _LOOSE_M(cursor.text, position)) and cursor.word_before().pos == "PREP":
         noun = cursor.word_after(loose.end())
         if ("ordered" in noun.classes or noun.lemma == "год") and noun.text.endswith(("е", "у")):
+            return "м", loose.end() - 1
+        is_oblique = noun.nouns and all(cell.case in (DAT, INS, LOC) for cell in noun.nouns)  # "к 3м часам"
+        if loose[0] == "м " and (noun.text in MONTHS or (is_oblique and "quantity" not in noun.classes)):
             return "м", loose.end() - 1
     return (found[found.lastindex or 0], found.end()) if found else ("", position)
 
@@ -141,6 +145,8 @@ def read_tail(cursor: Cursor, position: int, number: Number, has_currency: bool 
         ending = "ые" if spoon[2] == "ки" and size_of(number) == "few" else _SPOON_ENDINGS.get(spoon[2], "ой")
         stem = "столов" if spoon[1] == "ст" else "чайн"
         return Tail(spoon.end() - spoon[0].endswith(" "), scale, spelled, adjective=stem + ending)
+    if (degree := _DEGREE(text, position)) and number.value < 5 and "degree" in cursor.topics(30, 0):
+        return Tail(cursor.past_dot(degree.end(), True), ordered=Unit("степень"), key="ст")
     tail = _unit(cursor, position, number, after_scale=bool(scale or spelled)) or _mark(cursor, position)
     if tail is None or (has_currency and not (tail.counted and units.is_money(tail.counted))):
         return Tail(end, scale, spelled if has_currency else "")
@@ -193,6 +199,8 @@ def _unit(cursor: Cursor, position: int, number: Number, after_scale: bool) -> T
         return None
     if key == "с" and text.startswith(".", end) and not number.decimals and _is_in_reference(cursor):
         unit = units.counted["стр"]
+    elif key in ("т", "ч") and _OF_BOOK(cursor.before()):
+        unit = Unit("том" if key == "т" else "часть")
     elif key == "м" and cursor.previous and cursor.previous.unit == "час" and not cursor.before().strip():
         unit = units.counted["мин"]
     elif key == "т" and cursor.word_before().text == "в" and _AFTER_VOLUMES(text, end):

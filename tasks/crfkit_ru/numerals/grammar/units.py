@@ -170,7 +170,7 @@ class Units:
         self.scales = UnitTable(_entries("scales"))
         months = [(row[1].replace(",", ".,") + ".", Unit(row[0])) for row in table("months") if row[1:]]
         self.ordered = UnitTable([*_entries("ordinal_units"), *months])
-        self.divisors = UnitTable([*_entries("units"), *added, ("сут., сутки", Unit("сутки")), *_named(_TIMES)])
+        self.divisors = UnitTable([*_entries("units"), *money, *added, ("сут., сутки", Unit("сутки")), *_named(_TIMES)])
         self._users = {_key(spelling.strip()) for listed, _ in added for spelling in listed.split(",")}
         self._money = {unit for _, unit in money}
         self.openings = self.counted.openings | self.scales.openings | self.ordered.openings

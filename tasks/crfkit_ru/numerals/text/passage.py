@@ -12,6 +12,7 @@ from crfkit_ru.numerals.text.plain import plain_text
 
 _SIGNS = tuple("+$€£№")  # with which the next expression may start
 _LINE_BREAKS = re.compile(r"\r?\n").findall
+_BEFORE_THOUSANDS = re.compile(r"(?<=\d) (?=\d{3})")
 _KEPT = (Kind.SSML, Kind.HTML, Kind.MARKDOWN)
 
 Replacement = tuple[int, int, str]  # characters of the typed text, and what is said for them
@@ -36,7 +37,15 @@ class Passage:
             visible = joined.text
             places = [*(places[joined.original_offsets(at, at + 1)[0]] for at in range(len(visible))), len(text)]
         plain, folded = plain_text(visible)
-        return cls(text, plain, [places[place] for place in folded], marks)
+        places = [places[place] for place in folded]
+
+        def gap(space: re.Match[str]) -> str:
+            """Markup or a line break parts two numbers, as in ~~500~~ 400, unless the second can only be thousands."""
+            typed = text[places[space.start() - 1] + 1 : places[space.end()]]
+            is_space = typed.startswith("&") or (len(typed) == 1 and typed != "\n")
+            return " " if is_space or plain.startswith("0", space.end()) else "\t"
+
+        return cls(text, _BEFORE_THOUSANDS.sub(gap, plain), places, marks)
 
     def place(self, start: int, end: int) -> tuple[int, int]:
         """Where a stretch of `plain` lies in `text`, less any markup that only follows it."""

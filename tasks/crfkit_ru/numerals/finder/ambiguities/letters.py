@@ -103,7 +103,7 @@ def unit(cursor: Cursor, first: Expression, found: Found) -> Proposal | None:
         phrase = Phrase([Number(found[0][:-1])], [""], Tail(first.end))
     if not others or not phrase or phrase.tail.scale or (phrase.tail.ordered and spelling == "г"):
         return None
-    if usual.unit is None and (phrase.tail.counted or phrase.tail.adjective or _NUMBER_NEXT(cursor.text, end)):
+    if usual.unit is None and (phrase.tail.key or phrase.tail.adjective or _NUMBER_NEXT(cursor.text, end)):
         return None
     end = cursor.past_dot(end, spelling.islower()) if spelling.islower() else end
     senses = {usual.sense: as_cardinal(cursor, first.start, phrase) if phrase_of(first) else first}

@@ -146,7 +146,11 @@ def slash(cursor: Cursor, first: Expression, found: Found) -> Proposal | None:
     """4/5 is a fraction, a rating, a pair such as a blood pressure, or a date."""
     left, decimals, right = found.groups("")
     start, end = found.span()
-    if first.start != start or first.rule in ("attached", "season", "month", "in_address") or cursor.is_in_formula():
+    if (
+        first.start != start
+        or first.rule in ("attached", "season", "month", "in_address", "numbered")
+        or cursor.is_in_formula()
+    ):
         return None
     if cursor.is_house() or (first.kind == "code" and "label" in cursor.word_before().classes and len(right) > 2):
         return None
