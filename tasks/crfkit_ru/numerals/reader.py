@@ -106,8 +106,8 @@ class Reader:
         for plain, taken, chosen in zip(plains, early, numbers, strict=True):
             spoken = [choice.expression for choice in chosen]
             others = [*taken, *self.expander.after_numbers(plain, [*taken, *spoken])]
-            fixed.append([Choice(expression) for expression in others if not expression.ambiguity])
-            undecided.append(abbreviation_contexts(plain, [each for each in others if each.ambiguity], spoken))
+            fixed.append([Choice(expression) for expression in others if not _is_abbreviation(expression)])
+            undecided.append(abbreviation_contexts(plain, [each for each in others if _is_abbreviation(each)], spoken))
         abbreviations = self.abbreviation_judge.choose(undecided, ranked)
         for passage, chosen, *rest in zip(passages, numbers, fixed, abbreviations, strict=True):
             chosen = _agreeing(chosen, rest[1])
@@ -125,6 +125,10 @@ class Reader:
         removed = [(mark, left) for mark, left in self.expander.removed(passage) if mark.start not in inside]
         decisions += [Decision(mark.start, mark.end, left, "markup") for mark, left in removed]
         return _piece(passage, sorted(decisions, key=itemgetter(0)), (Kind.SSML,))
+
+
+def _is_abbreviation(expression: Expression) -> bool:
+    return expression.ambiguity is not None or expression.kind == "abbreviation"
 
 
 def _agreeing(numbers: list[Choice], abbreviations: Sequence[Choice]) -> list[Choice]:

@@ -40,7 +40,7 @@ class RuNumerals(SparseTask):
 
     c1 = 0.02
     c2 = 0.1
-    max_iterations = 100
+    max_iterations = 60
     candidate_states = True
 
     @classmethod

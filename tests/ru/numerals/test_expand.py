@@ -51,7 +51,7 @@ def test_all(everything, written, spoken):
 
 
 def test_each_kind_changes_only_its_own(tagger):
-    parts = {"abbreviations": "т. е.", "acronyms": "ФСБ", "symbols": "©", "latin": "Word", "markup": "🙂"}
+    parts = {"abbreviations": "напр.", "acronyms": "ФСБ", "symbols": "©", "latin": "Word", "markup": "🙂"}
     text = " и ".join(parts.values())
     for kind in parts:
         spoken = Normalizer(tagger, expand=[kind]).normalize(text)

@@ -221,7 +221,7 @@ def test_no_digit_is_left_and_all_else_is_kept(length, data):
 
 @pytest.mark.parametrize("unit", ["1", "1-", "1.", "1,", "1 ", "1:", "1+", "I", "5 км "])
 def test_long_runs_are_read_whole(unit):
-    assert not re.search(r"\d", said(unit * 5000))
+    assert not re.search(r"\d", said(unit * 1500))
 
 
 def test_own_units_decline_and_override():

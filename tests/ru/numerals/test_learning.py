@@ -118,7 +118,7 @@ def test_corrections_are_learned_and_do_no_harm_and_those_that_fail_are_named(tm
     corrections = "".join(f"Смотрите передачу Пульс {n}{{ord nom m}}\n" for n in (3, 7, 12)) + "В 2001{nom} году\n"
     with pytest.warns(CrfkitWarning, match=r"fixed\.txt:4: not learned: '2001'"):
         tuned = Tagger.train("ru_numerals", save(tmp_path, "fixed.txt", corrections), start_from=ready)
-    others = ["Смотрите фильм Брат 2", "К 5 мая сдали 2 школы.", "При Карле V", "Астма 2 степени", "Сбор в 11.05"]
+    others = ["Откройте вагон 2", "К 5 мая сдали 2 школы.", "При Карле V", "Астма 2 степени", "Сбор в 11.05"]
     before, after = (
         list(Normalizer(model).normalize_many(["Смотрите передачу Пульс 5", *others])) for model in (ready, tuned)
     )

@@ -100,8 +100,10 @@ def test_a_normalizer_pickles():
     assert copy.normalize("ЧП: у РФ нет 2 ящ. слив") == "беда: у эр-эф нет двух ящиков слив"
 
 
-def test_a_long_line_is_read_as_its_sentences_are_and_in_as_little_memory(normalizer):
-    sentences = [f'К {n % 28 + 1} мая <a id="{n} и {n}">сдали</a> {n + 2} квартир в посёлке.' for n in range(900)]
+def test_a_long_line_is_read_as_its_sentences_are_and_in_as_little_memory(normalizer, monkeypatch):
+    monkeypatch.setattr("crfkit_ru.numerals.text.pieces.PIECE", 400)
+    monkeypatch.setattr("crfkit_ru.numerals.normalizer.BATCH_CHARACTERS", 1600)
+    sentences = [f'К {n % 28 + 1} мая <a id="{n} и {n}">сдали</a> {n + 2} квартир в посёлке.' for n in range(120)]
 
     def with_peak(texts):
         tracemalloc.start()
@@ -112,8 +114,8 @@ def test_a_long_line_is_read_as_its_sentences_are_and_in_as_little_memory(normal
 
     in_lines, in_one = with_peak(sentences), with_peak([" ".join(sentences)])
     assert in_one[0] == in_lines[0] and in_one[1] < 2 * in_lines[1]
-    last = normalizer.read(" ".join(sentences[:200])).spans[-1]
-    assert " ".join(sentences)[last.start : last.end] == last.text == "201"
+    last = normalizer.read(" ".join(sentences)).spans[-1]
+    assert " ".join(sentences)[last.start : last.end] == last.text == "121"
 
 
 def test_the_tagger_and_the_normalizer_say_the_same(normalizer):

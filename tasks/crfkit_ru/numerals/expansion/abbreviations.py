@@ -11,6 +11,7 @@ from crfkit_ru.language.dictionary import analyzer
 from crfkit_ru.numerals.expression import Expression, ambiguous
 from crfkit_ru.numerals.grammar.forms import CARDINAL, CASES, FEM, GEN, LOC, MASC, NEUT, PLURAL, Form, inanimate, select
 from crfkit_ru.numerals.grammar.senses import Sense
+from crfkit_ru.numerals.grammar.topics import topics_in
 from crfkit_ru.numerals.grammar.units import GRAMMEMES, Unit
 from crfkit_ru.numerals.grammar.words import EDGE, Cell, Word, word
 
@@ -49,6 +50,10 @@ class Place(NamedTuple):
     start: int
     end: int  # before its last dot
     after: int  # after that dot, if there is one
+
+    @property
+    def surroundings(self) -> str:
+        return self.text[max(0, self.start - 50) : self.end + 40]
 
     @property
     def following(self) -> Word:
@@ -99,6 +104,7 @@ _CONDITIONS: dict[str, Callable[[Place], object]] = {
     "place": lambda place: _before_name(place) or _after_name(place),
     "after": lambda place: place.previous.adjectives or place.previous.text in ("же", "за"),
     "end": lambda place: not _before_word(place),
+    "mountain": lambda place: _before_name(place) and "mountain" in topics_in(place.surroundings),
     "spoon": lambda place: place.following.lemma == "ложка",
     "weekday": lambda place: _WEEKDAY(place.text, max(0, place.start - 16), place.end + 16),
     "foreign": _of_language,

@@ -86,4 +86,5 @@ class Expander:
                     # The end of a cell or an item is a pause.
                     needs_pause = "\n" in mark.seen_as and passage.text[mark.start - 1 : mark.start].isalnum()
                     is_followed = _MORE_TEXT(passage.text, mark.end) is not None
-                    yield mark, "," * (needs_pause and is_followed) + " " * bool(mark.seen_as)
+                    parts_words = is_followed and passage.text[mark.start - 1 : mark.start].strip() != ""
+                    yield mark, "," * (needs_pause and is_followed) + " " * (bool(mark.seen_as) and parts_words)

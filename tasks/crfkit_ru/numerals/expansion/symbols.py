@@ -44,7 +44,7 @@ def _said(found: re.Match[str]) -> str:
         return "дробь"
     if symbol == "/" and before.isalpha() and _PERIOD(text, end):
         return "в"
-    if symbol in "<>" and (before.isalpha() or after.isalpha()) and not (before.isalnum() and after.isalnum()):
+    if symbol in "<>" and before.isalnum() != after.isalnum():
         return ""  # brackets, as round an address
     if symbol == "#" and (before.isalpha() or after.isalpha()):
         return "шарп" if before.isalpha() else "хештег"

@@ -63,7 +63,13 @@ def describe(context: Context, source: str = "") -> list[str]:
 def _takes_genitive(context: Context, position: int, governor: Word) -> bool:
     """After "более", "порядка" or a phrase such as "в течение"."""
     if "frame" in governor.classes:
-        return context.at(position - 1).pos == "PREP" and governor.text not in ("результате", "время", "счет")
+        return context.at(position - 1).pos == "PREP" and governor.text not in (
+            "результате",
+            "время",
+            "счет",
+            "счете",
+            "счету",
+        )
     return "comparative" in governor.classes or "genitive" in governor.classes
 
 

@@ -15,7 +15,7 @@ from crfkit_ru.numerals.text.plain import SUPERSCRIPTS
 Rule = Callable[[Cursor], Expression | None]
 
 _START = re.compile(rf"[0-9]+|[{SUPERSCRIPTS}]+|[{fractions.SIGNS}]|{roman.PATTERN}")
-_GOES_ON = re.compile(r"[-–.,:/^−⁻⁰¹²³⁴-⁹)×·⋅*xх]\S| [(\d/×·⋅*xх]|\) |[⁰¹²³⁴-⁹]").match
+_GOES_ON = re.compile(r"[-–.,:/^−⁻⁰¹²³⁴-⁹)×·⋅*xх]\S| [(\d/×·⋅*xх]|\) |\(\d|[⁰¹²³⁴-⁹]").match
 
 # The first rule that finds something decides. These are for shapes with more than one run of digits.
 _SHAPES: Sequence[Rule] = (

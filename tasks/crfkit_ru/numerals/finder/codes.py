@@ -28,6 +28,7 @@ _INTERNATIONAL = re.compile(r"\d{1,12}(?:[ -]?\(\d{1,5}\) ?\d{1,8})?(?:[ -]\d{2,
 _WITH_AREA = re.compile(r"\d{3,5}\) ?\d{1,3}[ -]\d\d[ -]\d\d(?!\d)").match
 _SCORE = re.compile(r"\d{1,9}(?::\d{1,9})+(?!\d)").match
 _HYPHENATED = re.compile(r"(\d{1,9})[-–—](\d{1,9})(?![-–.,:/]?\d|-\w)").match
+_SERIALS = ("isbn", "issn")
 _BUILDING = re.compile(r"\d{1,3}к[1-9](?!\w)").match
 _BEFORE_SCORE = ("счет", "победа", "поражение", "преимущество", "ничья", "вничью", "выиграть", "проиграть", "уступить")
 _RATIO = re.compile(r"(\d{1,9}):(\d{1,3}(?: \d{3}){1,3}|\d{1,9})(?![\d:])").match
@@ -37,6 +38,7 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+").fullmatch
 _SECTION = re.compile(r"\d+\.\d+(?!\d)").match
 _NUMBER_SIGN = re.compile(r"(№ ?№?|§ ?§?|(?<![\w&])#|\b(?:No|N)\.? ) ?$").search
 _AFTER_POSTCODE = re.compile(r", (?:г\. ?)?[А-Я]").match
+_BEFORE_POSTCODE = re.compile(r"(?:\bг\. ?[А-Я][\w-]+|\bобл\.|Россия|Москва), $").search
 _CODE_BEFORE = re.compile(r"\b[Кк]од(?: [А-Яа-я]+)? ?[-–—:]? $").search
 _NAMED = inanimate(select(CARDINAL, genders=[MASC]))
 
@@ -117,6 +119,8 @@ def hyphenated_pair(cursor: Cursor) -> Expression | None:
     found = _HYPHENATED(cursor.text, cursor.start)
     if not found or cursor.is_in_formula() or "№" in cursor.before()[-3:]:
         return None
+    if cursor.word_before().text in _SERIALS:
+        return None
     first, second = found.groups()
     falls = int(first) >= int(second) and len(first) == len(second) < 4
     is_score = len(first) < 3 and (falls or cursor.word_before().lemma in _BEFORE_SCORE)
@@ -140,7 +144,7 @@ def building(cursor: Cursor) -> Expression | None:
 def groups(cursor: Cursor) -> Expression | None:
     """Versions, sections, addresses and serial numbers: 4.1.7, 205.1, 12/3, 123-45-67."""
     text, before = cursor.text, cursor.word_before()
-    if before.text in ("isbn", "issn") and (serial := _SERIAL(text, cursor.start)):
+    if before.text in _SERIALS and (serial := _SERIAL(text, cursor.start)):
         return Expression(cursor.start, serial.end(), "code", spell_groups(serial[0], longest=3))
     found = _GROUPS(text, cursor.start)
     if not found and (found := _SECTION(text, cursor.start)):
@@ -194,7 +198,9 @@ def _identifier(cursor: Cursor) -> Expression | None:
     text, previous = cursor.text, cursor.previous
     if read_tail(cursor, cursor.end, Number("1")).end > cursor.end or cursor.word_after(cursor.end).nouns:
         return None
-    is_postcode = cursor.end - cursor.start == 6 and _AFTER_POSTCODE(text, cursor.end)
+    is_postcode = cursor.end - cursor.start == 6 and (
+        _AFTER_POSTCODE(text, cursor.end) or _BEFORE_POSTCODE(cursor.before())
+    )
     after_series = previous is not None and "паспорт" in text[max(0, cursor.start - 24) : cursor.start].lower()
     before = cursor.word_before()
     is_named = "identifier" in before.classes and (before.lemma != "номер" or cursor.end - cursor.start > 7)

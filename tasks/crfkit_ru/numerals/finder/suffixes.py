@@ -86,6 +86,7 @@ def compound(cursor: Cursor, numbers: list[Number], joints: list[str], end: int)
             labels = forms_ending_in(ORDINALS, speak, unit[3]) if unit[3] else ORDINALS
             return Expression(cursor.start, unit.end(), "compound", speak, labels or ORDINALS, last, shape="adjective")
         if rest:
+            stem = "дву" if stem == "двух" and text.startswith(("кратн", "значн", "сторонн"), rest[0]) else stem
             return Expression(cursor.start, rest[1], "compound", stem + cursor.passage.as_typed(*rest))
         return Expression(cursor.start, end, "compound", stem)
     if len(numbers) == 1 and last.whole in _NOUNS and not last.decimals and (ending := _NOUN_ENDING(text, end)):

@@ -16,7 +16,7 @@ from crfkit_ru.numerals.learning.nouns import from_nouns
 from crfkit_ru.numerals.learning.spelled import from_text
 from crfkit_ru.numerals.task import RuNumerals
 
-TASK = RuNumerals(min_weight=0.003)
+TASK = RuNumerals(min_weight=0.003, half_precision=True)
 READINGS = Path(__file__).with_name("readings.tsv")
 _FRAME_TIMES = 24
 

@@ -58,7 +58,7 @@ def year_or_grams(cursor: Cursor, first: Expression, found: Found) -> Proposal |
         return None
     value, topics = int(found[1]), cursor.topics()
     is_weighed = bool(topics & {"weight", "food"})
-    if 1000 < value < 2100 and not is_weighed and (value % 50 or (value > 1700 and before.pos == "PREP")):
+    if 1000 < value < 2100 and not _may_be_weight(cursor, value, is_weighed):
         return None
     year = build(cursor, first.start, [Number(found[1])], [""], replace(phrase.tail, counted=None))
     senses = {
@@ -84,6 +84,17 @@ def year_or_grams(cursor: Cursor, first: Expression, found: Found) -> Proposal |
         f"{before.pos} {size}",
     ]
     return Proposal(senses, guess, cues)
+
+
+def _may_be_weight(cursor: Cursor, value: int, is_weighed: bool) -> bool:
+    """Whether a number that looks like a year is worth doubting. As a plain year, it has all that years teach."""
+    if cursor.previous and cursor.previous.kind == "year" and cursor.start - cursor.floor < 6:
+        return False
+    if "weight" in cursor.topics(25, 0) and cursor.word_before().text not in ("в", "за", "к"):
+        return True
+    if cursor.word_before().pos == "PREP":
+        return not value % 50 and (is_weighed or value < 1700)
+    return not value % (10 if is_weighed else 50)
 
 
 def _is_whose_age(cursor: Cursor) -> bool:

@@ -20,6 +20,7 @@ Found = re.Match[str]
 
 _KINDS = {"date": Sense.DATE, "time": Sense.TIME, "code": Sense.CODE, "score": Sense.SCORE, "fraction": Sense.FRACTION}
 _NEXT_PAIR = re.compile(r"(?: ?[-–—] ?| (?:до|по|и|или) |, )(\d\d?)[-.:](\d\d?)(?![.,]?\d)").match
+_AFTER_CLOCK = ("утра", "вечера", "ночи", "мск")
 _FLOOR = re.compile(r" ?(?:эт\b|этаж\b)").match
 
 
@@ -80,6 +81,9 @@ def dotted_pair(cursor: Cursor, first: Expression, found: Found) -> Proposal | N
         *_line_cues(cursor, end),
     ]
     cues.append(f"{' '.join(sense for sense in senses if senses[sense])} after {cursor.word_before().pos == 'PREP'}")
+    if cursor.word_before().pos != "PREP" and {"money", "rate"} & cursor.topics(14, 0):
+        guess = Sense.DECIMAL if guess is Sense.DATE else guess
+        cues.append("named as an amount")
     if other:
         has_unit = read_tail(cursor, other.end(), Number("1", "1")).counted is not None
         is_time = dates.as_time(cursor, other[1], other[2], end) is not None
@@ -209,11 +213,11 @@ def hyphen(cursor: Cursor, first: Expression, found: Found) -> Proposal | None:
         return None
     if before.text not in dates.BEFORE_TIME and not (cursor.previous and cursor.previous.kind == "time"):
         return None
-    if counted_as(following) != "none" and following.lemma not in dates.AFTER_TIME:
+    if counted_as(following) != "none" and following.text not in _AFTER_CLOCK:
         return None
     rises = int(found[1]) < int(found[2]) <= 2 * int(found[1])
     senses = {Sense.RANGE: first, Sense.TIME: dates.as_time(cursor, found[1], found[2], found.end())}
-    is_time = following.lemma != "час" and (not rises or following.lemma in dates.AFTER_TIME)
+    is_time = not rises or following.text in _AFTER_CLOCK
     return Proposal(senses, Sense.TIME if is_time else Sense.RANGE, [f"rises {rises}", f"minutes {found[2]}"])
 
 
