@@ -44,7 +44,7 @@ def best_label(context: Context, row: Row | None, labels: Sequence[str], columns
     """The label of the first of `options`, found sooner."""
     if row is None:
         return next(iter(context.candidates))
-    top = row.argmax()
+    top = int(row.argmax())
     return labels[top] if row[top] > 0.5 else options(context, row, columns)[0].label
 
 

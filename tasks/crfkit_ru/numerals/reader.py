@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -109,15 +108,12 @@ class Reader:
             fixed.append([Choice(expression) for expression in others if not _is_abbreviation(expression)])
             undecided.append(abbreviation_contexts(plain, [each for each in others if _is_abbreviation(each)], spoken))
         abbreviations = self.abbreviation_judge.choose(undecided, ranked)
-        for passage, chosen, *rest in zip(passages, numbers, fixed, abbreviations, strict=True):
-            chosen = _agreeing(chosen, rest[1])
-            others = [
-                _decision(passage, choice) for choices in rest for choice in choices if choice.expression.kind != "word"
-            ]
-            yield self._without_markup(passage, sorted([*_numbers(passage, chosen), *others], key=itemgetter(0)))
+        for passage, chosen, by_rule, by_model in zip(passages, numbers, fixed, abbreviations, strict=True):
+            decisions = _numbers(passage, _agreeing(chosen, by_model))
+            decisions += [_decision(passage, each) for each in (*by_rule, *by_model) if each.expression.kind != "word"]
+            yield self._without_markup(passage, list(_disjoint(decisions)))
 
     def _without_markup(self, passage: Passage, decisions: list[Decision]) -> Piece:
-        decisions = [each for before, each in pairwise([None, *decisions]) if not before or before.end <= each.start]
         if "markup" not in self.expander.kinds:
             return _piece(passage, decisions)
         decisions = [each._replace(words="", ranked=()) if each.kind == "footnote" else each for each in decisions]
@@ -125,6 +121,15 @@ class Reader:
         removed = [(mark, left) for mark, left in self.expander.removed(passage) if mark.start not in inside]
         decisions += [Decision(mark.start, mark.end, left, "markup") for mark, left in removed]
         return _piece(passage, sorted(decisions, key=itemgetter(0)), (Kind.SSML,))
+
+
+def _disjoint(decisions: list[Decision]) -> Iterator[Decision]:
+    """In order. A mark that a number has taken for its joint is no symbol as well."""
+    end = 0
+    for decision in sorted(decisions, key=itemgetter(0)):
+        if decision.start >= end:
+            end = decision.end
+            yield decision
 
 
 def _is_abbreviation(expression: Expression) -> bool:

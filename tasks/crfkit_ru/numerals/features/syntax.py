@@ -7,7 +7,7 @@ from crfkit_lexicons.ru import classes_by_word
 from crfkit_lexicons.ru.numerals import table
 from crfkit_ru.numerals.context.clause import Clause
 from crfkit_ru.numerals.context.record import Context, Role
-from crfkit_ru.numerals.grammar.forms import CASES, DAT, NOM
+from crfkit_ru.numerals.grammar.forms import CASES, DAT, GEN, NOM
 from crfkit_ru.numerals.grammar.words import VERBS, Word
 
 GOVERNED_CASES = classes_by_word("numerals/prepositions")
@@ -47,6 +47,10 @@ def free_amount(context: Context, found: Clause) -> Iterator[str]:
         yield from government(verb, "", found.side)
     if verb is governor:
         yield f"verb {verb.tag} {verb.agreement} {found.lacks} {' '.join(verb.classes[:1])}"
+        if "takes-genitive" in verb.classes:  # "Жилья лишились 5 семей": the object is there already
+            before = context.at(context.left - 1)
+            has_object = any(cell.case == GEN for cell in before.nouns) and not before.name
+            yield f"genitive verb {has_object} {verb.agreement == 'plur'} {'subject' in found.lacks}"
     if not governor.nouns:
         return
     is_first = context.at(context.left - 1).pos in ("EDGE", ".", ":", "!", ",", ";", "(") or context.left < 2

@@ -16,7 +16,8 @@ FRAME_WEIGHT = 3.0  # of them all together: they repeat their frame, and so tell
 
 def starter(finder: Finder) -> tuple[list[Chain], list[Chain]]:
     """The lines to train on, and one written line in twenty to score."""
-    train, test = [], []
+    train: list[Chain] = []
+    test: list[Chain] = []
     for line in written(finder):
         (train if crc32(str(line.text).encode()) % 20 else test).append(line)
     return [*train, *generated(finder)], test

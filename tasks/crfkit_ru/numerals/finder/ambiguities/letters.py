@@ -94,7 +94,7 @@ def _may_be_weight(cursor: Cursor, value: int, is_weighed: bool) -> bool:
         return True
     if cursor.word_before().pos == "PREP":
         return not value % 50 and (is_weighed or value < 1700)
-    return not value % (10 if is_weighed else 50)
+    return not value % (10 if is_weighed and value < 1700 else 50)
 
 
 def _is_whose_age(cursor: Cursor) -> bool:

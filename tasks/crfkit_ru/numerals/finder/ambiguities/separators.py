@@ -237,8 +237,9 @@ def spaced_groups(cursor: Cursor, first: Expression, found: Found) -> Proposal |
     guess, second = Sense.THOUSANDS, Number(found[2].replace(" ", ""))
     if may_part:
         name = f"{speller.cardinal(int(found[1]))} "
-        apart = as_cardinal(cursor, first.start, replace(phrase, numbers=[second], joints=[""]))
-        senses[Sense.APART] = replace(apart, speak=partial(_say_after, name, apart.speak))
+        second_amount = replace(phrase, numbers=[second], joints=[""])
+        apart = as_cardinal(cursor, first.start, second_amount)
+        senses[Sense.APART] = replace(apart, speak=partial(_say_after, name, second_amount))
         guess = Sense.APART if before.pos == "LATN" and first.kind == "measure" else guess
     if may_be_code:
         senses[Sense.CODE] = Expression(first.start, first.end, "code", codes.spell_groups(found[0]))
