@@ -74,7 +74,8 @@ fragments = st.sampled_from(
 @given(st.lists(fragments | st.text(max_size=2), max_size=8).map("".join))
 def test_any_text_gives_crfpps_names_or_our_error(text):
     def value(macro):
-        row, cells = int(macro[1]), [SENTENCE.tokens, SENTENCE.columns["pos"]][int(macro[2])]
+        row = int(macro[1])
+        cells = [SENTENCE.tokens, SENTENCE.columns["pos"]][int(macro[2])]
         return f"_B{row}" if row < 0 else cells[row] if row < 2 else f"_B+{row - 1}"
 
     template = f"U%x[1,0]{text}"

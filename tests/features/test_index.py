@@ -53,9 +53,9 @@ def grown(features, *texts):
     return named(built.grow(sentences(*texts)).states, built.state_names())
 
 
-def conjunction(own):
+def conjunction(feature_terms):
     feature = bias
-    for name, offset in own:
+    for name, offset in feature_terms:
         feature &= ATTRIBUTES[name][0][offset]
     return feature
 
@@ -68,8 +68,8 @@ def spelled_out(features, tokens, position):
         return [(f"{name}[{offset}]" + (f"={text}" if text else ""), weight) for text, weight in values]
 
     found = Counter()
-    for own in features:
-        for chosen in product(*(pairs(*term) for term in own)):
+    for feature_terms in features:
+        for chosen in product(*(pairs(*term) for term in feature_terms)):
             found[" & ".join(text for text, _ in chosen)] += prod(weight for _, weight in chosen)
     return found
 
@@ -84,7 +84,8 @@ def test_ids_stand_for_the_spelled_out_features(features, first, second, run_fea
     built = FeatureIndex([plain, edge(plain)])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(index, "RUN_FEATURES", run_features)
-        encoded, names = built.grow(sentences(*first)), built.state_names()
+        encoded = built.grow(sentences(*first))
+        names = built.state_names()
         assert encoded.lengths.tolist() == list(map(len, first))
         assert len(set(names)) == built.state_count
         assert named(encoded.states, names) == expected(first)
@@ -169,7 +170,8 @@ def test_values_are_left_out_when_all_are_one():
 
 
 def test_a_column_of_numbers_is_real_valued_in_tagging_too():
-    built, sentence = FeatureIndex([column("score")]), Sentence(["a"], columns={"score": [0.5]})
+    built = FeatureIndex([column("score")])
+    sentence = Sentence(["a"], columns={"score": [0.5]})
     assert built.grow([sentence]).states.values.tolist() == built.encode([sentence]).states.values.tolist() == [0.5]
 
 
@@ -189,7 +191,10 @@ def test_with_columns_gets_those_that_all_training_sentences_have():
 
 def test_dense_vectors_are_shifted_within_their_sentence():
     table = {"a": [1, 2], "b": [3, 4]}
-    features = [dense(word(table.get, "v")[1]), dense(per_sentence(lambda own: np.ones((len(own), 1)), "one"))]
+    features = [
+        dense(word(table.get, "v")[1]),
+        dense(per_sentence(lambda sentence: np.ones((len(sentence), 1)), "one")),
+    ]
     built = FeatureIndex(features)
     assert built.grow(sentences("x a b", "a x")).dense.tolist() == [[1, 2, 1], [3, 4, 1], *[[0, 0, 1]] * 3]
     loaded = FeatureIndex.from_state(features, built.state())
@@ -346,9 +351,11 @@ def test_a_word_of_a_str_subclass_is_found():
 
 @pytest.mark.parametrize("reach", [0, 3])
 def test_features_of_one_value_are_encoded_as_they_were_grown(reach):
-    """They take a kernel of their own."""
+    """They take a kernel of their feature_terms."""
     plain = [bias, word().window(-reach, reach), word(str.isupper)[-reach] & column("pos") & word()[reach]]
-    built, data = FeatureIndex([plain, edge(plain)]), sentences("A b", "", "c", "a B c A " * 9)
-    first, again = built.grow(data), built.encode(data)
+    built = FeatureIndex([plain, edge(plain)])
+    data = sentences("A b", "", "c", "a B c A " * 9)
+    first = built.grow(data)
+    again = built.encode(data)
     for rows, expected in ((again.states, first.states), (again.edges, first.edges)):
         assert (rows.bounds.tolist(), rows.ids.tolist()) == (expected.bounds.tolist(), expected.ids.tolist())

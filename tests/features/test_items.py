@@ -18,7 +18,8 @@ from crfkit.features.items import ItemIndex
 
 
 def named(index, encoded):
-    names, rows = index.state_names(), encoded.states
+    names = index.state_names()
+    rows = encoded.states
     values = np.ones(len(rows.ids)) if rows.values is None else rows.values
     found = []
     for start, end in pairwise(rows.bounds):
@@ -89,7 +90,8 @@ def test_it_agrees_with_crfsuite_through_pruning_and_pickling(first, second, run
         assert named(index, encoded) == peer(first)
 
         keep = np.arange(index.state_count) % 3 > 0
-        kept, pruned = index.state_names(np.flatnonzero(keep)), index.pruned(keep)
+        kept = index.state_names(np.flatnonzero(keep))
+        pruned = index.pruned(keep)
         expected = [{name: value for name, value in item.items() if name in kept} for item in peer(second)]
         for each in (pruned, pickle.loads(pickle.dumps(pruned))):
             assert each.state_names() == kept
@@ -150,7 +152,8 @@ def test_a_sequence_must_hold_items(sequence):
 
 
 def test_reading_changes_neither_the_input_nor_its_reference_counts():
-    text, number = "".join(["a", "b"]), np.float32(2)
+    text = "".join(["a", "b"])
+    number = np.float32(2)
     sequence = [{text: text, "n": number}, [text], {"nested": {"a": 1}}]
     index = ItemIndex()
     index.grow([sequence])

@@ -37,9 +37,9 @@ class Case:
 
     def chains(self):
         emissions = self.emissions if self.rows is None else restrict(self.emissions, self.rows)
-        moves = np.broadcast_to(self.moves, (len(emissions), *self.moves.shape))
-        moves = moves if self.edges is None else moves + self.edges
-        return [Chain(emissions[span], moves[span], self.start, self.end) for span in self.spans]
+        transitions = np.broadcast_to(self.moves, (len(emissions), *self.moves.shape))
+        transitions = transitions if self.edges is None else transitions + self.edges
+        return [Chain(emissions[span], transitions[span], self.start, self.end) for span in self.spans]
 
     def losses(self):
         pairs = zip(self.chains(), self.spans, strict=True)
@@ -48,8 +48,10 @@ class Case:
 
 def make_case(seed, size, lengths, scale=1.0, forbidden=0.0, edges=False, candidates=False, partial=False):
     """Scores lie on a grid that float32 holds exactly, sums of a few included. One path is kept legal."""
-    random, tokens = np.random.default_rng(seed), sum(lengths)
-    path, at = random.integers(size, size=tokens), np.arange(tokens)
+    random = np.random.default_rng(seed)
+    tokens = sum(lengths)
+    path = random.integers(size, size=tokens)
+    at = np.arange(tokens)
     before = np.roll(path, 1)
 
     def scores(shape, *kept):

@@ -11,7 +11,7 @@ class Chain:
     """One sentence. A label that is no candidate has an emission of -inf."""
 
     emissions: np.ndarray  # (length, labels)
-    moves: np.ndarray  # (length, labels, labels): into each token; the first is unused
+    transitions: np.ndarray  # (length, labels, labels): into each token; the first is unused
     start: np.ndarray
     end: np.ndarray
 
@@ -19,8 +19,8 @@ class Chain:
         if not len(path):
             return 0.0
         path, tokens = np.asarray(path), np.arange(len(path))
-        moves = self.moves[tokens[1:], path[:-1], path[1:]]
-        return self.start[path[0]] + self.emissions[tokens, path].sum() + moves.sum() + self.end[path[-1]]
+        transitions = self.transitions[tokens[1:], path[:-1], path[1:]]
+        return self.start[path[0]] + self.emissions[tokens, path].sum() + transitions.sum() + self.end[path[-1]]
 
     def paths(self):
         """Every legal path with its score."""
@@ -28,7 +28,7 @@ class Chain:
         return {path: score for path, score in scores.items() if score > -np.inf}
 
     def restricted(self, rows):
-        return Chain(restrict(self.emissions, rows), self.moves, self.start, self.end)
+        return Chain(restrict(self.emissions, rows), self.transitions, self.start, self.end)
 
     def best_score(self):
         return self._forward(np.maximum)[1]
@@ -37,10 +37,11 @@ class Chain:
         return self._forward(np.logaddexp)[1]
 
     def posterior(self):
-        """The marginals of labels (length, labels) and of moves (length, labels, labels), and log Z."""
+        """The marginals of labels (length, labels) and of transitions (length, labels, labels), and log Z."""
         alpha, log_z = self._forward(np.logaddexp)
-        beta, pairs = np.tile(self.end, (len(alpha), 1)), np.zeros(self.moves.shape)
-        steps = self.moves + self.emissions[:, None]
+        beta = np.tile(self.end, (len(alpha), 1))
+        pairs = np.zeros(self.transitions.shape)
+        steps = self.transitions + self.emissions[:, None]
         for t in range(len(alpha) - 1, 0, -1):
             beta[t - 1] = np.logaddexp.reduce(steps[t] + beta[t], axis=1)
         pairs[1:] = np.exp(alpha[:-1, :, None] + steps[1:] + beta[1:, None] - log_z)
@@ -52,7 +53,7 @@ class Chain:
             return alpha, 0.0
         alpha[0] += self.start
         for t in range(1, len(alpha)):
-            alpha[t] += add.reduce(alpha[t - 1, :, None] + self.moves[t], axis=0)
+            alpha[t] += add.reduce(alpha[t - 1, :, None] + self.transitions[t], axis=0)
         return alpha, add.reduce(alpha[-1] + self.end)
 
 

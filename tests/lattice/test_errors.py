@@ -17,9 +17,9 @@ QUESTIONS = {
 }
 
 
-def small(emissions=None, lengths=(2, 3), moves=None, **options):
+def small(emissions=None, lengths=(2, 3), transitions=None, **options):
     emissions = np.zeros((5, 3)) if emissions is None else emissions
-    return Lattice(emissions, Transitions(np.zeros((3, 3)) if moves is None else moves), lengths, **options)
+    return Lattice(emissions, Transitions(np.zeros((3, 3)) if transitions is None else transitions), lengths, **options)
 
 
 @pytest.mark.parametrize("ask", QUESTIONS.values(), ids=QUESTIONS)
@@ -27,7 +27,8 @@ def small(emissions=None, lengths=(2, 3), moves=None, **options):
 @pytest.mark.parametrize("bad", [np.nan, np.inf])
 def test_nan_and_infinity_name_their_sentence(ask, candidates, bad):
     for token in (2, 3, 4):
-        emissions, edges = np.zeros((5, 3)), np.zeros((5, 3, 3))
+        emissions = np.zeros((5, 3))
+        edges = np.zeros((5, 3, 3))
         emissions[token, 2] = edges[max(token, 3), 2, 0] = bad
         for scores in ({"emissions": emissions}, {"edges": edges}):
             with pytest.raises(CrfkitError, match="sentence 1 of the batch hold NaN"):
@@ -41,8 +42,8 @@ def test_no_legal_path(ask):
     stay = np.where(np.eye(3), 0, -np.inf)
     for lattice in (
         small(emissions),
-        small(moves=stay, candidates=rows([[], [], [0], [], [1, 2]])),
-        small(lengths=[1, 4], moves=np.full((3, 3), -np.inf)),
+        small(transitions=stay, candidates=rows([[], [], [0], [], [1, 2]])),
+        small(lengths=[1, 4], transitions=np.full((3, 3), -np.inf)),
     ):
         with pytest.raises(CrfkitError, match="sentence 1 of the batch has no legal path"):
             ask(lattice)
@@ -64,6 +65,12 @@ def test_nan_where_no_path_goes_is_ignored():
         (r"shape \(5, 3\), but got \(5, 2\)", lambda: small(np.zeros((5, 2)))),
         (r"shape \(5, 3\), but got \(15,\)", lambda: small(np.zeros(15))),
         (r"shape \(5,\), but got \(4,\)", lambda: small(np.zeros(4), candidates=rows([[0]] * 5))),
+        (r"shape \(tokens, 3\), but got \(2, 5, 3\)", lambda: Lattice(np.zeros((2, 5, 3)), np.zeros((3, 3)))),
+        (r"shape \(tokens, 3\), but got \(5, 4\)", lambda: Lattice(np.zeros((5, 4)), np.zeros((3, 3)))),
+        ("give these to Transitions", lambda: small(start=np.zeros(3))),
+        ("candidates of token 1 must be label numbers", lambda: small(candidates=[None, [], None, None, None])),
+        ("gold labels of token 0 must be label numbers", lambda: small().loss(["O"] * 5)),
+        ("gold labels of token 2 must be label numbers", lambda: small().loss([0, 0, -100, 0, 0])),
         ("lengths must be", lambda: small(lengths=[6, -1])),
         ("lengths must be", lambda: small(lengths=[[5]])),
         ("whole numbers", lambda: small(lengths=[2.5, 3.5])),
@@ -82,7 +89,10 @@ def test_nan_where_no_path_goes_is_ignored():
         ("weights must have", lambda: small().loss(rows([[0]] * 5), [1.0])),
         ("are illegal", lambda: small(candidates=rows([[0, 1]] * 5)).loss(rows([[2]] * 5))),
         ("are illegal", lambda: small(candidates=rows([[0, 1]] * 5)).loss(rows([[], [2], [], [], []]))),
-        ("are illegal", lambda: small(moves=np.where(np.eye(3), 0, -np.inf)).loss(rows([[0], [1, 2], [], [], []]))),
+        (
+            "are illegal",
+            lambda: small(transitions=np.where(np.eye(3), 0, -np.inf)).loss(rows([[0], [1, 2], [], [], []])),
+        ),
         ("go from 0 to 2", lambda: small().path_marginals([0, 0, 0, 0, 3])),
         ("whole numbers", lambda: small().path_marginals([0, 0, 0, 0, 2**32])),
         ("the path must have", lambda: small().path_log_probability([0])),

@@ -20,10 +20,11 @@ def gradients(case, weights):
 
 @settings(max_examples=80)
 @given(cases([3, 2, 4, 1], longest=4))
-def test_loss_is_the_share_of_the_paths_that_agree_with_gold(case):
+def test_loss_is_the_probability_of_the_paths_that_agree_with_gold(case):
     values = case.lattice().loss(Candidates.from_rows(case.gold)).values
     for value, chain, span in zip(values, case.chains(), case.spans, strict=True):
-        paths, rows = chain.paths(), case.gold[span]
+        paths = chain.paths()
+        rows = case.gold[span]
         agree = [s for path, s in paths.items() if all(not r or y in r for y, r in zip(path, rows, strict=True))]
         assert_allclose(value, np.logaddexp.reduce(list(paths.values())) - np.logaddexp.reduce(agree), atol=1e-5)
 
@@ -44,13 +45,17 @@ def test_gradients_equal_finite_differences(case):
 @settings(max_examples=100)
 @given(cases([28, 7, 8, 9, 15, 16, 17, 33, 50], longest=9) | cases([5, 18], longest=140, scales=(1.0, 8.0)))
 def test_gradients_equal_expected_counts(case):
-    size, weights = len(case.start), np.array([1.5, 0.0, -1.0])[: len(case.lengths)]
-    labels, pairs = np.zeros(case.emissions.shape), np.zeros((sum(case.lengths), size, size))
-    start, end = np.zeros(size), np.zeros(size)
+    size = len(case.start)
+    weights = np.array([1.5, 0.0, -1.0])[: len(case.lengths)]
+    labels = np.zeros(case.emissions.shape)
+    pairs = np.zeros((sum(case.lengths), size, size))
+    start = np.zeros(size)
+    end = np.zeros(size)
     for chain, span, weight in zip(case.chains(), case.spans, weights, strict=True):
         both = zip(chain.posterior()[:2], chain.restricted(case.gold[span]).posterior()[:2], strict=True)
         labels[span], pairs[span] = (weight * (free - gold) for free, gold in both)
-        start, end = start + labels[span][:1].sum(0), end + labels[span][-1:].sum(0)
+        start = start + labels[span][:1].sum(0)
+        end = end + labels[span][-1:].sum(0)
     expected = {"emissions": labels, "moves": pairs.sum(0), "edges": pairs, "start": start, "end": end}
     for name, found in gradients(case, weights).items():
         if found is not None:

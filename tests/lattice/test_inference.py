@@ -26,10 +26,10 @@ def probabilities(chain):
 def test_partition_marginals_and_best_path_equal_enumeration(case):
     lattice = case.lattice()
     for index, (chain, span) in enumerate(zip(case.chains(), case.spans, strict=True)):
-        shares, log_z = probabilities(chain)
+        by_path, log_z = probabilities(chain)
         expected = np.zeros(chain.emissions.shape)
-        for path, share in shares.items():
-            expected[np.arange(len(path)), list(path)] += share
+        for path, probability in by_path.items():
+            expected[np.arange(len(path)), list(path)] += probability
         assert lattice.log_partition()[index] == pytest.approx(log_z, abs=1e-5)
         assert_allclose(lattice.marginals()[span], expected, atol=2e-6)
         assert chain.score(lattice.best_path()[span]) == max(chain.paths().values())
@@ -39,10 +39,10 @@ def test_partition_marginals_and_best_path_equal_enumeration(case):
 def test_n_best_lists_every_path_once_in_order(case):
     lattice = case.lattice()
     for chain, every, three in zip(case.chains(), lattice.n_best(10**9), lattice.n_best(3), strict=True):
-        shares, _ = probabilities(chain)
-        assert sorted(tuple(path) for path, _ in every) == sorted(shares)
-        ranked = sorted(shares.values(), reverse=True)
-        assert_allclose([shares[tuple(path)] for path, _ in every], ranked, atol=1e-9)
+        by_path, _ = probabilities(chain)
+        assert sorted(tuple(path) for path, _ in every) == sorted(by_path)
+        ranked = sorted(by_path.values(), reverse=True)
+        assert_allclose([by_path[tuple(path)] for path, _ in every], ranked, atol=1e-9)
         assert_allclose(np.exp([value for _, value in every]), ranked, atol=1e-5)
         assert [value for _, value in three] == [value for _, value in every[:3]]
 
@@ -50,15 +50,21 @@ def test_n_best_lists_every_path_once_in_order(case):
 @settings(max_examples=80)
 @given(TINY)
 def test_any_path_and_its_segments_have_their_exact_probabilities(case):
-    lattice, size = case.lattice(), len(case.start)
+    lattice = case.lattice()
+    size = len(case.start)
     for labels in (lattice.best_path(), np.random.default_rng(0).integers(size, size=sum(case.lengths))):
         assert_array_equal(lattice.path_marginals(labels), lattice.marginals()[np.arange(len(labels)), labels])
         for index, (chain, span) in enumerate(zip(case.chains(), case.spans, strict=True)):
-            shares, own = probabilities(chain)[0], tuple(labels[span])
-            assert np.exp(lattice.path_log_probability(labels)[index]) == pytest.approx(shares.get(own, 0), abs=1e-5)
-            segments = [(a, b, c) for b in range(len(own) + 1) for a in range(b) for c in (-1, size - 1)]
+            by_path, _ = probabilities(chain)
+            given = tuple(labels[span])
+            assert np.exp(lattice.path_log_probability(labels)[index]) == pytest.approx(by_path.get(given, 0), abs=1e-5)
+            segments = [(a, b, c) for b in range(len(given) + 1) for a in range(b) for c in (-1, size - 1)]
             expected = [
-                sum(share for path, share in shares.items() if path[a:b] == own[a:b] and path[b : b + 1] != (c,))
+                sum(
+                    probability
+                    for path, probability in by_path.items()
+                    if path[a:b] == given[a:b] and path[b : b + 1] != (c,)
+                )
                 for a, b, c in segments
             ]
             starts, ends, followers = np.array(segments, int).reshape(-1, 3).T
@@ -82,14 +88,17 @@ def test_padded_rows_and_one_score_for_each_candidate_change_nothing(case):
     if case.rows is not None:
         spelled = filled(case.candidates, len(case.start))
         forms.append(case.emissions[np.repeat(np.arange(len(spelled)), np.diff(spelled.bounds)), spelled.labels])
-    plain, gold = case.lattice(), Candidates.from_rows(case.gold)
+    plain = case.lattice()
+    gold = Candidates.from_rows(case.gold)
     for emissions in forms:
         other = case.lattice(emissions)
         assert_array_equal(other.best_path(), plain.best_path())
         assert_array_equal(other.marginals(), plain.marginals())
         assert_array_equal(other.loss(gold).values, plain.loss(gold).values)
         assert other.loss(gold).emissions.shape == emissions.shape
-        assert [[v for _, v in own] for own in other.n_best(2)] == [[v for _, v in own] for own in plain.n_best(2)]
+        assert [[v for _, v in paths] for paths in other.n_best(2)] == [
+            [v for _, v in paths] for paths in plain.n_best(2)
+        ]
 
 
 def test_six_hundred_labels_with_candidates():
@@ -101,7 +110,9 @@ def test_six_hundred_labels_with_candidates():
 
 def test_threads_change_no_bit():
     case = make_case(0, 28, [37] * 500)
-    one, three, gold = case.lattice(), case.lattice(threads=3), Candidates.from_rows(case.gold)
+    one = case.lattice()
+    three = case.lattice(threads=3)
+    gold = Candidates.from_rows(case.gold)
     assert len(three._shards()) > 3
     assert_array_equal(one.best_path(), three.best_path())
     assert_array_equal(one.marginals(), three.marginals())
@@ -109,6 +120,19 @@ def test_threads_change_no_bit():
         assert_array_equal(a, b)
     last = replace(case, lengths=[37], emissions=case.emissions[-37:]).lattice()
     assert_array_equal(three.marginals()[-37:], last.marginals())
+
+
+def test_plain_arrays_and_lists_stand_for_the_prepared_forms():
+    case = make_case(0, 4, [5], candidates=True, partial=True)
+    prepared = case.lattice()
+    rows = [set(row) or None for row in case.rows]
+    plain = Lattice(case.emissions.tolist(), case.moves, start=case.start, end=case.end, candidates=rows)
+    assert_array_equal(plain.marginals(), prepared.marginals())
+    assert (
+        plain.loss([row or None for row in case.gold]).values == prepared.loss(Candidates.from_rows(case.gold)).values
+    )
+    path = plain.best_path()
+    assert plain.loss(path).values == pytest.approx(-plain.path_log_probability(path))
 
 
 def test_ties_go_to_the_first_label():
