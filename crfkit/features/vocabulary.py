@@ -48,7 +48,7 @@ class Vocabulary(dict[str, bytes]):
             text = "" if value is True else value
             pair = self[text] if self.growing else self.get(text)
             return _SINGLE + pair if pair else _EMPTY
-        if type(value) is dict and not self.growing and (record := self._flat_dict_record(value)):
+        if isinstance(value, dict) and not self.growing and (record := self._flat_dict_record(value)):
             return record
         texts, numbers = atoms(value, name)
         pairs = b"".join(map(self.__getitem__, texts) if self.growing else map(self.get, texts, repeat(b"")))

@@ -35,7 +35,8 @@ class WeightLayout:
         full_states, full_edges = _has_full_row(states), _has_full_row(edges)
         short_state_columns = states.columns[np.repeat(~full_states, states.sizes())]
         columns = np.concatenate([short_state_columns, edges.columns[np.repeat(~full_edges, edges.sizes())]])
-        self.size = padded(len(columns))
+        self.size = self.first_full_row = padded(len(columns))
+        self.state_width = padded(len(parts))
         state_index, state_places = self._place(states, full_states, 0)
         edge_index, edge_places = self._place(edges, full_edges, len(short_state_columns))
         dense_start = self.size
@@ -56,7 +57,7 @@ class WeightLayout:
             len(parts),
             parts.shared,
         )
-        self._state_scratch = block_size(padded(len(parts))) * padded(len(parts)) + LANES
+        self._state_scratch = block_size(self.state_width) * self.state_width + LANES
         self._edge_scratch = padded(len(parts) ** 2)
 
     def scratch_size(self, has_edges: bool) -> int:

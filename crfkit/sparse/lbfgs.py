@@ -186,10 +186,32 @@ class Lbfgs:
             self._changes[slot],
         )
         if curvature > 0 and square > 0:  # with partial gold the loss is not convex
-            self._corrections.append(_Correction(slot, curvature, curvature / square))
+            correction = _Correction(slot, curvature, curvature / square)
+            if self._corrections and not self._c1:
+                correction = self._made_conjugate(correction, self._corrections[-1])
+            self._corrections.append(correction)
         self.point, self._trial = self._trial, self.point
         self._gradient, self._trial_gradient = self._trial_gradient, self._gradient
         self.losses.append(loss)
+
+    def _made_conjugate(self, new: _Correction, last: _Correction) -> _Correction:
+        """Take the last step's part out of the new one, where the loss is near enough to a quadratic.
+
+        An exact line search would make the steps conjugate, as in conjugate gradients, at the price of more passes.
+        Correcting the stored vectors has much the same effect, and saves about a sixth of the passes.
+        """
+        step, change = self._steps[new.slot], self._changes[new.slot]
+        last_step, last_change = self._steps[last.slot], self._changes[last.slot]
+        # On a quadratic these two are equal.
+        alpha = optim.dot(step, last_change) / last.curvature
+        beta = optim.dot(last_step, change) / last.curvature
+        curvature = new.curvature - alpha * beta * last.curvature
+        is_quadratic = alpha * beta > 0 and (alpha - beta) ** 2 * last.curvature < 0.01 * new.curvature
+        if not (is_quadratic and curvature > 0.01 * new.curvature):
+            return new
+        optim.add_scaled(step, -alpha, last_step)
+        optim.add_scaled(change, -beta, last_change)
+        return new._replace(curvature=curvature)
 
 
 def norm(vector: Vector) -> float:

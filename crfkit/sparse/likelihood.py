@@ -9,6 +9,7 @@ from crfkit.kernels.sparse import optim
 from crfkit.kernels.sparse.learn import UpdateArrays
 from crfkit.kernels.sparse.updates import COLLECT
 from crfkit.sparse.examples import costs, cut_evenly
+from crfkit.sparse.implied_rows import ImpliedRows
 from crfkit.sparse.problem import TrainingProblem, Vector
 
 MAX_SHARDS = 32
@@ -21,7 +22,7 @@ class NegativeLogLikelihood:
     def __init__(self, problem: TrainingProblem, threads: int, origin: Vector | None = None) -> None:
         self._problem = problem
         self._origin = origin
-        self._uses = problem.listed_uses()
+        self._implied = ImpliedRows(problem.listed_uses(), problem.layout)
         self._shards = _shards(problem)
         workers = min(threads, len(self._shards))
         self._spaces = [problem.workspace() for _ in range(workers)]
@@ -33,7 +34,10 @@ class NegativeLogLikelihood:
         """The sum of -log p at these weights plus the origin, with no penalty. It writes `gradient`."""
         places = self._problem.layout.places
         workers = len(self._spaces)
+        if len(self._implied):
+            self._flat[self._problem.layout.first_full_row :] = 0
         optim.scatter(weights if self._origin is None else weights + self._origin, places, self._flat)
+        self._implied.absorb(self._flat)
         self._total.fill(0)
         loss = 0.0
         for first in range(0, len(self._shards), workers):
@@ -41,12 +45,15 @@ class NegativeLogLikelihood:
             for shard_loss, update in zip(run_shards(self._run, jobs, workers), self._updates, strict=False):
                 loss += shard_loss
                 optim.drain(self._total, update.target)
+        self._implied.hand_back(self._total)
         optim.gather(self._total, places, gradient)
         return loss
 
     def _run(self, job: tuple[int, np.ndarray]) -> float:
         worker, order = job
-        return self._problem.run_pass(self._flat, order, self._updates[worker], self._spaces[worker], self._uses)
+        return self._problem.run_pass(
+            self._flat, order, self._updates[worker], self._spaces[worker], self._implied.uses
+        )
 
 
 def _shards(problem: TrainingProblem) -> list[np.ndarray]:

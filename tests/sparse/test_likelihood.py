@@ -4,6 +4,8 @@ from itertools import product
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.special import logsumexp
 
 from crfkit import CrfkitError
@@ -11,8 +13,8 @@ from crfkit.data.candidates import Candidates
 from crfkit.data.labels import LabelSet
 from crfkit.features.encoded import Encoded, FeatureRows
 from crfkit.sparse import examples as examples_module
+from crfkit.sparse import implied_rows, optimizers
 from crfkit.sparse import likelihood as likelihood_module
-from crfkit.sparse import optimizers
 from crfkit.sparse import problem as problem_module
 from crfkit.sparse.examples import Examples
 from crfkit.sparse.hyperparameters import Hyperparameters
@@ -22,7 +24,8 @@ from crfkit.sparse.problem import TrainingProblem
 from crfkit.sparse.scorer import Scorer
 from crfkit.sparse.settings import SparseSettings
 
-STATES, EDGES = 7, 3
+STATES = 7
+EDGES = 3
 PLAIN = LabelSet(["a", "b", "c", "d"])
 SPANS = LabelSet(["O", "B-x", "I-x", "B-y"], "BIO")
 PARTS = LabelSet(["a", "b", "c", "d"], parts=[("n", "sg"), ("n", "pl", "x"), ("v", "sg"), ("z",)])
@@ -46,8 +49,10 @@ def random_rows(random, tokens, count, with_values):
 
 
 def random_problem(case, lengths=(3, 1, 4, 2), **settings):
-    (labels, has), random = CASES[case], np.random.default_rng(len(case))
-    tokens, size = sum(lengths), len(labels)
+    labels, has = CASES[case]
+    random = np.random.default_rng(len(case))
+    tokens = sum(lengths)
+    size = len(labels)
     path = random.choice([n for n in range(size) if labels.allowed_start[n]], tokens).tolist()
 
     def around(rows):
@@ -85,27 +90,34 @@ def as_matrix(rows, count):
 
 def enumerated_losses(problem, vector):
     """-log p of each sentence, in float64, from the definition."""
-    labels, examples, encoded = problem.labels, problem.examples, problem.examples.encoded
-    size, parts, matrices, start = len(labels), len(problem.parts), [], 0
+    labels = problem.labels
+    examples = problem.examples
+    encoded = problem.examples.encoded
+    size = len(labels)
+    parts = len(problem.parts)
+    matrices = []
+    start = 0
     for table in problem.counts:
         matrices.append(np.zeros((table.height, table.width)))
         matrices[-1][table.rows(), table.columns] = vector[start : (start := start + len(table))]
     states, edges, dense, transitions = matrices
-    owned = labels.parts or [(name,) for name in labels.names]
-    member = np.array([[part in own for part in problem.parts.names] for own in owned], float)
+    by_label = labels.parts or [(name,) for name in labels.names]
+    member = np.array([[part in names for part in problem.parts.names] for names in by_label], float)
     scores = as_matrix(encoded.states, STATES) @ states + (0 if encoded.dense is None else encoded.dense @ dense)
     scores = scores @ member.T
-    moves = np.tile(transitions[:-1, :-1], (len(scores), 1, 1))
+    transition_scores = np.tile(transitions[:-1, :-1], (len(scores), 1, 1))
     if encoded.edges is not None:
-        moves += (as_matrix(encoded.edges, EDGES) @ edges).reshape(-1, parts, parts)
-    moves = np.where(labels.allowed_transitions, member @ moves @ member.T, -np.inf)
+        transition_scores += (as_matrix(encoded.edges, EDGES) @ edges).reshape(-1, parts, parts)
+    transition_scores = np.where(labels.allowed_transitions, member @ transition_scores @ member.T, -np.inf)
     first = np.where(labels.allowed_start, member @ transitions[-1, :-1], -np.inf)
     last = np.where(labels.allowed_end, member @ transitions[:-1, -1], -np.inf)
 
     def log_sum(rows, tokens):
         choices = [() if rows is None else rows.labels[rows.bounds[t] : rows.bounds[t + 1]] for t in tokens]
-        paths = np.array(list(product(*(own if len(own) else range(size) for own in choices))))
-        inside = scores[tokens, paths].sum(axis=1) + moves[tokens[1:], paths[:, :-1], paths[:, 1:]].sum(axis=1)
+        paths = np.array(list(product(*(row if len(row) else range(size) for row in choices))))
+        inside = scores[tokens, paths].sum(axis=1) + transition_scores[tokens[1:], paths[:, :-1], paths[:, 1:]].sum(
+            axis=1
+        )
         return logsumexp(first[paths[:, 0]] + inside + last[paths[:, -1]])
 
     spans = [np.arange(*examples.starts[n : n + 2]) for n in range(len(examples))]
@@ -139,10 +151,34 @@ def test_loss_and_gradient(case, use_bytes, monkeypatch):
     np.testing.assert_allclose(directions @ gradient, slopes, atol=1e-4)
 
 
+@given(st.integers(0, 2**32), st.booleans())
+def test_absorbing_implied_rows_changes_neither_loss_nor_gradient(seed, has_values):
+    """Words imply their classes and a bias. Some features have twins, are repeated, or have other values than 1."""
+    random = np.random.default_rng(seed)
+    words = random.integers(8, size=120).tolist()
+    rows = [[word, 8 + word % 4, 12 + word % 2, 14, 15, *random.integers(6, 18, random.integers(2))] for word in words]
+    rows = Candidates.from_rows([random.permutation(row).tolist() for row in rows])
+    values = random.choice(np.float32([1, 0.5, 0]), len(rows.labels), p=[0.98, 0.01, 0.01]) if has_values else None
+    encoded = Encoded(np.array([40, 1, 79]), FeatureRows(rows.bounds, rows.labels, values))
+    examples = Examples(encoded, Candidates.from_path(random.integers(4, size=120)), None, np.ones(3, np.float32))
+    problem = TrainingProblem(PLAIN, examples, (18, 0), Hyperparameters.from_settings(SparseSettings()), None, None)
+    plain = NegativeLogLikelihood(problem, 1)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(implied_rows, "MIN_TOTAL_USES", 0)
+        patch.setattr(implied_rows, "MIN_ROW_USES", 2)
+        absorbing = NegativeLogLikelihood(problem, 1)
+    assert absorbing._implied.uses.row_bounds[-1] < plain._implied.uses.row_bounds[-1]
+    for vector in (random_vector(problem), -2 * random_vector(problem)):  # the first must leave nothing behind
+        expected, gradient = np.empty_like(vector), np.empty_like(vector)
+        assert absorbing(vector, gradient) == pytest.approx(plain(vector, expected), rel=1e-5)
+        np.testing.assert_allclose(gradient, expected, atol=2e-4)
+
+
 @pytest.mark.parametrize("case", CASES)
 def test_tagging_scores_as_training_does(case):
     problem = random_problem(case)
-    vector, examples = random_vector(problem), problem.examples
+    vector = random_vector(problem)
+    examples = problem.examples
     scorer = Scorer(problem.labels, problem.parts, problem.counts.with_vector(vector))
     losses = scorer.lattice(examples.encoded, examples.candidates).loss(examples.gold).values
     np.testing.assert_allclose(losses, enumerated_losses(problem, vector), atol=1e-4)
@@ -151,9 +187,11 @@ def test_tagging_scores_as_training_does(case):
 def test_gradient_is_the_same_on_any_number_of_threads(monkeypatch):
     monkeypatch.setattr(likelihood_module, "MIN_SHARD_COST", 1)
     problem = random_problem("everything", [5, 3, 8] * 200)
-    vector, results = random_vector(problem), set()
+    vector = random_vector(problem)
+    results = set()
     for threads in (1, 2, 3):
-        objective, gradient = NegativeLogLikelihood(problem, threads), np.empty_like(vector)
+        objective = NegativeLogLikelihood(problem, threads)
+        gradient = np.empty_like(vector)
         results.add((objective(vector, gradient), gradient.tobytes()))
     assert len(objective._shards) > 3
     assert len(results) == 1
@@ -169,8 +207,9 @@ def test_pairs_do_not_depend_on_how_the_data_is_cut(monkeypatch):
 
 def test_weights_are_for_the_pairs_seen():
     problem = random_problem("parts")
-    examples, size = problem.examples, len(problem.parts)
-    member = np.array([[part in own for part in problem.parts.names] for own in PARTS.parts])[examples.gold.labels]
+    examples = problem.examples
+    size = len(problem.parts)
+    member = np.array([[part in names for part in problem.parts.names] for names in PARTS.parts])[examples.gold.labels]
     weighted = member * np.repeat(examples.weights, examples.encoded.lengths)[:, None]
     before = np.roll(member, 1, axis=0)
     before[examples.starts[:-1]] = 0
@@ -224,9 +263,11 @@ def test_perceptron_averages_the_weights_after_every_sentence():
     problem = random_problem("everything", algorithm="ap", max_iterations=1)
     problem.start = vector = random_vector(problem)
     problem.magnitudes = lambda: np.zeros_like(vector)  # no feature's steps are scaled down
-    optimizer, history = new_optimizer(problem, 0, 1), []
+    optimizer = new_optimizer(problem, 0, 1)
+    history = []
     for sentence in optimizer._shuffled():
-        alone, gradient = random_problem("everything"), np.empty_like(vector)
+        alone = random_problem("everything")
+        gradient = np.empty_like(vector)
         alone.examples.weights[np.arange(4) != sentence] = 0
         NegativeLogLikelihood(alone, 1)(1000 * vector, gradient)
         history.append(vector := vector - gradient)

@@ -74,7 +74,7 @@ def test_edge_features_learn_what_states_cannot(algorithm):
     assert Tagger.train(Parity(algorithm=algorithm), data).predict([tokens]) == [labels]
 
 
-def test_candidate_states_speak_against_wrong_candidates():
+def test_candidate_states_count_against_wrong_candidates():
     def against(task):
         model = Tagger.train(task, PHRASES)._model
         return model.evidence(Sentence(["catu"]), 0)["ending[0]=u"][model.labels.ids["NOUN-nom"]]
@@ -100,7 +100,8 @@ def test_a_resumed_run_ends_as_an_unbroken_one(algorithm, tmp_path, monkeypatch)
 
     with pytest.raises(KeyboardInterrupt):
         Tagger.train(task, PHRASES, checkpoint=tmp_path, progress=interrupt)
-    resumed, unbroken = Tagger.train(task, PHRASES, checkpoint=tmp_path, resume=True), Tagger.train(task, PHRASES)
+    resumed = Tagger.train(task, PHRASES, checkpoint=tmp_path, resume=True)
+    unbroken = Tagger.train(task, PHRASES)
     assert resumed.history == unbroken.history
     assert arrays(resumed) == arrays(unbroken)
 
@@ -136,10 +137,12 @@ def test_evidence_adds_up_to_the_scores():
         def features(self):
             return [*super().features(), word(len), dense(lambda token: [len(token), 0.5], "size")]
 
-    model, sentence = Tagger.train(NoEdges, PHRASES)._model, Sentence(["redu", "cat", "dog"])
-    lattice, moves = model.lattice(Batch([sentence])), model.transitions()
+    model = Tagger.train(NoEdges, PHRASES)._model
+    sentence = Sentence(["redu", "cat", "dog"])
+    lattice = model.lattice(Batch([sentence]))
+    transition_scores = model.transitions()
     by_lattice = np.array([lattice.path_log_probability([0, label, 1])[0] for label in range(len(model.labels))])
-    by_terms = sum(model.evidence(sentence, 1).values()) + moves[0] + moves[:, 1]
+    by_terms = sum(model.evidence(sentence, 1).values()) + transition_scores[0] + transition_scores[:, 1]
     np.testing.assert_allclose(by_terms - by_terms[0], by_lattice - by_lattice[0], atol=1e-4)
 
 
@@ -180,4 +183,4 @@ def test_a_setting_is_refused_where_it_would_be_ignored(settings, message):
 def test_a_table_that_would_lead_a_kernel_astray_is_refused(change):
     parts = {"sizes": [2, 1], "columns": [0, 1, 2], "values": [1.0, 2.0, 3.0]} | change
     with pytest.raises(CrfkitError, match="damaged"):
-        WeightTable.from_state(State({"width": 3}, {name: np.array(own) for name, own in parts.items()}))
+        WeightTable.from_state(State({"width": 3}, {name: np.array(values) for name, values in parts.items()}))
