@@ -2,10 +2,9 @@
 
     pip install natasha==1.6.0
     python benchmarks/russian.py accuracy    # the ready models on the test sets
-    python benchmarks/russian.py wikipedia   # their recipes again, with a third of GSD dev held out
     python benchmarks/russian.py training    # the commands' default settings: CPU time and scores
-    python benchmarks/russian.py stacking    # what the morphology tagger's labels add to chunks and time
-    python benchmarks/russian.py speed
+    python benchmarks/russian.py first-pass  # ru_morph and Natasha on 10,000 tokens that are new to them
+    python benchmarks/russian.py speed       # every tagger on a long text
 
 Corpora are downloaded, or found under CRFKIT_DATA.
 """
@@ -13,17 +12,18 @@ Corpora are downloaded, or found under CRFKIT_DATA.
 import argparse
 import json
 import os
+import re
 import resource
 import statistics
 import subprocess
 import sys
 import time
-from dataclasses import replace
 from tempfile import TemporaryDirectory
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-SPEED_ROUNDS = 3
+TEST_SETS = {"ru_morph": "taiga", "ru_pos": "taiga", "ru_chunks": "taiga", "ru_time": "nerel"}
+ROUNDS = 3
 
 
 def show(title, figures):
@@ -59,100 +59,60 @@ def raw_text_scores(tagger, gold):
     return {"tokens": cut / sum(map(len, gold)), "accuracy": right / sum(map(len, gold))}
 
 
+def lemma_scores(tagger, gold):
+    """Of Cyrillic words, and of those that are names. Capitals and ё make no difference."""
+    from crfkit_ru.language.text import fold
+
+    words = [
+        (fold(right).lower() == given.lower(), label.startswith("PROPN"))
+        for truth, tagged in zip(gold, tagger.tag_many(sentence.tokens for sentence in gold), strict=True)
+        for token, label, right, given in zip(
+            truth.tokens, truth.labels, truth.columns["lemma"], tagged.columns["lemma"], strict=True
+        )
+        if re.search("[а-яёА-ЯЁ]", token)
+    ]
+    names = [is_right for is_right, is_name in words if is_name]
+    return {
+        f"{len(words)} words": statistics.mean(is_right for is_right, _ in words),
+        f"{len(names)} names": statistics.mean(names),
+    }
+
+
 def accuracy():
     from crfkit import Tagger
-    from crfkit_ru.rebuild import RECIPES, load
-
-    for name in RECIPES:
-        tagger, dataset = Tagger.load(name), "nerel" if name == "ru_time" else "taiga"
-        splits = load(tagger.task, dataset)
-        show(f"{name}, {dataset} test", tagger.evaluate(splits.test))
-        if name != "ru_time":  # which is trained on NEREL's dev too
-            show(f"{name}, {dataset} dev", tagger.evaluate(splits.dev))
-        if name == "ru_morph":
-            show(f"{name}, {dataset} test as raw text", raw_text_scores(tagger, splits.test))
-            show(f"Natasha, {dataset} test", natasha_scores(splits.test))
-
-
-def wikipedia():
-    from crfkit import Source
-    from crfkit_ru.datasets import GSD_DEV
     from crfkit_ru.morph.corpora import OtherTreebank
-    from crfkit_ru.morph.task import RuMorph
-    from crfkit_ru.rebuild import RECIPES
+    from crfkit_ru.morph.learning import gsd_third, load
 
-    def held_out(task, kind=Source):
-        return list(task.read(kind(GSD_DEV.fetch())))[::3]
-
-    gold = held_out(RuMorph())
-    unseen = {tuple(sentence.tokens) for sentence in gold}
-
-    def keep(sentence):
-        return tuple(sentence.tokens) not in unseen
-
-    print(f"{len(gold)} sentences, {sum(map(len, gold))} tokens")
-    show("Natasha, GSD's own tags", natasha_scores(gold))
-    morphology = RECIPES["ru_morph"](keep)
-    show("ru_morph, GSD's own tags", morphology.evaluate(gold))
-    show("ru_morph, in Taiga's conventions", morphology.evaluate(held_out(morphology.task, OtherTreebank)))
-    with TemporaryDirectory() as folder:
-        morphology.save(folder)
-        for name in ("ru_pos", "ru_chunks"):
-            tagger = RECIPES[name](keep, folder)
-            show(f"{name}, GSD's own tags", tagger.evaluate(held_out(tagger.task)))
+    for name, dataset in TEST_SETS.items():
+        tagger = Tagger.load(name)
+        test = load(tagger.task, dataset).test
+        show(f"{name}, {dataset} test", tagger.evaluate(test))
+        if dataset == "taiga":
+            wikipedia = gsd_third(tagger.task)
+            show(f"{name}, GSD third", tagger.evaluate(wikipedia))
+        if name == "ru_morph":
+            show(f"{name}, GSD third in Taiga's conventions", tagger.evaluate(gsd_third(tagger.task, OtherTreebank)))
+            show(f"{name}, lemmas of GSD third", lemma_scores(tagger, wikipedia))
+            show(f"{name}, lemmas of {dataset} test", lemma_scores(tagger, test))
+            show(f"{name}, {dataset} test as raw text", raw_text_scores(tagger, test))
+            show(f"Natasha, {dataset} test", natasha_scores(test))
+            show("Natasha, GSD third", natasha_scores(wikipedia))
 
 
 def training():
     from crfkit import Tagger
-    from crfkit_ru.rebuild import RECIPES, load
+    from crfkit_ru.morph.learning import load
 
-    corpora = {"ru_morph": "taiga", "ru_pos": "taiga", "ru_chunks": "treebanks", "ru_time": "nerel"}
-    for name in RECIPES:
-        for data in ([], ["--dataset", corpora[name]]):
+    for name, corpus in (TEST_SETS | {"ru_chunks": "treebanks"}).items():
+        for data in ([], ["--dataset", corpus]):
             with TemporaryDirectory() as folder:
                 start = os.times()
                 command = ["crfkit", "train", "--task", name, *data, "--output", f"{folder}/model"]
                 subprocess.run([sys.executable, "-m", *command], check=True, capture_output=True)
                 seconds = sum(os.times()[2:4]) - sum(start[2:4])
                 tagger = Tagger.load(f"{folder}/model")
-            scores = tagger.evaluate(load(tagger.task, corpora[name]).test)
+            scores = tagger.evaluate(load(tagger.task, corpus).test)
             show(f"{name}, {data[-1] if data else 'starter'}, {seconds:.1f} s", scores)
-
-
-def stacking():
-    from crfkit import Tagger
-    from crfkit.features import column, word
-    from crfkit_ru.chunks.features import pos_and_case
-    from crfkit_ru.chunks.task import RuChunks
-    from crfkit_ru.language.text import fold
-    from crfkit_ru.language.words import describe
-    from crfkit_ru.rebuild import cross_tagged_chunks, load
-    from crfkit_ru.time.features import time_class
-    from crfkit_ru.time.task import RuTime
-
-    def with_tags(sentences, tags):
-        return [replace(own, columns={"ru_morph": labels}) for own, labels in zip(sentences, tags, strict=True)]
-
-    def by_dictionary(sentences):
-        return with_tags(sentences, ([describe(fold(token)).profile.tag for token in own.tokens] for own in sentences))
-
-    class TimeWithTags(RuTime):
-        def upstream(self):
-            return "ru_morph"
-
-        def features(self):
-            tag = column("ru_morph", pos_and_case)
-            return [*super().features(), tag.window(-1, 1), tag & word(time_class, "kind")]
-
-    chunks, nerel = load(RuChunks(), "treebanks"), load(RuTime(), "nerel")
-    for title, task, train, dev in (
-        ("chunks, the dictionary's likeliest tags", RuChunks, by_dictionary(chunks.train), by_dictionary(chunks.dev)),
-        ("chunks, cross-validated tags", RuChunks, cross_tagged_chunks(), chunks.dev),
-        ("chunks, the ready model's tags", RuChunks, chunks.train, chunks.dev),
-        ("time, no tags", RuTime, nerel.train, nerel.dev),
-        ("time, the ready model's tags", TimeWithTags, nerel.train, nerel.dev),
-    ):
-        show(title, {"dev F1": Tagger.train(task, train).evaluate(dev)["f1"]})
 
 
 def measure(name):
@@ -180,28 +140,38 @@ def peak_megabytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
 
 
-def speed():
+def compare(title, sentences, names, rounds):
+    tokens = json.dumps([list(sentence.tokens) for sentence in sentences])
+    print(f"{title}, {sum(map(len, sentences)):,} tokens. Tokens/s of the first and the second pass, and peak MB:")
+    runs = {name: [] for name in ("Natasha", *names)}
+    for name in [*runs] * rounds:
+        command = [sys.executable, __file__, "measure", name]
+        runs[name].append(json.loads(subprocess.check_output(command, input=tokens, text=True)))
+    medians = {name: list(map(statistics.median, zip(*figures, strict=True))) for name, figures in runs.items()}
+    for name, (first, second, megabytes) in medians.items():
+        ratios = f"{first / medians['Natasha'][0]:.1f}x {second / medians['Natasha'][1]:.1f}x"
+        print(f"  {name:10} {first:9,.0f} {second:9,.0f} {megabytes:5.0f}  {ratios}", flush=True)
+
+
+def first_pass():
+    from crfkit_ru.morph.learning import load
     from crfkit_ru.morph.task import RuMorph
-    from crfkit_ru.rebuild import RECIPES, load
+
+    compare("Taiga test", load(RuMorph(), "taiga").test, ["ru_morph"], ROUNDS)
+
+
+def speed():
+    from crfkit_ru.morph.learning import load
     from crfkit_ru.time.task import RuTime
 
     nerel = load(RuTime(), "nerel")
-    corpora = {"Taiga test": load(RuMorph(), "taiga").test, "NEREL": [*nerel.train, *nerel.dev, *nerel.test]}
-    for title, sentences in corpora.items():
-        tokens = json.dumps([list(sentence.tokens) for sentence in sentences])
-        print(f"{title}, {sum(map(len, sentences)):,} tokens. Tokens/s of the first and the second pass, and peak MB:")
-        runs = {name: [] for name in ("Natasha", *RECIPES)}
-        for name in [*runs] + ["Natasha", "ru_morph"] * (SPEED_ROUNDS - 1):
-            command = [sys.executable, __file__, "measure", name]
-            runs[name].append(json.loads(subprocess.check_output(command, input=tokens, text=True)))
-        medians = {name: list(map(statistics.median, zip(*own, strict=True))) for name, own in runs.items()}
-        for name, (first, second, megabytes) in medians.items():
-            ratios = f"{first / medians['Natasha'][0]:.1f}x {second / medians['Natasha'][1]:.1f}x"
-            print(f"  {name:10} {first:9,.0f} {second:9,.0f} {megabytes:5.0f}  {ratios}", flush=True)
+    compare("NEREL dev and test", [*nerel.dev, *nerel.test], TEST_SETS, 1)
 
 
 if __name__ == "__main__":
-    commands = {command.__name__: command for command in (accuracy, wikipedia, training, stacking, speed, measure)}
+    commands = {
+        command.__name__.replace("_", "-"): command for command in (accuracy, training, first_pass, speed, measure)
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("command", choices=commands)
     parser.add_argument("arguments", nargs="*", help=argparse.SUPPRESS)

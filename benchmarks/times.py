@@ -41,7 +41,8 @@ def read_set(path):
             now, prefer = line.split("\t")
             continue
         starts = [(len(MARK.sub(r"\1", line[: mark.start()])), mark) for mark in MARK.finditer(line)]
-        spans = [{"start": start, "end": start + len(mark[1]), "value": mark[2]} for start, mark in starts]
+        values = {mark[2]: None if mark[2] == "null" else mark[2] for _, mark in starts}
+        spans = [{"start": start, "end": start + len(mark[1]), "value": values[mark[2]]} for start, mark in starts]
         cases.append({"text": MARK.sub(r"\1", line), "now": now, "prefer": prefer, "spans": spans})
     return cases
 

@@ -29,6 +29,8 @@ TAIGA_TERMS = (
     "(Olga Lyashevskaya, Olga Rudina, Anna Zhuravleva)."
 )
 
+_LATER_TAIGA_FILE = "ru/ud-taiga-2.16-new/new.conllu"
+
 _GSD = ("ud-gsd", "GSD", "5400f2fd7264b7699727bb61b09f53841899df26")
 GSD_DEV = _treebank(*_GSD, "dev", "e3e3d4e8d1d7544e531b2b81ae64257efacc97f93276ce6d2ce52fd1de052fa2")
 GSD_TERMS = (
@@ -76,6 +78,14 @@ NEREL_TERMS = (
     "Loukachevitch et al. (2021), NEREL: A Russian Dataset with Nested Named Entities, Relations and Events."
 )
 _NEREL_FILE = re.compile(r"(?:[^/]+/)?NEREL-v1\.1/((?:train|dev|test)/[^/\\]+\.(?:txt|ann))")
+
+
+def later_taiga_file() -> Path:
+    """The sentences that Taiga's dev and test files gained from 2.7 to 2.16: an encyclopedia, and children's books."""
+    origin = "those sentences of UD_Russian-Taiga's dev and test files at commit 3c64a05 which Taiga 2.7 lacks"
+    if not os.environ.get("CRFKIT_DATA"):
+        raise CrfkitError(f"set CRFKIT_DATA to a folder whose {_LATER_TAIGA_FILE} holds {origin}")
+    return Download(_LATER_TAIGA_FILE, origin, None).fetch()
 
 
 def opencorpora_file() -> Path:

@@ -3,9 +3,9 @@
 from functools import lru_cache
 
 from crfkit_ru.language import guesses
+from crfkit_ru.language.common_words import stored_near_tags
 from crfkit_ru.language.profile import Profile
 from crfkit_ru.language.readings import FUNCTION_WORDS
-from crfkit_ru.language.variants import near_tags
 
 CACHED_SETS = 10_000
 
@@ -24,7 +24,7 @@ def candidates(token: str, shape: str, profile: Profile) -> frozenset[str]:
 @lru_cache(CACHED_SETS)
 def widened(readings: frozenset[str], shape: str, ending: str | None, known: bool, abbreviated: bool) -> frozenset[str]:
     capitalised = shape not in ("lower", "compound")
-    tags = set[str]().union(*[near_tags(tag, capitalised) for tag in readings])
+    tags = set[str]().union(*[stored_near_tags(tag, capitalised) for tag in readings])
     if shape != "hashtag" or "X" in readings:  # a hashtag of one word is that word
         tags.update(guesses.shape_tags(shape))
     if ending is not None:

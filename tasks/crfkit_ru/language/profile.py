@@ -7,11 +7,10 @@ from math import log2
 from sys import intern
 from typing import NamedTuple
 
-from crfkit_ru.language.readings import Ambiguity, readings
+from crfkit_ru.language.readings import LIKELY, Ambiguity, readings
 from crfkit_ru.language.tags import agreement, role, split_tag, tag_parts
 
 CACHED_PROFILES = 20_000
-LIKELY = 0.02  # a reading lighter than this is left out of the summaries
 RAREST = 1 / 64
 # Large values make the penalties lighter on the dictionary's evidence than on a single word's.
 EVIDENCE_SCALE = 3.0

@@ -39,6 +39,7 @@ _RESPELLINGS = [
 # Probabilities are rounded to powers of 2, and those under 2 ** -7 count alike.
 _WEIGHT_BOUNDS = [2 ** (power + 0.5) for power in range(-7, 0)]
 _OVERRULED = -1  # in place of a weight: the tags are candidates, but no readings
+LIKELY = 0.02  # a reading lighter than this is left out of the summaries
 SECOND_CHOICE = 0.25  # the weight of a parse's other tags, beside its usual one
 
 
@@ -48,6 +49,10 @@ class Ambiguity(NamedTuple):
     options: tuple[tuple[tuple[str, ...], int], ...]  # for each parse, its tags and the binary log of its weight
     marks: frozenset[str]
     known: bool
+
+
+# A word's ambiguity, its likeliest lemma or "" if it has no parse, and whether that is its only likely lemma.
+Analysis = tuple[Ambiguity, str, bool]
 
 
 def parses_of(form: str, kind: str) -> tuple[Parse, ...]:
@@ -89,6 +94,14 @@ def readings_of(token: str) -> dict[str, float]:
     """The readings of a folded token."""
     kind = shape(token)
     return readings(ambiguity_of(token, kind, parses_of(normal_form(token, kind), kind)))
+
+
+def analysis_of(token: str, kind: str, form: str) -> Analysis:
+    """For a folded token, its shape and its normal form."""
+    parses = parses_of(form, kind)
+    lemma = parses[0].lemma if parses else ""
+    has_one_lemma = len(parses) < 2 or all(parse.lemma == lemma or parse.score < LIKELY for parse in parses)
+    return ambiguity_of(token, kind, parses), lemma, has_one_lemma
 
 
 def ambiguity_of(token: str, kind: str, parses: tuple[Parse, ...]) -> Ambiguity:

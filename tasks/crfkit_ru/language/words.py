@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from crfkit import Sentence
 from crfkit_ru.language.candidates import candidates, widened
-from crfkit_ru.language.profile import LIKELY, Profile, profile_of
-from crfkit_ru.language.readings import ambiguity_of, parses_of
+from crfkit_ru.language.common_words import common_analysis
+from crfkit_ru.language.profile import Profile, profile_of
+from crfkit_ru.language.readings import analysis_of
 from crfkit_ru.language.shapes import normal_form, shape
 
 CACHED_WORDS = 100_000
@@ -31,12 +32,11 @@ class _WordCache(dict[str, Word]):
             self.clear()
         kind = shape(token)
         form = normal_form(token, kind)
-        parses = parses_of(form, kind)
-        profile = profile_of(ambiguity_of(token, kind, parses))
-        tags = candidates(token, kind, profile) if parses else widened(profile.tags, kind, None, True, False)
-        lemma = parses[0].lemma if parses else form
-        has_one_lemma = len(parses) < 2 or all(parse.lemma == lemma or parse.score < LIKELY for parse in parses)
-        word = self[token] = Word(form, kind, lemma, has_one_lemma, profile, tags)
+        stored = common_analysis(form) if kind in ("lower", "title") and form == token.lower() else None
+        ambiguity, lemma, has_one_lemma = stored or analysis_of(token, kind, form)
+        profile = profile_of(ambiguity)
+        tags = candidates(token, kind, profile) if lemma else widened(profile.tags, kind, None, True, False)
+        word = self[token] = Word(form, kind, lemma or form, has_one_lemma, profile, tags)
         return word
 
 

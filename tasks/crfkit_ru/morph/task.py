@@ -4,13 +4,14 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, ClassVar
 
 from crfkit import CrfkitWarning, Dataset, Scores, Sentence, Source, Splits, Tagged, formats, setting
 from crfkit_ru import starter
 from crfkit_ru.base import READY, RussianTask
+from crfkit_ru.language.dictionary import CACHED_WORDS
 from crfkit_ru.language.profile import CACHED_PROFILES
 from crfkit_ru.language.readings import readings_of
 from crfkit_ru.language.tags import PARTS_OF_SPEECH, split_tag, tag_parts
@@ -19,20 +20,22 @@ from crfkit_ru.language.words import describe, words_of
 from crfkit_ru.morph import compact
 from crfkit_ru.morph.conventions import common_features
 from crfkit_ru.morph.corpora import DATASETS
-from crfkit_ru.morph.features import morphology_features
+from crfkit_ru.morph.features import morphology_features, name_features
 from crfkit_ru.morph.inventory import regular_tags
-from crfkit_ru.morph.lemmas import lemma_of
+from crfkit_ru.morph.lemmas.choice import lemmas_of
 from crfkit_ru.morph.pos_features import pos_features
 from crfkit_ru.morph.scoring import exact_pairs, part_table
 
 Naming = Callable[[str], str]  # from a full tag to a label
 LEAST_RECALL = 0.9
+_fold = lru_cache(CACHED_WORDS)(fold)
 
 
 class RuMorph(RussianTask):
     """Russian parts of speech, morphological features and lemmas, as in Universal Dependencies."""
 
     name = "ru_morph"
+    version = 2
     spans = False
     datasets: ClassVar[Mapping[str, Dataset]] = DATASETS
     ready_model: ClassVar[Path | None] = READY / "ru_morph"
@@ -42,6 +45,7 @@ class RuMorph(RussianTask):
     dictionary_candidates: bool = setting(
         True, "Consider only the tags near to a word's dictionary readings; turn it off for a tag set of your own."
     )
+    name_features: bool = setting(True, "Also weigh how a large corpus declines a name, and the words beside it.")
     algorithm = "adagrad"
     c1 = 0.05
     c2 = 0.5
@@ -89,10 +93,14 @@ class RuMorph(RussianTask):
         return tags if naming is str else [_named(naming, word_tags) for word_tags in tags]
 
     def features(self) -> Sequence[Any]:
-        return morphology_features()
+        return [*morphology_features(), *(name_features() if self.name_features else ())]
+
+    @classmethod
+    def upgrade(cls, version: int, settings: dict[str, Any]) -> dict[str, Any]:
+        return settings | {"name_features": False}
 
     def render(self, tagged: Tagged) -> Tagged:
-        columns = {"lemma": list(map(self._lemma, tagged.tokens, tagged.labels)), **self._label_columns(tagged)}
+        columns = {"lemma": self._lemmas(tagged.tokens, tagged.labels), **self._label_columns(tagged)}
         return replace(tagged, columns={**tagged.columns, **columns})
 
     def _label_columns(self, tagged: Tagged) -> dict[str, list[str]]:
@@ -105,9 +113,10 @@ class RuMorph(RussianTask):
             "compact": list(map(compact.compact_tag, tagged.labels)),
         }
 
-    def _lemma(self, token: str, label: str) -> str:
+    def _lemmas(self, tokens: Sequence[str], labels: Sequence[str]) -> list[str]:
         naming = self._namings[self.tagset]
-        return _lemma(naming, token, label)
+        words = list(map(_fold, tokens))
+        return lemmas_of(words, labels if naming is str else list(map(partial(_full_tag, naming), words, labels)))
 
     def score(self, gold: Sequence[Sentence], predicted: Sequence[Sentence], scheme: str | None) -> Scores:
         figures = dict(super().score(gold, predicted, scheme))
@@ -116,9 +125,13 @@ class RuMorph(RussianTask):
         if tokens:
             figures["pos_accuracy"] = sum(_pos(truth) == _pos(guess) for truth, guess in pairs.elements()) / len(tokens)
         lemmas = [
-            fold(sentence.columns["lemma"][at]).lower() == self._lemma(sentence.tokens[at], guess).lower()
-            for sentence, at, _, guess in tokens
-            if "lemma" in sentence.columns and sentence.columns["lemma"][at] != "_"
+            fold(right).lower() == given.lower()
+            for truth, guess in zip(gold, predicted, strict=True)
+            if "lemma" in truth.columns
+            for right, given in zip(
+                truth.columns["lemma"], self._lemmas(truth.tokens, list(map(str, guess.labels or ()))), strict=True
+            )
+            if right != "_"
         ]
         if lemmas:
             figures["lemma_accuracy"] = sum(lemmas) / len(lemmas)
@@ -179,12 +192,9 @@ def _named(naming: Naming, tags: frozenset[str]) -> frozenset[str]:
     return frozenset(map(naming, tags))
 
 
-@lru_cache(50_000)
-def _lemma(naming: Naming, token: str, label: str) -> str:
+@lru_cache(CACHED_WORDS)
+def _full_tag(naming: Naming, word: str, label: str) -> str:
     """A label that keeps only some of a tag stands for the word's likeliest tag of that name."""
-    plain = fold(token)
-    if naming is not str:
-        word = describe(plain)
-        tags = [*readings_of(plain), *sorted(word.candidates)]
-        label = next((tag for tag in tags if naming(tag) == label), word.profile.tag)
-    return lemma_of(plain, label)
+    described = describe(word)
+    tags = [*readings_of(word), *sorted(described.candidates)]
+    return next((tag for tag in tags if naming(tag) == label), described.profile.tag)

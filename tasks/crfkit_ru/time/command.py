@@ -13,6 +13,8 @@ import click
 from crfkit import Source, paragraphs
 from crfkit.cli.options import encoding_option, jobs_option
 
+_STRUCTURED = (".jsonl", ".json", ".csv", ".tsv", ".conllu", ".parquet", ".html")
+
 
 def _read_now(context: click.Context, option: click.Parameter, text: str | None) -> datetime | None:
     try:
@@ -45,6 +47,8 @@ def times(
     from crfkit.parallel import stream
 
     source = Source(None if file == "-" else file, encoding=encoding)
+    if source.suffix in _STRUCTURED:
+        raise source.error(None, "times reads plain text; put each text on a line of a .txt file, or pipe it in")
     lines = (line for _, line in source.lines(keep_ends=True))
     texts = map("".join, paragraphs(lines)) if join_lines else lines
     # A pipe may stay open for days, so its present moves on. A file has one, whatever the number of jobs.

@@ -11,20 +11,41 @@ from crfkit_ru.time.grammar.meanings import VAGUE, Daypart, Interval, Meaning, M
 from crfkit_ru.time.values import Value, value_of
 
 NEIGHBOURS = 4  # how many expressions on each side may give a time its day
+_DAY_OR_FINER = ("day", "minute", "second")
 _CUES = {
     Daypart.MORNING: re.compile(r"\b(?:(?:раз)?буд(?:ил|и\b|ите\b|ит[ь ])|подъ[её]м|просну|просып|вста[вюнл]|завтрак)"),
     Daypart.EVENING: re.compile(r"\b(?:(?:по)?ужин|вечеринк)"),
 }
 
 
-def values_of(expressions: list[Expression], tokens: Sequence[str], now: datetime, future: bool) -> list[Value | None]:
+def values_of(
+    expressions: list[Expression], tokens: Sequence[str], now: datetime, future: bool, earlier: Value | None
+) -> list[Value | None]:
+    """`earlier` is the value of the last expression of the sentence before, if there is one."""
     meanings = [expression.meaning and _with_cued_daypart(expression.meaning, tokens) for expression in expressions]
     values = [meaning and value_of(meaning, now, future) for meaning in meanings]
-    if len(expressions) > 1:
-        for index, meaning in enumerate(meanings):
-            if _lacks_day(meaning) and (day := _day_for(index, expressions, values, tokens, now, future)):
+    for index, meaning in enumerate(meanings) if len(expressions) > 1 or earlier else ():
+        if _lacks_day(meaning):
+            day = _day_for(index, expressions, values, tokens, now, future) or _preferred_day(earlier, now, future)
+            if day:
                 values[index] = value_of(_on_day(meaning, day), now, future)
+        elif index and not future and _follows_past(meaning, values[index - 1], now):
+            values[index] = None
     return values
+
+
+def _follows_past(meaning: Meaning | None, before: Value | None, now: datetime) -> bool:
+    """In он ушёл 5 мая, а через два дня вернулся the two days are not counted from now."""
+    is_ahead = isinstance(meaning, Moment) and meaning.offset and (meaning.offset.parts[0][1] or 0) > 0
+    return bool(is_ahead and before and isinstance(before.resolved, datetime) and before.resolved.date() < now.date())
+
+
+def _preferred_day(value: Value | None, now: datetime, future: bool) -> Moment | None:
+    """The day of a value, if it has one that lies on the preferred side of today."""
+    if not (value and value.grain in _DAY_OR_FINER and isinstance(day := value.resolved, datetime)):
+        return None
+    is_preferred = day.date() > now.date() if future else day.date() < now.date()
+    return Moment(year=day.year, month=day.month, day=day.day) if is_preferred else None
 
 
 def _with_cued_daypart(meaning: Meaning, tokens: Sequence[str]) -> Meaning:
@@ -70,7 +91,7 @@ def _day_for(
             return Moment(year=first.year, month=first.month, day=first.day) if first else VAGUE
         if not isinstance(source, Moment) or _lacks_day(source) or (source.offset and source.has_clock):
             continue
-        if value and value.grain in ("day", "minute", "second") and isinstance(day := value.resolved, datetime):
+        if value and value.grain in _DAY_OR_FINER and isinstance(day := value.resolved, datetime):
             is_preferred = day.date() >= now.date() if future else day.date() <= now.date()
             if (same_clause and (is_earlier or not source.has_clock)) or (is_earlier and is_preferred):
                 daypart = None if source.has_clock else source.daypart

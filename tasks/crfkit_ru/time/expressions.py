@@ -40,6 +40,8 @@ def expressions_of(sentence: Tagged) -> list[Expression]:
 
 def _fitted(start: int, end: int, tokens: Sequence[str], found: Phrases) -> list[tuple[int, int]]:
     """The phrases that a span stands for. If it holds a word that no phrase accounts for, it stays as it is."""
+    if (start, end + 1) in found and any(symbol == "of_daypart" for symbol, _, _ in terminals(tokens[end])):
+        return [(start, end + 1)]  # without вечера, the hour would be wrong
     if (start, end) in found:
         return [(start, end)]
     cover = best_cover({(first, last): found[first, last] for first, last in found if first < end and start < last})
@@ -54,6 +56,10 @@ def _is_small(token: str) -> bool:
     return not token[0].isalnum() or (len(token) < 4 and bool(symbols) and symbols[0][1] is None)
 
 
+def _starts_a_clock(at: int, found: Phrases) -> bool:
+    return any(start == at and found[start, end][0].kind == Kind.TIME for start, end in found)
+
+
 def _reading(start: int, end: int, kind: str, tokens: Sequence[str], found: Phrases) -> tuple[str, Meaning | None]:
     readings = found.get((start, end))
     if not readings:
@@ -61,5 +67,7 @@ def _reading(start: int, end: int, kind: str, tokens: Sequence[str], found: Phra
     is_offset = isinstance(readings[0].meaning, Moment) and readings[0].meaning.offset
     if is_offset and " ".join(tokens[end : end + 2]).lower().startswith(_EVENT_OPENERS):
         kind = Kind.DURATION
+    if kind == Kind.TIME and tokens[start].lower() == "на" and _starts_a_clock(end, found):
+        kind = Kind.DURATION  # на 2 часа в 18:00 cannot name two times
     reading = next((reading for reading in readings if reading.kind == kind), readings[0])
     return reading.kind, reading.meaning

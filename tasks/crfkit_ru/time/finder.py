@@ -22,6 +22,7 @@ from crfkit_ru.time.values import Resolved, Value
 Prefer = Literal["future", "past"]
 
 BATCH_TEXTS = 500
+CARRY_REACH = 100  # in characters: how far a day reaches into the next sentence
 _LATIN = re.compile("[a-zA-Z]")
 _TYPES: dict[str, str] = {Kind.DATE_INTERVAL: "interval", Kind.TIME_INTERVAL: "interval"}
 
@@ -108,14 +109,19 @@ class TimeFinder:
     def _find(self, texts: list[str], now: datetime, future: bool, join_lines: bool) -> list[list[TimeSpan]]:
         excerpts = [excerpt for index, text in enumerate(texts) for excerpt in self._excerpts(index, text, join_lines)]
         results: list[list[TimeSpan]] = [[] for _ in texts]
+        last_value = None
         for excerpt, tagged in zip(excerpts, self._tagger.tag_many([each.sentence for each in excerpts]), strict=True):
             expressions = expressions_of(tagged)
-            for expression, value in zip(expressions, values_of(expressions, tagged.tokens, now, future), strict=True):
+            spans = results[excerpt.text_index]
+            is_near = spans and excerpt.places[tagged.offsets[0][0]] - spans[-1].end < CARRY_REACH
+            values = values_of(expressions, tagged.tokens, now, future, last_value if is_near else None)
+            last_value = values[-1] if values else last_value
+            for expression, value in zip(expressions, values, strict=True):
                 start = excerpt.places[tagged.offsets[expression.start][0]]
                 end = excerpt.places[tagged.offsets[expression.end - 1][1]]
                 if excerpt.unwrapped:
                     start, end = excerpt.unwrapped.original_offsets(start, end)
-                results[excerpt.text_index].append(_time_span(texts[excerpt.text_index], start, end, expression, value))
+                spans.append(_time_span(texts[excerpt.text_index], start, end, expression, value))
         return results
 
     def _excerpts(self, index: int, text: str, join_lines: bool) -> Iterator[_Excerpt]:

@@ -1,5 +1,6 @@
 """The tasks ru_time, which marks time expressions as NEREL does, and ru_time_typed, which finds them for a value."""
 
+import re
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -19,6 +20,8 @@ LABEL = "TIME"
 TYPES = ("DATE", LABEL)
 _IN_A_SPAN = frozenset(f"{prefix}-{kind}" for prefix in "BI" for kind in Kind)
 _FINAL_MARKS = ".!?…"
+_CLAUSE = re.compile(r"(?:\b(?:пп?|ст|гл|табл|рис) \.|\b(?:(?:под)?пункт|стать|раздел|верси)\w*|[№§])$", re.IGNORECASE)
+_CLAUSE_NUMBER = re.compile(r"\d{1,2}\.\d{2}(?:\.\d{1,2})?")
 _QUOTES = frozenset('«»"„“”')
 
 
@@ -47,7 +50,12 @@ class RuTime(RussianTask):
         """Spans of the types DATE and TIME, or of those that the source names, all as TIME."""
         if source.span_types is None and not source.is_stream and formats.detect_format(source) == "brat":
             source = source.replace(format="brat", span_types=TYPES)
-        return [_untyped(sentence, source.span_types or TYPES) for sentence in super().read(source)]
+        typed = list(super().read(source))
+        sentences = [_untyped(sentence, source.span_types or TYPES) for sentence in typed]
+        if _has_spans(typed) and not _has_spans(sentences):
+            message = f"{source.name} has spans, but none of the types DATE and TIME; name yours with --span-types"
+            warnings.warn(message, CrfkitWarning, stacklevel=2)
+        return sentences
 
     def starter(self) -> Splits:
         written = starter.split(starter.span_sentences("{}", LABEL))
@@ -104,8 +112,18 @@ class RuTimeTyped(RussianTask):
         certain = {at for at in days if not _ends_a_title(words, at)}
         return [_IN_A_SPAN if at in certain else None for at in range(len(words))] if certain else None
 
+    def outside_spans(self, sentence: Sentence) -> Iterable[int]:
+        """The number of a clause or a version looks like a date: п. 4.12."""
+        words = sentence.tokens
+        numbered = (at for at, word in enumerate(words) if "." in word and at and _CLAUSE_NUMBER.fullmatch(word))
+        return [at for at in numbered if _CLAUSE.search(" ".join(words[max(at - 2, 0) : at]))]
+
     def features(self) -> Sequence[Any]:
         return typed_features()
+
+
+def _has_spans(sentences: Sequence[Sentence]) -> bool:
+    return any(label != "O" for sentence in sentences for label in sentence.labels or ())
 
 
 def _is_whole_text(sentence: Sentence) -> bool:

@@ -137,6 +137,9 @@ def _context(
     clues = [f"{before} _ {kind}", f"{kind} _ {after}", f"{before} _ {classes[-1]}"]
     if start > 1:
         clues.append(f"{stem(tokens[start - 2])} . _ {kind}")
+    if last in ("clock", "dated"):  # a score, a price or a clause looks the same
+        nearby = tokens[max(start - 3, 0) : start]
+        clues += [f"{stem(token)} before {last} alone={end - start == 1}" for token in nearby]
     if last in _NUMBERS or end - start == 1 or (end - start == 2 and last in ("unit", "weekday")):
         following = part_of_speech(tokens[end]) if end < len(tokens) else "<end>"
         clues += [f"{last} _ {following}", f"{last} _ {following[:4]}", f"{classes[0]} {last} _ {following[:4]}"]
@@ -146,6 +149,8 @@ def _context(
     if readings[0].cost > 0 or end - start == 1 or len({reading.kind for reading in readings}) > 1:
         preceding = part_of_speech(tokens[start - 1])[:4] if start else "<start>"
         clues.append(f"{preceding} _ {classes[0]} {last}")
+        if last == "unit" and end < len(tokens):  # до 2 часов ожидания is a length
+            clues.append(f"{kind} unit _ {part_of_speech(tokens[end])}")
         nearby = (*tokens[max(start - CONTEXT_REACH, 0) : start], *tokens[end : end + CONTEXT_REACH])
         clues += [f"{kind} near {stem(token)}" for token in nearby if len(token) > 2]
     return tuple(clues)

@@ -5,7 +5,6 @@ from crfkit_ru.language.words import describe
 from crfkit_ru.morph import compact_tag
 from crfkit_ru.morph.compact import PARTS_OF_SPEECH
 from crfkit_ru.morph.conventions import as_in_taiga, from_opencorpora
-from crfkit_ru.morph.lemmas import lemma_of
 from crfkit_ru.morph.task import RuMorph, RuPos
 
 STEEL = "NOUN|Animacy=Inan|Case=Gen|Gender=Fem|Number=Sing"
@@ -32,23 +31,6 @@ def test_candidates_hold_the_tag(word, tag):
 
 def test_candidates_leave_out_what_a_word_cannot_be():
     assert not {STEEL, BECAME} & describe("столом").candidates
-
-
-@pytest.mark.parametrize(
-    ("word", "tag", "lemma"),
-    [
-        ("стали", STEEL, "сталь"),
-        ("Стали", BECAME, "стать"),
-        ("Ивановой", HER_NAME, "Иванова"),
-        ("людей", "NOUN|Animacy=Anim|Case=Gen|Gender=Masc|Number=Plur", "человек"),
-        ("90-х", "ADJ|Case=Gen|Number=Plur", "90-й"),
-        ("iPhone", "X|Foreign=Yes", "iPhone"),
-        ("XIX", "ADJ", "XIX"),
-        ("ВВП", "NOUN|Animacy=Inan|Case=Nom|Gender=Masc|Number=Sing", "ВВП"),
-    ],
-)
-def test_the_lemma_follows_the_tag(word, tag, lemma):
-    assert lemma_of(word, tag) == lemma
 
 
 def test_compact_tags():

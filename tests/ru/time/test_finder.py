@@ -34,6 +34,11 @@ def times(*arguments, text=""):
         ("Разбуди завтра в шесть", ["2025-03-13T06:00"]),
         ("Увидимся завтра в шесть", ["2025-03-13T18:00"]),
         ("Бегать можно через неделю после прививки", ["P1W"]),
+        ("Спектакль 22 мая. Вход в 18:30", ["2025-05-22", "2025-05-22T18:30"]),
+        ("Сними студию на 3 часа в 16:00", ["PT3H", "2025-03-12T16:00"]),
+        ("Хор пн, чт, сб в 19:00", ["FREQ=WEEKLY;BYDAY=MO,TH,SA;BYHOUR=19;BYMINUTE=0"]),
+        ("Продал часы за 7 тысяч, а 3 мая 2000 рублей вернул", ["2025-05-03"]),
+        ("Штраф взимается по ст. 12.09 настоящих Правил", []),
         ("В 7 буду у тебя", ["2025-03-12T19:00"]),
         ("В 7 регионах объявлен карантин", []),
         ("Аптека на улице 8 Марта закрыта", []),
@@ -114,6 +119,15 @@ def test_the_command_joins_lines_by_paragraph():
 def test_the_command_refuses_a_present_that_is_no_date():
     result = times("--now", "вчера")
     assert result.exit_code == 2 and "ISO 8601" in result.output
+
+
+def test_the_command_refuses_a_table(file):
+    result = times(str(file("chat.csv", "id,text\n1,завтра\n")))
+    assert result.exit_code and "plain text" in result.output
+
+
+def test_a_story_is_not_counted_from_now():
+    assert values("Уехал 2 марта, а через два дня заболел", prefer="past")[1] == ("через два дня", None)
 
 
 def test_the_development_set(shared):

@@ -1,6 +1,6 @@
 import pytest
 
-from crfkit import Source
+from crfkit import CrfkitWarning, Source
 from crfkit_ru.time.task import RuTime
 
 
@@ -15,3 +15,8 @@ def test_brat_gives_the_outermost_dates_and_times(file):
 def test_bio_files_lose_other_types(file):
     [sentence] = RuTime().read(Source(file("own.tsv", "Иван\tB-PER\n1\tB-DATE\nмая\tI-DATE\n")))
     assert sentence.labels == ["O", "B-TIME", "I-TIME"]
+
+
+def test_a_file_with_only_other_types_is_warned_of(file):
+    with pytest.warns(CrfkitWarning, match="--span-types"):
+        RuTime().read(Source(file("names.tsv", "Иван\tB-PER\nспит\tO\n")))

@@ -20,7 +20,7 @@ from crfkit_ru.time.calendar.periods import (
 from crfkit_ru.time.grammar.meanings import STEPS, WEEKEND, Daypart, Moment, Unit, Which
 
 YEARS_AHEAD = 20  # a year of two digits is at most this far in the future
-_MOST_CYCLES = 9  # 29 February may be eight years away
+_MOST_CYCLES = 15  # Friday the 13th may be fourteen months away
 # The hour from which a plan for a part of the day means tomorrow's, and a report means today's.
 _DAYPART_TURNS = {Daypart.MORNING: 9, Daypart.AFTERNOON: 15, Daypart.EVENING: 21, Daypart.NIGHT: 0}
 
@@ -105,6 +105,8 @@ def _nearest(moment: Moment, cycle: Unit, instant: datetime) -> Period:
 
 def _locate_with_weekday(moment: Moment, cycle: Unit, now: datetime, future: bool) -> Period:
     """в пятницу, 14 марта. The weekday may overrule the preference, but must fit the date on one side of now."""
+    if cycle == Unit.MONTH:  # в пятницу 13-го
+        return next_occurrence(moment, now, future)
     for forward in (future, not future):
         date = next_occurrence(moment._replace(weekday=None), now, forward)
         for period in _in_cycle(moment, containing(date.first, cycle)):

@@ -19,6 +19,8 @@ CACHED_WORDS = 3000
 CACHED_RUNS = 5000
 CACHED_SENTENCES = 2000
 _JOINERS = frozenset({"и", "или", "либо", "с", "со", "С"})
+_COUNTING = frozenset({"number", "amount", "clock", "half_to", "neuter_ordinal"})
+_COUNTED = frozenset({"unit", "of_daypart"})
 _LINKS = frozenset({",", "-", "/", "и", "или"})
 _RUN = re.compile("(?<![as])(?:s[s,]{0,8}+)?a(?:[as,]*[as])?")  # of words that the grammar knows
 
@@ -98,6 +100,10 @@ def _parse(run: tuple[str, ...]) -> Phrases:
             for end, meaning, cost in cell[symbol]:
                 reading = Reading(kind_of(meaning), meaning, cost + _EXPRESSIONS[symbol])
                 found.setdefault((start, end), []).append(reading)
+    # In на 2 часа в 18:00 and в семь вечера, с 8 до 9, the word after the number belongs to the number.
+    for at in range(1, len(run)):
+        if terminals(run[at - 1])[0][0] in _COUNTING and any(symbol in _COUNTED for symbol, _, _ in terminals(run[at])):
+            found = {span: readings for span, readings in found.items() if span[0] != at}
     for readings in found.values():
         readings.sort(key=attrgetter("cost", "kind"))
     return found

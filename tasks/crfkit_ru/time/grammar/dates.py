@@ -58,7 +58,7 @@ def day_of_month(day: int, month: int) -> Moment:
     return Moment(month=month, day=day)
 
 
-@rule("piece", f"day {_DATE}")
+@rule("piece", f"day {_DATE}", "числа neuter_ordinal")
 @rule("piece", "neuter_ordinal", cost=1)
 def day_alone(day: int) -> Moment | None:
     return Moment(day=day) if day < 32 else None
@@ -117,6 +117,12 @@ def short_year(number: int) -> Moment | None:
 def year_as_ordinal(number: int) -> Moment | None:
     """в 1961-м"""
     return Moment(year=number) if 1000 <= number < 2200 else None
+
+
+@rule("adjunct", "в ordinal", cost=3)
+def short_year_as_ordinal(number: int) -> Moment | None:
+    """в 98-м"""
+    return Moment(year=number) if 31 < number < 100 else None
 
 
 @rule("piece", "dated year", cost=-1)
@@ -218,6 +224,7 @@ def nth_weekday(nth: int, number: int) -> Moment | None:
     return Moment(nth=nth, weekday=number) if nth < 6 else None
 
 
+constant("point", VAGUE, "в перв+|последн+ день", cost=1)
 constant("nth_day", VAGUE, f"nth рабоч+ {_DAY}")
 same("piece", "nth_day месяца", cost=-1)
 
@@ -251,7 +258,6 @@ constant(
     VAGUE,
     "на днях",
     "в новом году",
-    "в перв+|последн+ день",
     "в ближайш*|последн* many",
     "в самое? ближайшее|последнее|скором|настоящее время|времени",
     "в настоящий|данный момент",

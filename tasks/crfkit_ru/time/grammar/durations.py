@@ -20,8 +20,12 @@ def counted(amount: Amount, unit: Unit) -> Duration:
 
 @rule("length", f"number {_CALENDAR}? unit", f"amount {_CALENDAR}? unit")
 def counted_units(amount: Amount, unit: Unit) -> Duration | None:
-    """21 век is a century, and not twenty-one of them."""
-    return None if unit == Unit.CENTURY and isinstance(amount, int) and amount > 10 else counted(amount, unit)
+    """21 век is a century and 2024 года a year, not so many of them."""
+    if isinstance(amount, int):
+        is_year = unit == Unit.YEAR and 1000 < amount < 2200 and amount % 100
+        if is_year or (unit == Unit.CENTURY and amount > 10):
+            return None
+    return counted(amount, unit)
 
 
 @rule("length", f"number {_WORKING} unit", f"amount {_WORKING} unit")
@@ -34,7 +38,7 @@ def counted_twice(digits: int, words: int, unit: Unit) -> Duration:
     return counted(digits if digits == words else SOME, unit)
 
 
-@rule("length", "many number", "many amount", "of_one number", "of_one amount", cost=2)
+@rule("length", "of_many number", "of_many amount", "of_one number", "of_one amount", cost=2)
 def roughly(unit: Unit, amount: Amount) -> Duration | None:
     """минут десять"""
     return counted(amount, unit) if amount is SOME or amount < 1000 else None
@@ -63,7 +67,8 @@ def one_and_a_quarter(unit: Unit) -> Duration:
 
 
 @rule("length", "length с лишним|небольшим")
-def and_a_bit(length: Duration) -> Duration:
+@rule("duration", "от of_length до of_length")
+def and_more(length: Duration, _: Duration | None = None) -> Duration:
     return counted(SOME, length.parts[0][0])
 
 
@@ -124,10 +129,10 @@ same(
 )
 same("duration", "до|от|к of_length", cost=1)
 # Counted from an event, as in через неделю после операции. The tagger tells this from a date.
-same("duration", "через|спустя rough_length", cost=2)
+same("duration", "через|спустя rough_length", "после of_length", cost=2)
 
 
-@rule("duration", *(f"{unit} на|за {amount}" for unit in ("many", "of_one") for amount in ("number", "amount")))
+@rule("duration", *(f"{unit} на|за {amount}" for unit in ("of_many", "of_one") for amount in ("number", "amount")))
 def roughly_for(unit: Unit, amount: Amount) -> Duration:
     """дня на три"""
     return counted(amount, unit)
@@ -138,7 +143,7 @@ def from_now(length: Duration) -> Moment:
     return Moment(offset=length)
 
 
-@rule("piece", *(f"{unit} через {amount}" for unit in ("many", "of_one") for amount in ("number", "amount")))
+@rule("piece", *(f"{unit} через {amount}" for unit in ("of_many", "of_one") for amount in ("number", "amount")))
 def roughly_from_now(unit: Unit, amount: Amount) -> Moment:
     """минут через пять"""
     return Moment(offset=counted(amount, unit))
@@ -149,7 +154,8 @@ def ago(length: Duration) -> Moment:
     return Moment(offset=length.negated())
 
 
-@rule("piece", "спустя rough_length", "rough_length спустя", f"length {LATER}", "за length до этого|того")
+@rule("piece", f"length {LATER}", cost=2)
+@rule("piece", "спустя rough_length", "rough_length спустя", "за length до этого|того")
 def from_another_time(length: Duration) -> Moment:
     return Moment(offset=length, vague=True)
 
@@ -162,6 +168,14 @@ def one_unit_from_another_time() -> Moment:
 @rule("piece", "за length до piece", cost=-1)
 def before(length: Duration, moment: Moment) -> Moment | None:
     return moment._replace(nudge=length.negated()) if not moment.nudge else None
+
+
+@rule("piece", "следующ+ день после piece", cost=-1)
+def day_after(moment: Moment) -> Moment | None:
+    return after(one(Unit.DAY), moment)
+
+
+constant("point", Moment(offset=counted(0, Unit.MINUTE)), "прямо? сейчас", cost=3)
 
 
 @rule("piece", "через length после piece", cost=-1)

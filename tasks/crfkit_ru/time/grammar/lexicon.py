@@ -16,7 +16,9 @@ ORDINAL_ENDINGS = "[оыиь]?[ейм]|ь?[ое]?го|ь?[ое]?му|[ая]?я|�
 CARDINAL_ENDINGS = "[ыуе]?х|[тм]?и"
 
 _READERS: dict[str, Callable[[str], Any]] = {
-    **dict.fromkeys(("unit", "one", "of_one", "many", "period", "every", "lasting"), lambda name: Unit[name.upper()]),
+    **dict.fromkeys(
+        ("unit", "one", "of_one", "many", "of_many", "period", "every", "lasting"), lambda name: Unit[name.upper()]
+    ),
     **dict.fromkeys(("daypart", "of_daypart", "daily"), Daypart),
     "which": Which,
     "edge": Edge,

@@ -20,14 +20,19 @@ same("moment", "piece")
 @rule("point", "point adjunct", "point target")
 @rule("moment", "moment adjunct", "bare_clock adjunct")
 def joined(first: Moment, second: Moment) -> Moment | None:
-    return merge(first, second)
+    """A date stands beside через неделю only after a comma."""
+    merged = merge(first, second)
+    is_said_twice = merged and merged.offset and merged.month and merged.day and merged.offset.parts[0][0] > Unit.YEAR
+    return None if is_said_twice else merged
 
 
 @rule("point", "point ,|- adjunct", "point , target", "point ( point )")
 @rule("moment", "moment , adjunct", "moment ( point )")
 def in_apposition(first: Moment, second: Moment) -> Moment | None:
     """в пятницу, 5 мая. Only days and times of day are joined across punctuation."""
-    return merge(first, second) if min(max(first.units()), max(second.units())) >= Unit.WEEK else None
+    is_day_of_month = first.month and second.day and not second.month
+    is_fine = min(max(first.units()), max(second.units())) >= Unit.WEEK
+    return merge(first, second) if is_fine or is_day_of_month else None
 
 
 @rule("point", "point весь день")

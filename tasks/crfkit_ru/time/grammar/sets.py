@@ -92,6 +92,12 @@ def on_weekdays(days: Days) -> Recurrence:
     return Recurrence(Unit.WEEK, weekdays=days)
 
 
+@rule("set", "weekdays", cost=2)
+def on_listed_weekdays(days: Days) -> Recurrence | None:
+    """пн, ср, пт, as in a timetable"""
+    return on_weekdays(days) if len(days) > 2 else None
+
+
 @rule("set", "set в|во|по? weekdays", "set по weekly_days")
 def also_on_weekdays(recurrence: Recurrence, days: Days) -> Recurrence | None:
     """раз в две недели по средам"""
