@@ -158,7 +158,7 @@ def as_time(cursor: Cursor, hour: str, minutes: str, end: int, seconds: str | No
 def _is_time(cursor: Cursor, found: re.Match[str]) -> bool:
     before, following = cursor.word_before(), cursor.word_after(found.end())
     goes_on = cursor.previous is not None and cursor.start - cursor.floor < 6
-    if ":" in found[2] and (found[3].startswith("0") or (found[1].startswith("0") and len(found[1]) > 1)):
+    if ":" in found[2] and found[3].startswith("0"):
         return True
     if ":" in found[2]:
         after_score = goes_on and cursor.previous is not None and cursor.previous.kind == "score"

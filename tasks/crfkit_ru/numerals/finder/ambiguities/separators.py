@@ -21,6 +21,7 @@ Found = re.Match[str]
 _KINDS = {"date": Sense.DATE, "time": Sense.TIME, "code": Sense.CODE, "score": Sense.SCORE, "fraction": Sense.FRACTION}
 _NEXT_PAIR = re.compile(r"(?: ?[-–—] ?| (?:до|по|и|или) |, )(\d\d?)[-.:](\d\d?)(?![.,]?\d)").match
 _AFTER_CLOCK = ("утра", "вечера", "ночи", "мск")
+_PASSWORD = re.compile(r"(?i)\b(?:код[аеу]?|пароль|пин|промокод)\b|\*\d").search  # without which 1996 is a year
 _FLOOR = re.compile(r" ?(?:эт\b|этаж\b)").match
 
 
@@ -125,7 +126,7 @@ def colon(cursor: Cursor, first: Expression, found: Found) -> Proposal | None:
         return None
     a, b = speller.cardinal(int(left)), speller.cardinal(int(right))
     to_b = speller.cardinal(int(right), Form(CARDINAL, DAT, MASC))
-    may_divide = right != "0" and (spaced or "maths" in cursor.topics())
+    may_divide = right != "0" and (spaced or ("maths" in cursor.topics(40, 0) and not int(left) % int(right)))
     senses = {
         Sense.TIME: None if spaced else first if first.kind == "time" else dates.as_time(cursor, left, right, end),
         Sense.SCORE: Expression(start, end, "score", f"{a} {b}"),
@@ -266,7 +267,7 @@ def amount_or_code(cursor: Cursor, first: Expression, found: Found) -> Proposal 
     if following.lemma == "год" or "code" not in cursor.topics():
         return None
     is_near = "code" in cursor.topics(25, 10)
-    if first.kind == "year" and not is_near:
+    if first.kind == "year" and not _PASSWORD(cursor.text, max(0, cursor.start - 25), first.end + 10):
         return None
     noun = counted_as(following)
     senses = {
