@@ -39,7 +39,7 @@ def _pack_array(array: NDArray[Any]) -> tuple[dict[str, Any], NDArray[np.uint8]]
         values = np.diff(values, prepend=values.dtype.type(0))
     # The same byte of the same column is alike from row to row, so those bytes are put together.
     planes = values.view(np.uint8).reshape(len(array), -1).T
-    return layout, np.frombuffer(zlib.compress(planes.tobytes()), np.uint8)
+    return layout, np.frombuffer(zlib.compress(planes.tobytes(), level=1), np.uint8)
 
 
 def _unpack_array(layout: dict[str, Any], packed: NDArray[np.uint8]) -> NDArray[Any]:

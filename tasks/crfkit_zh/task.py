@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crfkit import Scores, Sentence, Source, Splits, formats
@@ -24,6 +25,7 @@ class ZhSoftLexicon(ZhSettings):
     token_separator = ""
     datasets = DATASETS
     presets = PRESETS
+    ready_model = Path(__file__).parent / "ready"
 
     def read(self, source: Source) -> Iterable[Sentence]:
         # Cut as a whole, because a sentence alone may not show that the file's tokens are words.

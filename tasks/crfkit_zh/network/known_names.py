@@ -13,7 +13,7 @@ from crfkit_zh.word_sets import BEGIN, END, MIDDLE, SINGLE, memberships
 
 # What a known name adds to a path's score, divided among its characters. A longer name that holds it gains
 # the first part too, so that a name which the network finds is not cut.
-WHOLE, EXACT = 30.0, 2.0
+WHOLE, EXACT = 30.0, 4.0
 _MAX_PARTS = 3  # a long name gains more in all: it is seldom there by chance
 # By a character's position in the name: the prefixes of its label in exactly that span, and in a longer one.
 _PREFIXES = {BEGIN: ("B", "BIM"), MIDDLE: ("IM", "IM"), END: ("EL", "IM"), SINGLE: ("SU", "BIMEL")}
