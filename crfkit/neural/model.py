@@ -12,6 +12,7 @@ from torch import Tensor
 
 from crfkit.data.candidates import Candidates
 from crfkit.data.labels import LabelSet
+from crfkit.data.schemes import OUTSIDE
 from crfkit.data.sentence import Sentence
 from crfkit.errors import CrfkitError
 from crfkit.lattice import Lattice, Transitions
@@ -19,7 +20,7 @@ from crfkit.model import Batch
 from crfkit.neural.batches import Windows, under_budget
 from crfkit.neural.encoder import Encoder, Inputs, PreparedInputs, readable_columns
 from crfkit.neural.layers.sequence import Architecture
-from crfkit.neural.network import Network, NetworkScores
+from crfkit.neural.network import MOST_PAIRED_LABELS, Network, NetworkScores
 from crfkit.neural.ragged import Indices
 from crfkit.neural.runtime import find_device, seeded
 from crfkit.neural.settings import NeuralSettings
@@ -86,8 +87,8 @@ class NeuralModel:
 
     @property
     def max_batch_tokens(self) -> int:
-        scores_per_token = len(self.labels) ** (1 if self.network.pairs is None else 2)
-        return MAX_BATCH_SCORES // scores_per_token
+        may_have_edges = len(self.labels) <= MOST_PAIRED_LABELS
+        return MAX_BATCH_SCORES // len(self.labels) ** (2 if may_have_edges else 1)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -123,14 +124,29 @@ class NeuralModel:
 
     def prepared_lattice(self, inputs: TaggingInputs, candidates: Candidates | None) -> Lattice:
         with torch.inference_mode():
-            emissions, edges = self._score(inputs.prepared)
+            emissions, pair_scores = self._score(inputs.prepared)
+        edges = None if pair_scores is None else inputs.labelled_rows(pair_scores)
+        if inputs.is_labelled is not None and OUTSIDE in self.labels.ids and len(self.labels) <= MOST_PAIRED_LABELS:
+            edges = self._through_outside(edges, inputs.is_labelled)
         return Lattice(
             inputs.labelled_rows(emissions),
             lengths=inputs.lengths,
             transitions=self._transitions,
             candidates=candidates,
-            edges=None if edges is None else inputs.labelled_rows(edges),
+            edges=edges,
         )
+
+    def _through_outside(
+        self, edges: NDArray[np.float32] | None, is_labelled: NDArray[np.bool_]
+    ) -> NDArray[np.float32]:
+        """Across an unlabelled token, a path takes the transitions to O and from O in place of the direct one."""
+        transitions = self.transitions()
+        outside = self.labels.ids[OUTSIDE]
+        follows_unlabelled = np.roll(~is_labelled, 1)[is_labelled]
+        if edges is None:
+            edges = np.zeros((len(follows_unlabelled), *transitions.shape), np.float32)
+        edges[follows_unlabelled] += transitions[:, outside, None] + transitions[outside] - transitions
+        return edges
 
     def _score(self, prepared: PreparedInputs) -> NetworkScores:
         lengths = prepared.lengths

@@ -14,7 +14,7 @@ from lattice_oracle import Chain, restrict
 class Case:
     lengths: list
     emissions: np.ndarray
-    moves: np.ndarray
+    transitions: np.ndarray
     start: np.ndarray
     end: np.ndarray
     edges: np.ndarray | None
@@ -31,13 +31,13 @@ class Case:
         return [slice(end - length, end) for end, length in zip(ends, self.lengths, strict=True)]
 
     def lattice(self, emissions=None, **options):
-        transitions = Transitions(self.moves, self.start, self.end)
+        transitions = Transitions(self.transitions, self.start, self.end)
         emissions = self.emissions if emissions is None else emissions
         return Lattice(emissions, transitions, self.lengths, candidates=self.candidates, edges=self.edges, **options)
 
     def chains(self):
         emissions = self.emissions if self.rows is None else restrict(self.emissions, self.rows)
-        transitions = np.broadcast_to(self.moves, (len(emissions), *self.moves.shape))
+        transitions = np.broadcast_to(self.transitions, (len(emissions), *self.transitions.shape))
         transitions = transitions if self.edges is None else transitions + self.edges
         return [Chain(emissions[span], transitions[span], self.start, self.end) for span in self.spans]
 

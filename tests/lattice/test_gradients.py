@@ -14,7 +14,7 @@ STEP = 1e-4
 
 def gradients(case, weights):
     loss = case.lattice().loss(Candidates.from_rows(case.gold), weights)
-    found = {"emissions": loss.emissions, "moves": loss.transitions[:-2], "edges": loss.edges}
+    found = {"emissions": loss.emissions, "transitions": loss.transitions[:-2], "edges": loss.edges}
     return found | {"start": loss.transitions[-2], "end": loss.transitions[-1]}
 
 
@@ -56,7 +56,7 @@ def test_gradients_equal_expected_counts(case):
         labels[span], pairs[span] = (weight * (free - gold) for free, gold in both)
         start = start + labels[span][:1].sum(0)
         end = end + labels[span][-1:].sum(0)
-    expected = {"emissions": labels, "moves": pairs.sum(0), "edges": pairs, "start": start, "end": end}
+    expected = {"emissions": labels, "transitions": pairs.sum(0), "edges": pairs, "start": start, "end": end}
     for name, found in gradients(case, weights).items():
         if found is not None:
             assert_allclose(found, expected[name], atol=3e-5, rtol=1e-5, err_msg=name)

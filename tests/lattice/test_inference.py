@@ -126,7 +126,7 @@ def test_plain_arrays_and_lists_stand_for_the_prepared_forms():
     case = make_case(0, 4, [5], candidates=True, partial=True)
     prepared = case.lattice()
     rows = [set(row) or None for row in case.rows]
-    plain = Lattice(case.emissions.tolist(), case.moves, start=case.start, end=case.end, candidates=rows)
+    plain = Lattice(case.emissions.tolist(), case.transitions, start=case.start, end=case.end, candidates=rows)
     assert_array_equal(plain.marginals(), prepared.marginals())
     assert (
         plain.loss([row or None for row in case.gold]).values == prepared.loss(Candidates.from_rows(case.gold)).values

@@ -49,7 +49,7 @@ def test_a_path_that_looks_hopeless_from_both_ends_can_win(gap, steps):
 @pytest.mark.parametrize("mask", [-1e4, -1e9, np.finfo(np.float32).min])
 def test_a_very_low_score_forbids_as_minus_infinity_does(mask):
     case = make_case(2, 9, [6, 3], forbidden=0.5)
-    masked = [np.maximum(scores, mask) for scores in (case.emissions, case.moves, case.start, case.end)]
+    masked = [np.maximum(scores, mask) for scores in (case.emissions, case.transitions, case.start, case.end)]
     lattice = Lattice(masked[0], Transitions(*masked[1:]), case.lengths)
     assert_allclose(lattice.marginals(), case.lattice().marginals(), atol=1e-6)
     assert lattice.best_path().tolist() == case.lattice().best_path().tolist()

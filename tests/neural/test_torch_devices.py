@@ -25,7 +25,7 @@ def on_device(case, device, dtype=torch.float32):
         return None if scores is None else torch.tensor(scores, dtype=dtype, device=device, requires_grad=True)
 
     crf = CRF(len(case.start), batch_first=True)
-    scores = (case.start, case.end, case.moves)
+    scores = (case.start, case.end, case.transitions)
     crf.load_state_dict(dict(zip(crf.state_dict(), map(tensor, scores), strict=True)), assign=True)
     return crf, tensor(case.emissions), tensor(case.edges)
 

@@ -280,6 +280,17 @@ def test_an_emission_bonus_is_added_to_its_label_and_explained(monkeypatch):
     assert tagger._model.evidence(Sentence(["Oslo"]), 0)["added words"].sum() == 2
 
 
+def test_an_unlabelled_token_scores_as_one_forced_to_be_outside(monkeypatch):
+    tagger = trained()
+    no_continuation = {"O", "B-PER", "B-LOC"}
+    expected = tagger.marginals(["Wei", "to", "Oslo"], forced={1: "O", 2: no_continuation})
+    monkeypatch.setattr(Words, "unlabelled_tokens", lambda *_: {1: "to"})
+    for row, expected_row in zip(
+        tagger.marginals(["Wei", "Oslo"], forced={1: no_continuation}), expected[::2], strict=True
+    ):
+        assert row == pytest.approx(expected_row, abs=1e-5)
+
+
 def test_unlabelled_tokens_are_read_but_not_tagged(monkeypatch):
     tagger, short = trained(), Sentence(["Wei", "Oslo"], columns={"pos": ["N", "N"]})
     expected = tagger._model.evidence(Sentence(["the", "Wei", "to", "Oslo"]), 3)
