@@ -56,7 +56,7 @@ class Judge:
 
     def choose(self, lines: Sequence[Sequence[Context]], ranked: bool) -> list[list[Choice]]:
         chains = [found[run] for found in lines for run in runs(found, self._task.whole_lines)]
-        weighed = [chain for chain in chains if any(_is_open(context, ranked) for context in chain)]
+        weighed = [chain for chain in chains if len(chain) > 1 or _is_open(chain[0], ranked)]
         rows: dict[int, Row] = {}
         if weighed:
             probabilities = self._tagger.probabilities([Chain([""] * len(chain), contexts=chain) for chain in weighed])
@@ -163,6 +163,8 @@ def _numbers(passage: Passage, chosen: Sequence[Choice]) -> list[Decision]:
     decisions = [_decision(passage, choice) for choice in chosen]
     for index in range(1, len(chosen)):
         first, second = chosen[index - 1].expression, chosen[index].expression
+        if second.start - first.end > 2:
+            continue
         if second.start - first.end == 1 and (joint := _joint(passage.plain[first.end], first, second)):
             decision = decisions[index]
             decisions[index] = decision._replace(start=passage.places[first.end], words=joint + decision.words)

@@ -35,7 +35,7 @@ class RuNumerals(SparseTask):
     weigh_senses: bool = setting(True, "Let the model choose what 11.05 or 1800 г. is; if off, the rules do.")
     whole_lines: bool = setting(False, "Chain all the numbers of a line, and not only those that share a case.")
     temperature: float = setting(
-        1.4, "Above 1, the confidence of readings is lowered; no reading changes.", minimum=0.1
+        1.5, "Above 1, the confidence of readings is lowered; no reading changes.", minimum=0.1
     )
 
     c1 = 0.02

@@ -31,15 +31,18 @@ _SHAPES: Sequence[Rule] = (
     fractions.slashed,
     codes.groups,
 )
-_ONE_RUN: Sequence[Rule] = (
-    superscripts.bracketed_footnote,
-    codes.numbered,
-    codes.building,
-    amounts.amount,
-    codes.digits,
-)
-_SHORT: Sequence[Rule] = (amounts.between_words, codes.in_address, codes.attached, *_ONE_RUN)
-_LONG: Sequence[Rule] = (amounts.between_words, codes.in_address, codes.attached, *_SHAPES, *_ONE_RUN)
+_GLUED: Sequence[Rule] = (codes.in_address, codes.attached, superscripts.bracketed_footnote)  # with no space before
+_ONE_RUN: Sequence[Rule] = (codes.numbered, codes.building, amounts.amount, codes.digits)
+_DIGITS: dict[tuple[bool, bool], Sequence[Rule]] = {
+    (is_glued, goes_on): (
+        amounts.between_words,
+        *(_GLUED if is_glued else ()),
+        *(_SHAPES if goes_on else ()),
+        *_ONE_RUN,
+    )
+    for is_glued in (False, True)
+    for goes_on in (False, True)
+}
 _NOT_DIGITS: Sequence[Rule] = (superscripts.superscript, fractions.single_sign, roman.numeral)
 
 
@@ -76,7 +79,8 @@ class Finder:
 def _rules(cursor: Cursor, written: str) -> Sequence[Rule]:
     if not written.isdecimal():
         return _NOT_DIGITS
-    return _LONG if len(written) > 9 or _GOES_ON(cursor.text, cursor.end) else _SHORT
+    goes_on = len(written) > 9 or _GOES_ON(cursor.text, cursor.end) is not None
+    return _DIGITS[cursor.text[cursor.start - 1 : cursor.start] not in ("", " "), goes_on]
 
 
 def _first_found(cursor: Cursor, rules: Sequence[Rule]) -> Expression | None:

@@ -54,7 +54,7 @@ class Cursor:
         return topics_in(left) | topics_in(self.text[self.end : self.end + after].partition("\n")[0])
 
     def is_in_formula(self) -> bool:
-        return any(self.start in formula for formula in self.formulas)
+        return bool(self.formulas) and any(self.start in formula for formula in self.formulas)
 
     def is_in_address(self, position: int | None = None) -> bool:
         """Whether the digits are part of a web or mail address."""

@@ -34,7 +34,9 @@ RULES: list[tuple[Rule, str]] = [
 ]
 _COMPILED = [(rule, re.compile(pattern).match) for rule, pattern in RULES]
 # Most numbers are short and stand between two words, where no rule need be tried.
-_UNAMBIGUOUS = re.compile(r"(?<![-–])(?<![-–—] )(?:\d{1,3} [а-я]{4}|\d{4} год|\d+-[а-я])").match
+_UNAMBIGUOUS = re.compile(
+    r"(?<![-–])(?<![-–—] )(?:\d{1,3} (?!стр\b)[а-я]{3}|\d{1,3}(?:,\d\d?)? (?:млн|млрд|тыс)|\d{4} год|\d+-[а-я])"
+).match
 
 
 def with_other_senses(cursor: Cursor, expression: Expression) -> Expression:
