@@ -6,7 +6,7 @@
 The card beside each names the corpora that it needs. None of them sees a test set.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 from math import log10
 
@@ -30,7 +30,7 @@ def _word_tables() -> None:
     except ImportError:
         raise CrfkitError("the word tables are made from wordfreq; pip install wordfreq==3.1.1") from None
 
-    folded: dict[str, float] = Counter()
+    folded: dict[str, float] = defaultdict(float)
     for word, frequency in get_frequency_dict("ru", "large").items():
         folded[fold(word)] += frequency
     frequencies.save_table({word: log10(frequency) + 9 for word, frequency in folded.items()})

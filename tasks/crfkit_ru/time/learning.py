@@ -20,8 +20,7 @@ LONGEST_HOST = 12
 
 def ready_untyped() -> Tagger:
     """ru_time: NEREL, and the generated sentences at lower weights."""
-    # With adagrad, the order of the sentences moves the F1 by a point.
-    task = RuTime(algorithm="lbfgs", c1=0.02, c2=0.5, max_iterations=100, half_precision=True, min_weight=0.005)
+    task = RuTime(half_precision=True, min_weight=0.005)
     nerel = read_nerel(lambda source: list(task.read(source)))
     dev = list(map(_without_covid, nerel.dev))
     news = [*starter.span_sentences("{}", "TIME"), *generated.news_sentences("TIME")]

@@ -14,9 +14,10 @@ _ABBREVIATIONS = (
 )
 ABBREVIATION = re.compile(_ABBREVIATIONS, re.IGNORECASE)
 _TOKEN = re.compile(
-    "|".join(
+    r"(?=\S)(?:"  # so that a space is passed over at once
+    + "|".join(
         [
-            r"[а-я]++(?![-.\w])|,",  # most tokens end here
+            r"(?-i:[а-яА-Я]++)(?![.\w]|-то)|,",  # most tokens end here
             r"(?:https?://|www\.)\S+|[@#]\w+",
             r"\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d)?",
             r"\d+(?:-\d+){2,}(?![.:]?\d)",  # a date, or a telephone number
@@ -28,7 +29,8 @@ _TOKEN = re.compile(
             rf"(?:где|какое)-то\b|{_LETTER}+",
             r"[.!?…]+|\S",
         ]
-    ),
+    )
+    + ")",
     re.IGNORECASE,
 )
 _INNER_STOP = re.compile(r"[.!?…]\s*[A-ZА-Я]")

@@ -106,7 +106,8 @@ def _readings(readings: Sequence[Reading]) -> tuple[str, ...]:
 def phrase_values(tokens: Sequence[str]) -> tuple[list[Any], ...]:
     """For each of the PHRASE_FEATURES, its value at each token."""
     size = len(tokens)
-    place, kinds, pattern, context, inner = ([None] * size for _ in range(5))
+    columns: list[list[Any]] = [[None] * size for _ in PHRASE_FEATURES]
+    place, kinds, pattern, context, inner = columns
     found = phrases(tokens)
     for start, end in best_cover(found):
         classes = list(map(word_class, tokens[start:end]))
@@ -124,7 +125,7 @@ def phrase_values(tokens: Sequence[str]) -> tuple[list[Any], ...]:
         for at in range(start + 1, end):
             if shorter := found.get((start, at)):
                 inner[at - 1] = f"{shorter[0].kind} before {classes[at - start]} {classes[-1]}"
-    return place, kinds, pattern, context, inner
+    return tuple(columns)
 
 
 def _context(

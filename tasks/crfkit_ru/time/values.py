@@ -3,7 +3,7 @@
 from datetime import datetime
 from functools import lru_cache
 from math import prod
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from dateutil import rrule
 from dateutil.relativedelta import relativedelta
@@ -13,7 +13,7 @@ from crfkit_ru.time.calendar.moments import locate
 from crfkit_ru.time.calendar.periods import Period, UnresolvedError, hour_of_day, whole_amounts
 from crfkit_ru.time.grammar.meanings import WEEKEND, Duration, Interval, Meaning, Moment, Recurrence, Unit
 
-Resolved = datetime | tuple[datetime | None, datetime | None] | relativedelta | rrule.rrule
+Resolved: TypeAlias = datetime | tuple[datetime | None, datetime | None] | relativedelta | rrule.rrule
 
 CACHED_VALUES = 10_000
 _ISO_LENGTHS = {Unit.YEAR: 4, Unit.MONTH: 7, Unit.DAY: 10, Unit.MINUTE: 16, Unit.SECOND: 19}

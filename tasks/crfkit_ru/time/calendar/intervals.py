@@ -12,6 +12,8 @@ _DAYPARTS = list(Daypart)
 def locate_interval(interval: Interval, now: datetime, future: bool) -> tuple[Period | None, Period | None]:
     """The periods at the two ends, of which the first begins the interval and the second ends it."""
     start, end = interval
+    first: Period | None
+    last: Period | None
     if start and end:
         first, last = _both_ends(_with_daypart(start, end), end, now, future)
         require(first.first < last.end)

@@ -31,7 +31,7 @@ _DATE = re.compile(r"([0-9]{1,2})([-./])([0-9]{1,2})\2([0-9]{4}|[0-9]{2})")
 _ISO_DATE = re.compile(r"([0-9]{4})([-./])([0-9]{2})\2([0-9]{2})(?:t([0-9]{2}):([0-9]{2})(?::([0-9]{2}))?)?")
 _ROMAN = re.compile("(x{0,2})(ix|iv|v?i{0,3})")
 _ROMAN_UNITS = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
-_MAY_BE_COMPOSED = re.compile(r"^(?:\d|пол|[xхiv])|(?:вн|чн|льн|часов|летн)..")
+_MAY_BE_COMPOSED = re.compile(r"(?:\d|пол|[xхiv]|.+(?:дневн|чн|недельн|часов|летн))")
 _LASTING = re.compile("(.+?)((?:дневн|суточн|недельн|месячн|часов|летн).{2,3})")
 
 
@@ -62,8 +62,8 @@ def terminals(token: str) -> tuple[Terminal, ...]:
     if not 0 < len(token) <= LONGEST_TOKEN:
         return ()
     word = spelling(token)
-    if word not in _words() and not _MAY_BE_COMPOSED.search(word):
-        return tuple([(item, None, 0) for item in GRAMMAR.literals.get(word, ())])
+    if word not in _words() and word not in GRAMMAR.literals and not _MAY_BE_COMPOSED.match(word):
+        return ()
     meaningful = _words().get(word) or (_from_digits(word) if word[0].isdigit() else _from_letters(word))
     return (*meaningful, *((item, None, 0) for item in GRAMMAR.literals.get(word, ())))
 

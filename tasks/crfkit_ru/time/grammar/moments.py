@@ -20,9 +20,9 @@ same("moment", "piece")
 @rule("point", "point adjunct", "point target")
 @rule("moment", "moment adjunct", "bare_clock adjunct")
 def joined(first: Moment, second: Moment) -> Moment | None:
-    """A date stands beside через неделю only after a comma."""
+    """A month or a date stands beside через неделю only after a comma."""
     merged = merge(first, second)
-    is_said_twice = merged and merged.offset and merged.month and merged.day and merged.offset.parts[0][0] > Unit.YEAR
+    is_said_twice = merged and merged.offset and merged.month and merged.offset.parts[0][0] > Unit.YEAR
     return None if is_said_twice else merged
 
 
