@@ -70,8 +70,9 @@ class Lexicon:
         return self.ids(words)
 
     def state(self) -> State:
-        arrays = {"edges": self._trie.edges, "words": self._trie.words, "counts": self.counts.copy()}
-        return State({}, arrays | {"added": pack_strings(self._added)})
+        trie = self._trie
+        added = pack_strings(self._added)
+        return State({}, {"edges": trie.edges, "words": trie.words, "counts": self.counts.copy(), "added": added})
 
     @classmethod
     def from_state(cls, state: State) -> "Lexicon":

@@ -43,7 +43,8 @@ def _pack_array(array: NDArray[Any]) -> tuple[dict[str, Any], NDArray[np.uint8]]
 
 
 def _unpack_array(layout: dict[str, Any], packed: NDArray[np.uint8]) -> NDArray[Any]:
-    data = np.frombuffer(zlib.decompress(packed.data), np.uint8).reshape(-1, layout["shape"][0]).T.copy().ravel()
+    planes = np.frombuffer(zlib.decompress(packed.data), np.uint8).reshape(-1, layout["shape"][0])
+    data: NDArray[Any] = planes.T.flatten()
     if "levels" in layout:
         data = np.array(layout["levels"], np.uint16)[data]
     values = data.view(layout["type"])

@@ -79,7 +79,8 @@ def positions_after_spaces(sentence: Sentence) -> list[int]:
     if _SPACED_PUNCTUATION.search(written) and _ONE_CHARACTER_WORD.search(written):
         return []
     is_han = [bool(HAN.match(token)) for token in sentence.tokens]
-    spaced, joined = [], set()
+    spaced = []
+    joined: set[int] = set()
     for position in range(1, len(sentence)):
         if is_han[position - 1] and is_han[position]:
             if _SPACE.search(text, offsets[position - 1][1], offsets[position][0]):
@@ -87,6 +88,19 @@ def positions_after_spaces(sentence: Sentence) -> list[int]:
             else:
                 joined.update((position - 1, position))
     return [position for position in spaced if position - 1 in joined or position in joined]
+
+
+def inside_latin_words(sentence: Sentence) -> list[bool]:
+    """For each token, whether it continues a run of Latin letters and digits that has no space in it."""
+    is_latin = [token.isascii() and token.isalnum() for token in sentence.tokens]
+    offsets = sentence.offsets
+    return [
+        position > 0
+        and is_latin[position]
+        and is_latin[position - 1]
+        and (not offsets or offsets[position - 1][1] == offsets[position][0])
+        for position in range(len(sentence))
+    ]
 
 
 def fold(token: str) -> str:

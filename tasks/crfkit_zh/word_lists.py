@@ -87,7 +87,7 @@ def _split_line(line: str, known_tags: Collection[str]) -> Iterator[tuple[str, l
         return
     cells = _cells(line)
     if len(cells) > 1:
-        yield cells[0], " ".join(cells[1:]).split()
+        yield cells[0], [field.removesuffix(".0") for field in " ".join(cells[1:]).split()]  # as pandas writes counts
         return
     pieces = cells[0].split() if cells else []
     slashed = [piece.rpartition("/") for piece in pieces]

@@ -36,11 +36,12 @@ def test_it_is_small_and_has_the_settings_of_its_recipe(ready):
     assert ready.task == ZhSoftLexicon(**rebuild.READY)
 
 
-def test_an_added_name_does_not_cut_a_longer_one():
+def test_an_added_name_is_not_found_inside_a_longer_name_or_word():
     tagger = Tagger.load("zh_softlexicon")
-    tagger.add_words(["北京 LOC", "Valor Capital Group nt"])
+    tagger.add_words(["北京 LOC", "Valor Capital Group nt", "Port ORG", "360 ORG"])
     found = names(tagger, "他从北京大学去了Valor Capital Group。")
     assert found == ["北京大学/ORG", "Valor Capital Group/ORG"]
+    assert names(tagger, "请先import这个包，一共有512个文件。") == []
 
 
 def test_the_teacher_is_given_the_sentences_in_most_doubt(ready, tmp_path, monkeypatch):

@@ -133,7 +133,7 @@ def test_a_hidden_word_falls_back_on_the_general_dictionary(folder, tmp_path):
     for lexicon in ([], [tmp_path / "names.txt"]):
         encoder = ZhSoftLexicon(lexicon=lexicon, word_vectors=folder / "vectors.txt", hide_listed=1).encoder()
         encoder.fit([Sentence(list(NAMES[0] + "丑寅"))], [])
-        prepared = encoder.words.prepare([NAMES[0] + "丑寅"], [])["words"]
+        prepared = encoder.words.prepare([], [NAMES[0] + "丑寅"], [])["words"]
         codes = {"codes": torch.from_numpy(prepared["codes"])} if lexicon else {}
         ids = encoder.words.hide_listed(prepared | codes, [4])["sets"].ids
         table = encoder.words.table

@@ -15,7 +15,7 @@ def read_file(tmp_path, data):
     [
         "北京 30 ns\n卡拉OK\n华为 ORG\n",
         "\ufeff北京\t30\tns\r\n\r\n 卡拉ＯＫ \r\n华为\u3000ORG",
-        '"北京",30,"ns"\n卡拉ok,,\n华为;;ORG\n',
+        '"北京",30.0,"ns"\n卡拉ok,,\n华为;;ORG\n',
         '词语,词频,词性\n北京， 30， ns\n"卡拉OK"\n,,\n華為,ORG\n',
         "北京 ns 30\n卡拉OK\n华为/ORG\n北京\n",
     ],

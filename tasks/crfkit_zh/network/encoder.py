@@ -1,4 +1,4 @@
-"""One vector a character: its own, its bigram's, the lexicon's and BERT's, side by side (Figure 1 of the paper)."""
+"""A vector for each character: its embedding, its bigram's, its words' and BERT's (Figure 1 of the paper)."""
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
@@ -181,7 +181,7 @@ class ZhEncoder(Encoder):
         if self.softword:
             inputs["softword"] = segmentation_labels(texts)
         if self.words:
-            inputs |= self.words.prepare(texts, self.output_labels)
+            inputs |= self.words.prepare(sentences, texts, self.output_labels)
         if self.bert:
             inputs["bert"] = self.bert.prepare(
                 list(map(_simplified, sentences, texts)) if self.simplified else sentences

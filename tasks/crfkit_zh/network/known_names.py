@@ -1,13 +1,16 @@
 """Names that the user has given with their type. Training never saw them, so they raise the labels' scores directly."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
+from crfkit import Sentence
 from crfkit.neural import State
 from crfkit_zh.lexicon import covered
 from crfkit_zh.tags import types_of_tag
+from crfkit_zh.text import HAN, inside_latin_words
 from crfkit_zh.trie import Matches
 from crfkit_zh.word_sets import BEGIN, END, MIDDLE, SINGLE, memberships
 
@@ -21,6 +24,11 @@ _PREFIXES = {BEGIN: ("B", "BIM"), MIDDLE: ("IM", "IM"), END: ("EL", "IM"), SINGL
 
 def span_types(labels: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(label[2:] for label in labels if label[1:2] == "-"))
+
+
+def is_distinctive(key: str) -> bool:
+    """Keys ignore the values of digits, so the key of 360 or 3M would match every such number."""
+    return "0" not in key or bool(HAN.search(key)) or sum(map(str.isalpha, key)) > 2
 
 
 class KnownNames:
@@ -40,15 +48,19 @@ class KnownNames:
     def from_state(cls, state: State) -> "KnownNames":
         return cls({word: state.values["tags"][tag] for word, tag in state.arrays["words"].tolist()})
 
-    def bonus(self, matches: Matches, size: int, labels: Sequence[str]) -> NDArray[np.float32] | None:
-        """(characters, labels), or None if no known name is there. A name inside a longer word gets nothing."""
+    def bonus(
+        self, matches: Matches, sentences: Sequence[Sentence], labels: Sequence[str]
+    ) -> NDArray[np.float32] | None:
+        """(characters, labels), or None if no known name is there. A name inside a longer word gets none."""
         known = np.fromiter(map(self.tags.__contains__, matches.words.tolist()), bool, len(matches.words))
         if not known.any():
             return None
-        names = matches.where(known & ~covered(matches))
+        inside = np.array([*chain.from_iterable(map(inside_latin_words, sentences)), False])
+        cuts_latin = inside[matches.starts] | inside[matches.starts + matches.lengths]
+        names = matches.where(known & ~covered(matches) & ~cuts_latin)
         tables = [self._table(self.tags[word], tuple(labels)) for word in names.words.tolist()]
         name, characters, sets = memberships(names)
-        bonus = np.zeros((size, len(labels)), np.float32)
+        bonus = np.zeros((len(inside) - 1, len(labels)), np.float32)
         if tables:
             np.maximum.at(
                 bonus, characters, np.stack(tables)[name, sets] / names.lengths[name, None].clip(max=_MAX_PARTS)

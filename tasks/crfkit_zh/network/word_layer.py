@@ -8,10 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from crfkit import CrfkitError
+from crfkit import CrfkitError, Sentence
 from crfkit.neural import Bags, Inputs, State, dropout
 from crfkit_zh.lexicon import NONE, Lexicon
-from crfkit_zh.network.known_names import KnownNames, span_types
+from crfkit_zh.network.known_names import KnownNames, is_distinctive, span_types
 from crfkit_zh.network.word_table import WordTable
 from crfkit_zh.packing import pack, unpack
 from crfkit_zh.settings import ZhSettings
@@ -62,7 +62,9 @@ class WordLayer(nn.Module):
             described = [*map(entries.__getitem__, words), *map(vocabulary.general.__getitem__, also_general)]
             table = WordTable.build(settings, words + also_general, described, sources)
         typed = {
-            word: entry.tag for word, entry in vocabulary.listed.items() if entry.tag not in {"", *PARTS_OF_SPEECH}
+            word: entry.tag
+            for word, entry in vocabulary.listed.items()
+            if entry.tag and entry.tag not in PARTS_OF_SPEECH and is_distinctive(word)
         }
         names = KnownNames(dict(zip(lexicon.ids(list(typed)).tolist(), typed.values(), strict=True)))
         return cls(settings, lexicon, table, np.array(pairs, np.int64).reshape(-1, 2), names)
@@ -118,7 +120,7 @@ class WordLayer(nn.Module):
         ids = dict(zip(given, self.lexicon.add(list(given)).tolist(), strict=True))
         changed = {word: entry for word, entry in given.items() if ids[word] >= first_new or entry.tag}
         for word, entry in changed.items():
-            if types_of_tag(entry.tag, types):
+            if types_of_tag(entry.tag, types) and is_distinctive(word):
                 self.names.tags[ids[word]] = entry.tag
             else:
                 self.names.tags.pop(ids[word], None)
@@ -129,14 +131,14 @@ class WordLayer(nn.Module):
             ]
             self.table.describe(np.array([ids[word] for word in changed]), list(changed), entries)
 
-    def prepare(self, texts: Sequence[str], labels: Sequence[str]) -> dict[str, Any]:
+    def prepare(self, sentences: Sequence[Sentence], texts: Sequence[str], labels: Sequence[str]) -> dict[str, Any]:
         """The layer's inputs as "words" and, if the texts have known names, what those add to the scores."""
         codes, lengths = codes_of(texts)
         matches = self.lexicon.match_codes(codes, lengths)
         words = self._inputs(matches, len(codes))
         if self.training and self.settings.hide_listed and len(self.stand_ins):
             words["codes"] = codes
-        bonus = self.names.bonus(matches, len(codes), labels) if self.names.tags else None
+        bonus = self.names.bonus(matches, sentences, labels) if self.names.tags else None
         return {"words": words} if bonus is None else {"words": words, "emission_bonus": bonus}
 
     def _inputs(self, matches: Matches, size: int) -> dict[str, Any]:
