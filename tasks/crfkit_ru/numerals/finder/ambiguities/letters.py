@@ -92,6 +92,8 @@ def _may_be_weight(cursor: Cursor, value: int, is_weighed: bool) -> bool:
         return False
     if "weight" in cursor.topics(25, 0) and cursor.word_before().text not in ("в", "за", "к"):
         return True
+    if cursor.opens_line() and not is_weighed:  # a caption, or an entry of a chronicle
+        return False
     if cursor.word_before().pos == "PREP":
         return not value % 50 and (is_weighed or value < 1700)
     return not value % (10 if is_weighed and value < 1700 else 50)

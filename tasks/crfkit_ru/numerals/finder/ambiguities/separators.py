@@ -76,6 +76,9 @@ def dotted_pair(cursor: Cursor, first: Expression, found: Found) -> Proposal | N
     guess = _KINDS.get(first.kind, Sense.DECIMAL)
     if not first.several:
         senses[guess] = first
+    is_timed = found[2][-1] in "05" or cursor.word_before().pos == "PREP" or "time" in cursor.topics()
+    if guess is Sense.DECIMAL and not (is_timed or other):  # 3.14
+        senses[Sense.TIME] = None
     cues = [f"digits {len(found[1])} {len(found[2])} {found[1][0] == '0'} {found[2][0] == '0'} {found[2][-1] in '05'}"]
     cues += [
         f"noun {counted_as(following)} {bool({'time', 'measure'} & {*following.classes})}",
@@ -182,6 +185,12 @@ def slash(cursor: Cursor, first: Expression, found: Found) -> Proposal | None:
         guess = Sense.RATING
     elif guess is Sense.APART and senses[Sense.BY] and ("pair" in topics or tail.counted or a.value + b.value == 100):
         guess = Sense.BY
+    # A proper fraction is taken for a rating or a pair only where some word speaks for that.
+    if first.kind == "fraction" and senses[Sense.FRACTION]:
+        if not (is_floor or topics & {"rating", "progress"} or b.value == 10):
+            senses[Sense.RATING] = None
+        if not topics & {"pair", "sport"}:
+            senses[Sense.BY] = senses[Sense.APART] = None
     noun = tail.counted.phrase if tail.counted else counted_as(cursor.word_after(end))
     order = "less" if a.value < b.value else "equal" if a.value == b.value else "more"
     cues = [f"is {found[0]}", f"over {right}", f"{order} {len(left)} {len(right)} {has_zero}", f"noun {noun}"]
