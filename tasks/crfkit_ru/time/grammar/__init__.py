@@ -1,4 +1,7 @@
-"""A compositional grammar of Russian time expressions. It lists the readings; the tagger chooses among them."""
+"""A compositional grammar of Russian time expressions. It lists the readings; the tagger chooses among them.
+
+Its phrases are features of ru_time and ru_time_typed, so after a change to the rules, score both models again.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
