@@ -32,20 +32,27 @@ nav:
       - tutorials/your-own-task.md
       - tutorials/bert.md
       - tutorials/from-sklearn-crfsuite.md
+      - crfsuite.md
       - tutorials/from-pytorch-crf.md
       - tutorials/from-crfpp.md
   - Tasks:
       - tasks/zh_softlexicon.md
       - tasks/ru_numerals.md
       - tasks/russian.md
+      - tasks/times.md
   - Reference:
       - cli.md
       - api.md
       - formats.md
       - features.md
       - sparse.md
+      - estimator.md
       - neural.md
+      - gpu.md
+      - lattice.md
       - models.md
+      - deployment.md
+      - spacy.md
       - large-runs.md
       - limits.md
   - API reference:
@@ -63,6 +70,7 @@ nav:
       - figures/russian.md
       - figures/sparse.md
       - figures/neural.md
+      - figures/deployment.md
       - figures/parallel.md
   - Background:
       - model.md
