@@ -48,7 +48,7 @@ def _recipes(scratch):
     from crfkit_ru.chunks.task import RuChunks
     from crfkit_ru.morph.task import RuMorph, RuPos
     from crfkit_ru.numerals.task import RuNumerals
-    from crfkit_ru.time.task import RuTime
+    from crfkit_ru.time.task import RuTime, RuTimeTyped
     from crfkit_zh.task import ZhSoftLexicon
     from toy_neural import tiny_bert
 
@@ -62,6 +62,10 @@ def _recipes(scratch):
         Path("words.txt").write_text("北京 90 ns\n大学 80 n\n北京大学 20 nt\n上海 70 ns\n公司 99 n\n", encoding="utf-8")
         sizes = {"char_size": 8, "bigram_size": 4, "word_size": 4}
         return _from_starter(ZhSoftLexicon(lexicon="words.txt", **sizes, **SMALL_NETWORK, **settings), 60), CHINESE
+
+    def retokenized():
+        data = [([*tokens[:-2], f"{tokens[-2]},", "then"], labels) for tokens, labels in NAMES]
+        return Tagger.train(Generic(), data, data * 2, threads=1), ["Wei flew to Oslo, then left", *ENGLISH]
 
     def russian(task):
         return _from_starter(task, 20), RUSSIAN
@@ -84,6 +88,10 @@ def _recipes(scratch):
         "ru_morph": lambda: russian(RuMorph()),
         "ru_chunks": chunks,
         "ru_time": lambda: russian(RuTime()),
+        "ru_time_typed": lambda: russian(RuTimeTyped()),
+        "generic_retokenized": retokenized,
+        "ru_numerals_version_2": lambda: russian(RuNumerals()),
+        "ru_morph_version_2": lambda: russian(RuMorph()),
     }
 
 
