@@ -22,6 +22,11 @@ _IN_A_SPAN = frozenset(f"{prefix}-{kind}" for prefix in "BI" for kind in Kind)
 _FINAL_MARKS = ".!?…"
 _CLAUSE = re.compile(r"(?:\b(?:пп?|ст|гл|табл|рис) \.|\b(?:(?:под)?пункт|стать|раздел|верси)\w*|[№§])$", re.IGNORECASE)
 _CLAUSE_NUMBER = re.compile(r"\d{1,2}\.\d{2}(?:\.\d{1,2})?")
+_YEAR_OR_DECIMAL = re.compile(r"\d{4}|\d{1,2}\.\d{2}")
+_COUNTED = re.compile(
+    r"руб(?:\.|л[яье]й?)?|доллар(?:а|ов)?|евро|юан[яье]й?|тенге|процент(?:а|ов)?|человек|штук|шт\.?|"
+    r"(?:кило)?метр(?:а|ов)|тонн|балл(?:а|ов)|кг|км|тыс\.?|млн|млрд|[₽$€%]"
+)
 _QUOTES = frozenset('«»"„“”')
 
 
@@ -113,10 +118,12 @@ class RuTimeTyped(RussianTask):
         return [_IN_A_SPAN if at in certain else None for at in range(len(words))] if certain else None
 
     def outside_spans(self, sentence: Sentence) -> Iterable[int]:
-        """The number of a clause or a version looks like a date: п. 4.12."""
+        """The number of a clause or a version looks like a date (п. 4.12), and so may an amount (2000 рублей)."""
         words = sentence.tokens
         numbered = (at for at, word in enumerate(words) if "." in word and at and _CLAUSE_NUMBER.fullmatch(word))
-        return [at for at in numbered if _CLAUSE.search(" ".join(words[max(at - 2, 0) : at]))]
+        clauses = [at for at in numbered if _CLAUSE.search(" ".join(words[max(at - 2, 0) : at]))]
+        numbers = (at for at, word in enumerate(words[:-1]) if _YEAR_OR_DECIMAL.fullmatch(word))
+        return clauses + [at for at in numbers if _COUNTED.fullmatch(words[at + 1])]
 
     def features(self) -> Sequence[Any]:
         return typed_features()

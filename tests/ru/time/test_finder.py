@@ -142,3 +142,10 @@ def test_the_development_set(shared):
         != [span["value"] for span in case["spans"]]
     ]
     assert len(wrong) <= 2, wrong
+
+
+@pytest.mark.parametrize(
+    ("text", "spans"), [("Внесите до 5 июня 2030 долларов", ["до 5 июня"]), ("Курс вырос до 12.05 руб.", [])]
+)
+def test_an_amount_is_not_taken_for_a_year_or_a_date(text, spans):
+    assert [span.text for span in find_times(text)] == spans
