@@ -1,6 +1,6 @@
 """zh_softlexicon's test F1 on Resume, Weibo and MSRA, beside the SoftLexicon paper's. Epochs are chosen on dev.
 
-crfkit zh-vectors && python benchmarks/zh_accuracy.py [--log runs.jsonl] [--only ROW]...
+crfkit zh-vectors && python benchmarks/zh_accuracy.py [--counts] [--log runs.jsonl] [--only ROW]...
 
 Peak memory is that of the whole process, so run a row alone to measure it.
 """
@@ -8,7 +8,7 @@ Peak memory is that of the whole process, so run a row alone to measure it.
 from statistics import mean
 
 from crfkit_zh.presets import PRESETS
-from zh_runs import parse_arguments, print_header, print_row, run
+from zh_runs import argument_parser, print_header, print_row, run
 
 # Name: the preset, how many seeds, and the paper's F1 for SoftLexicon (LSTM), without or with BERT.
 ROWS = {
@@ -26,12 +26,15 @@ ROWS = {
 
 
 def main():
-    arguments = parse_arguments(__doc__, ROWS)
+    parser = argument_parser(__doc__, ROWS)
+    parser.add_argument("--counts", action="store_true", help="train with --count-power 0.5 --no-simplify")
+    arguments = parser.parse_args()
+    changes = {"count_power": 0.5, "simplify": False} if arguments.counts else {}
     print_header("Corpus", "Preset", "Test F1", "Each seed", "Paper", "Dev F1", "CPU s", "Wall s", "Peak GB")
     for name in arguments.only or ROWS:
         dataset = name.partition("-")[0]
         preset, seeds, published = ROWS[name]
-        runs = [run(arguments, dataset, PRESETS.get(preset, {}), seed) for seed in range(seeds)]
+        runs = [run(arguments, dataset, PRESETS.get(preset, {}) | changes, seed) for seed in range(seeds)]
         test, dev, cpu, wall, peak = (
             mean(result[key] for result in runs) for key in ("f1", "dev", "cpu", "wall", "peak_gb")
         )

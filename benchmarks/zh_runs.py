@@ -18,14 +18,14 @@ from crfkit_zh.task import ZhSoftLexicon
 DROPPED_BY_AUTHORS = 250  # their code leaves out sentences of this many characters or more
 
 
-def parse_arguments(description, rows):
+def argument_parser(description, rows):
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--only", action="append", choices=rows, metavar="ROW", help="run this row alone; repeatable")
     parser.add_argument("--log", type=Path, help="a JSONL file of finished runs, which are not run again")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--device", default="cpu")
     warnings.simplefilter("ignore", CrfkitWarning)
-    return parser.parse_args()
+    return parser
 
 
 @cache

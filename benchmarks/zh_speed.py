@@ -115,8 +115,8 @@ def main():
 
     lstm = torch.nn.LSTM(soft._pipeline.model.network.encoder.size, HIDDEN_SIZE, bidirectional=True)
     unread = iter(texts)
-    single, slow = rates(unread, SINGLE_TEXTS, partial(one_by_one, soft), partial(one_by_one, lattice))
     many, bare = rates(unread, BATCHED_TEXTS, partial(batched, soft), partial(bare_lstm, lstm))
+    single, slow = rates(unread, SINGLE_TEXTS, partial(one_by_one, soft), partial(one_by_one, lattice))
     print_header("Measure", "SoftLexicon", "Beside it", "Ratio")
     print_row("Batched, sentences/s", f"{many:,.0f}", f"bare torch.nn.LSTM: {bare:,.0f}", f"{many / bare:.2f}x")
     print_row("Batch 1, sentences/s", f"{single:,.0f}", f"Lattice-LSTM: {slow:,.0f}", f"{single / slow:.1f}x")

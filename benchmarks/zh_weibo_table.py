@@ -6,7 +6,7 @@ The models are the paper's, without crfkit's additions. The vectors and the quic
 """
 
 from crfkit_zh.presets import BERT, PAPER_MODEL, RECOMMENDED_VECTORS
-from zh_runs import parse_arguments, print_header, print_row, run
+from zh_runs import argument_parser, print_header, print_row, run
 
 SOFTLEXICON = PAPER_MODEL | RECOMMENDED_VECTORS | {"vector_size": 64, "epochs": 10}
 CHARACTERS = SOFTLEXICON | {"lexicon_features": "none", "word_vectors": ()}
@@ -41,7 +41,7 @@ ROWS = {
 
 
 def main():
-    arguments = parse_arguments(__doc__, ROWS)
+    arguments = argument_parser(__doc__, ROWS).parse_args()
     print_header("Table", "Model", "NE", "NM", "Overall", "Paper", "Dev", "CPU s")
     for name in arguments.only or ROWS:
         table, published, settings = ROWS[name]
