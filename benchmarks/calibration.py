@@ -40,7 +40,6 @@ def main():
     raw = Tagger.train(arguments.task, arguments.train, threads=1)
     gold = read_gold(raw.task, arguments.test, raw.labels, raw.scheme, "test")
     print("| Confidence | Spans | Calibration error | By chance | Right among 0.9 to 0.99 |")
-    print("|---" * 5 + "|")
     print("|---|---|---|---|---|")
     for name, tagger in (("The model's own", raw), ("Calibrated", raw.calibrated(arguments.dev))):
         confidences, is_right = span_outcomes(tagger, gold)
