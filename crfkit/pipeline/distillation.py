@@ -42,7 +42,9 @@ def _likely_labels(best: str, marginals: NDArray[np.floating], names: Sequence[s
     """The best path's label is always among them, so that a legal path runs through the sets."""
     likely = {best}
     covered = marginals[names.index(best)]
-    for rival in np.argsort(-marginals) if covered < coverage else ():
+    if covered >= coverage:
+        return best
+    for rival in np.argsort(-marginals):
         if covered < coverage and names[rival] != best and marginals[rival] > 0:
             likely.add(names[rival])
             covered += marginals[rival]
@@ -53,7 +55,8 @@ def teacher_sentences(
     teacher: Pipeline, sentences: Iterable[Sentence], gold: Sequence[Sentence], scheme: str | None
 ) -> list[Sentence]:
     """The teacher's labels in the student's scheme. Sentences that are among `gold` are left out."""
-    if (teacher.codec.scheme is None) != (scheme is None):
+    teacher_scheme = teacher.codec.scheme
+    if (teacher_scheme is None) != (scheme is None):
         kinds = ("plain tags", "spans") if scheme else ("spans", "plain tags")
         raise CrfkitError("the teacher gives {}, but the training data has {}; choose another teacher".format(*kinds))
     _check_labels(teacher, gold, scheme)
@@ -61,10 +64,10 @@ def teacher_sentences(
     labelled = list(pseudo_label(teacher, (sentence for sentence in sentences if tuple(sentence.tokens) not in known)))
     if not labelled:
         raise CrfkitError("the unlabelled text has no sentence that the labelled data lacks; give other text")
-    if scheme is None or teacher.codec.scheme in (None, scheme):
-        return labelled
-    convert = _scheme_converter(teacher.codec.scheme or scheme, scheme)
-    return [replace(sentence, labels=list(map(convert, sentence.labels or ()))) for sentence in labelled]
+    if teacher_scheme and scheme and teacher_scheme != scheme:
+        convert = _scheme_converter(teacher_scheme, scheme)
+        return [replace(sentence, labels=list(map(convert, sentence.labels or ()))) for sentence in labelled]
+    return labelled
 
 
 def _check_labels(teacher: Pipeline, gold: Sequence[Sentence], scheme: str | None) -> None:

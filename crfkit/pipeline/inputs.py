@@ -58,9 +58,9 @@ def with_forced(items: Iterable[Item], forced: Iterable[Forced | None] | None) -
 
 
 def sentences_of(item: Item, split: Callable[[str], Sequence[Sentence]]) -> list[Sentence]:
-    """The non-empty sentences of one item."""
+    """The non-empty sentences of one item. `split` gives no empty ones."""
     if isinstance(item, str):
-        return [sentence for sentence in split(item) if sentence.tokens]
+        return list(split(item))
     if not isinstance(item, Sentence):
         if item is None or (isinstance(item, float) and isnan(item)):
             raise CrfkitError('an item is a missing value; give the whole table, or fill it in with fillna("")')
