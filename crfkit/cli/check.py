@@ -15,8 +15,8 @@ from crfkit.formats.source import Source
 if TYPE_CHECKING:
     from crfkit.formats.audit import Audit
 
-MOST_ROWS = 40
-MOST_EXAMPLES = 5
+MAX_ROWS = 40
+MAX_EXAMPLES = 5
 
 
 @click.command()
@@ -65,7 +65,7 @@ def _show_counts(audits: Sequence["Audit"]) -> None:
 
     def show(title: str, counts: Sequence[Counter[str]]) -> None:
         totals = sum(counts, Counter[str]())
-        names = [name for name, _ in totals.most_common(MOST_ROWS)]
+        names = [name for name, _ in totals.most_common(MAX_ROWS)]
         rows = [[name or "(untyped)", *(f"{count[name]:,}" for count in counts)] for name in names]
         if rows:
             part = f"The {len(rows)} commonest of {len(totals):,} (--json has all)" * (len(rows) < len(totals))
@@ -90,10 +90,10 @@ def _show_findings(audits: Sequence["Audit"]) -> None:
         for kind, places in file.findings.items():
             total = f" of {file.sentences:,}" * kind.startswith("sentences")
             show_line(f"{file.name}: {kind}: {len(places):,}{total}")
-            for origin, detail in places[:MOST_EXAMPLES]:
+            for origin, detail in places[:MAX_EXAMPLES]:
                 detail = " ".join(detail.replace(f"as {folder}", "as ", 1).split())
                 show_line(f"  {origin.removeprefix(folder)}: {detail}")
-            if len(places) > MOST_EXAMPLES:
-                show_line(f"  and {len(places) - MOST_EXAMPLES:,} more (--json lists them)")
+            if len(places) > MAX_EXAMPLES:
+                show_line(f"  and {len(places) - MAX_EXAMPLES:,} more (--json lists them)")
     if not any(file.findings for file in audits):
         show_line("No faults found.")

@@ -67,7 +67,7 @@ def train(
     from crfkit.cli.search_grid import parse_grid
     from crfkit.cli.train_run import TrainingRun, read_data
     from crfkit.pipeline.tagger import Tagger
-    from crfkit.storage import folder as storage
+    from crfkit.storage import folder as model_folder
 
     only_scores = cv and not (output or search)
     folder = None if only_scores else output or Path("models") / task_class.name
@@ -83,7 +83,7 @@ def train(
     if not (train_files or dev_files or test_files):
         refuse_reading_flags(as_source, but=["--encoding"] if unlabelled else [])
     if folder:
-        storage.check_writable(folder)
+        model_folder.check_writable(folder)
 
     options: dict[str, Any] = {"seed": seed, "threads": threads, "device": device}
     if teacher and unlabelled:

@@ -18,7 +18,7 @@ from crfkit.pipeline.search import Trial, search
 from crfkit.pipeline.tagger import Tagger
 from crfkit.pipeline.training import is_leader
 from crfkit.plugin.task import Task
-from crfkit.storage import folder as storage
+from crfkit.storage import folder as model_folder
 
 MAX_TABLE_ROWS = 20
 SEARCH_FOLDS = 5  # when there is neither dev data nor --cv
@@ -113,19 +113,19 @@ class TrainingRun:
             )
 
     def train_and_save(self, folder: Path, resume: bool) -> Tagger:
-        checkpoint = folder / storage.CHECKPOINT  # inside, as the folder's parent may be read-only
-        if (checkpoint / storage.MANIFEST).exists() and not resume:
+        checkpoint = folder / model_folder.CHECKPOINT  # inside, as the folder's parent may be read-only
+        if (checkpoint / model_folder.MANIFEST).exists() and not resume:
             say(f"Starting afresh, though {folder} holds an unfinished run. --resume would continue that.")
         started = time.monotonic()
         try:
             tagger = self.train(checkpoint, resume)
         except KeyboardInterrupt:
-            can_resume = (checkpoint / storage.MANIFEST).exists()
+            can_resume = (checkpoint / model_folder.MANIFEST).exists()
             say("Interrupted. To continue, repeat the command with --resume." if can_resume else "Interrupted.")
             raise
         if is_leader():
             tagger.save(folder)
-            storage.remove(checkpoint)
+            model_folder.remove(checkpoint)
         say(f"Trained in {time.monotonic() - started:.1f} s, and saved to {folder}")
         return tagger
 

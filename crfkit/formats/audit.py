@@ -26,7 +26,7 @@ class Audit:
         self.open_tokens = self.tokens - self.labels.total()
         self.findings: dict[str, list[tuple[str, str]]] = {}
         self.overlap: dict[str, int] = {}  # how many of the sentences each earlier file has too
-        self.scheme = own_scheme(sentences)
+        self.scheme = written_scheme(sentences)
         self.spans = Counter[str]()
         self.first: dict[str, Sentence] = {}  # by wording
         for sentence in sentences:
@@ -95,7 +95,7 @@ def audit(files: Sequence[tuple[str, Sequence[Sentence]]]) -> list[Audit]:
     return audits
 
 
-def own_scheme(sentences: Sequence[Sentence]) -> str | None:
+def written_scheme(sentences: Sequence[Sentence]) -> str | None:
     """The scheme that the sentences are written in, IOB1 included, or None for plain tags."""
     scheme = detect_scheme(label_names(sentences))
     if scheme != "BIO":

@@ -11,7 +11,7 @@ from crfkit.formats.source import Sample, Source
 
 # Not str.split(), because ideographic and no-break spaces are tokens in real corpora.
 _FIELD = re.compile(r"[^ \t]+")
-_MOST_PLAIN_COLUMNS = 50
+_MAX_PLAIN_COLUMNS = 50
 _STUDIO_LINE = re.compile(r"(\S+) (-X-) (_) ([BI]-\S+(?: \S+)+)")  # Label Studio keeps the spaces of a label
 _KEY_AND_VALUE = re.compile(r"#\s*[\w.]+(?: \w+)?\s*=\s*\S")
 
@@ -57,7 +57,7 @@ class ColumnLayout:
         self._tags = next((column for column in reversed(columns) if column.span_types), columns[-1])
         self._is_numbered = self.width > 2 and columns[0].is_ids
         self._seen = set(self._tags.cells)
-        cells = ("\t" if self.tabs else " ").join([r'([^\s"]+)'] * min(self.width, _MOST_PLAIN_COLUMNS))
+        cells = ("\t" if self.tabs else " ").join([r'([^\s"]+)'] * min(self.width, _MAX_PLAIN_COLUMNS))
         self._plain_line = re.compile(f"(?![#\ufeff]|{DOCUMENT_START}){cells}")
 
     def split_plain(self, line: str) -> list[str] | None:

@@ -31,7 +31,7 @@ from crfkit.limits import MAX_LINE_CHARACTERS
 CsvRow = tuple[int, list[str]]  # the number of its first line, and its cells
 
 _DELIMITERS = "\t;|,"  # a comma comes last, since prose is full of them
-_MOST_TITLE_LINES = 20
+_MAX_TITLE_LINES = 20
 _DIALECT_LINES = 500
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 
@@ -112,7 +112,7 @@ def _is_strict_csv(source: Source, dialect: Dialect, sample: Sample) -> bool:
 
 def _by_header(source: Source, sample: Sample) -> Dialect | None:
     widest = dict.fromkeys(_DELIMITERS, 0)  # a title has fewer cells than the header
-    for number, line in sample[:_MOST_TITLE_LINES]:
+    for number, line in sample[:_MAX_TITLE_LINES]:
         found = []
         for delimiter in _DELIMITERS:
             cells = next(iter(Dialect(delimiter, skips_spaces=True).sample_rows(source, [(1, line[:2000])])), [])
@@ -191,7 +191,7 @@ def _padded(cells: list[str], width: int) -> list[str]:
 
 def _unknown_header(source: Source, dialect: Dialect, rows: Sequence[CsvRow], width: int) -> int | None:
     """Which row is the header, where its names are not known ones. None if there is none."""
-    sizes = [len(_without_padding(cells)) for _, cells in rows[:_MOST_TITLE_LINES]]
+    sizes = [len(_without_padding(cells)) for _, cells in rows[:_MAX_TITLE_LINES]]
     index = sizes.index(width) if width in sizes else 0
     first, *rest = (_padded(cells, width) for _, cells in rows[index:])
     verdict = is_header(source, first, rest)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from crfkit.data.schemes import OUTSIDE, detect_scheme, find_chunks
 from crfkit.data.sentence import Sentence, label_names
 from crfkit.errors import CrfkitError
-from crfkit.formats.audit import own_scheme
+from crfkit.formats.audit import written_scheme
 from crfkit.formats.detection import detect_format
 from crfkit.formats.source import Source
 
@@ -18,7 +18,7 @@ def summary(source: Source, sentences: Sequence[Sentence], task: str | None = No
     names = label_names(sentences)
     size = _counted(len(sentences), "sentence")
     if scheme := detect_scheme(names):
-        scheme = (scheme == "BIO" and own_scheme(sentences[:_SCHEME_SENTENCES])) or scheme
+        scheme = (scheme == "BIO" and written_scheme(sentences[:_SCHEME_SENTENCES])) or scheme
         known = ([label if isinstance(label, str) else OUTSIDE for label in row.labels or ()] for row in sentences)
         content = f"{scheme}, {size}, {_counted(sum(map(len, map(find_chunks, known))), 'span')}"
     elif names == {OUTSIDE}:

@@ -12,7 +12,7 @@ from crfkit.data.schemes import SCHEMES, convert_labels
 from crfkit.data.sentence import Sentence, exact_labels, label_names, text_and_offsets
 from crfkit.data.tokenizer import is_unspaced
 from crfkit.errors import CrfkitError, CrfkitWarning, unknown
-from crfkit.formats.audit import ill_formed_spans, own_scheme
+from crfkit.formats.audit import ill_formed_spans, written_scheme
 from crfkit.formats.brat import write_brat
 from crfkit.formats.columns import write_columns
 from crfkit.formats.conllu import FIELDS, field_for, write_conllu
@@ -68,7 +68,7 @@ def _in_scheme(sentences: list[Sentence], scheme: str) -> list[Sentence]:
     if scheme not in SCHEMES:
         raise unknown("scheme", scheme, SCHEMES)
     labelled = _exact_spans(sentences, f"to spell in {scheme}")
-    written = own_scheme(sentences) or "BIO"
+    written = written_scheme(sentences) or "BIO"
     if broken := [sentence for sentence, labels in labelled if ill_formed_spans(labels, written)]:
         count = f"{len(broken):,} sentence{'s' * (len(broken) > 1)}"
         warnings.warn(

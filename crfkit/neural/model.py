@@ -20,7 +20,7 @@ from crfkit.model import Batch
 from crfkit.neural.batches import Windows, under_budget
 from crfkit.neural.encoder import Encoder, Inputs, PreparedInputs, readable_columns
 from crfkit.neural.layers.sequence import Architecture
-from crfkit.neural.network import MOST_PAIRED_LABELS, Network, NetworkScores
+from crfkit.neural.network import MAX_PAIRED_LABELS, Network, NetworkScores
 from crfkit.neural.ragged import Indices
 from crfkit.neural.runtime import find_device, seeded
 from crfkit.neural.settings import NeuralSettings
@@ -87,7 +87,7 @@ class NeuralModel:
 
     @property
     def max_batch_tokens(self) -> int:
-        may_have_edges = len(self.labels) <= MOST_PAIRED_LABELS
+        may_have_edges = len(self.labels) <= MAX_PAIRED_LABELS
         return MAX_BATCH_SCORES // len(self.labels) ** (2 if may_have_edges else 1)
 
     @property
@@ -126,7 +126,7 @@ class NeuralModel:
         with torch.inference_mode():
             emissions, pair_scores = self._score(inputs.prepared)
         edges = None if pair_scores is None else inputs.labelled_rows(pair_scores)
-        if inputs.is_labelled is not None and OUTSIDE in self.labels.ids and len(self.labels) <= MOST_PAIRED_LABELS:
+        if inputs.is_labelled is not None and OUTSIDE in self.labels.ids and len(self.labels) <= MAX_PAIRED_LABELS:
             edges = self._through_outside(edges, inputs.is_labelled)
         return Lattice(
             inputs.labelled_rows(emissions),

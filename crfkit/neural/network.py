@@ -19,7 +19,7 @@ from crfkit.neural.runtime import keep_freed_memory, layer_kernels_are_on, make_
 from crfkit.neural.settings import NeuralSettings
 from crfkit.neural.weights import fill
 
-MOST_PAIRED_LABELS = 128  # label pairs cost labels^2 scores a token
+MAX_PAIRED_LABELS = 128  # label pairs cost labels^2 scores a token
 
 
 class NetworkScores(NamedTuple):
@@ -157,8 +157,6 @@ def _membership(labels: LabelSet) -> Tensor | None:
 
 def _pair_weights(labels: int, size: int) -> nn.Parameter:
     """Eq. 13 of the SoftLexicon paper, less each label's own vector, which learns sooner when it is kept apart."""
-    if labels > MOST_PAIRED_LABELS:
-        raise CrfkitError(
-            f"label_pairs takes at most {MOST_PAIRED_LABELS} labels, but there are {labels}; leave it off"
-        )
+    if labels > MAX_PAIRED_LABELS:
+        raise CrfkitError(f"label_pairs takes at most {MAX_PAIRED_LABELS} labels, but there are {labels}; leave it off")
     return nn.Parameter(torch.zeros(labels, labels, size))

@@ -21,7 +21,7 @@ from crfkit.data.schemes import (
 )
 from crfkit.data.sentence import Annotation, Sentence, exact_labels, label_names, respelled
 from crfkit.errors import CrfkitError, CrfkitWarning
-from crfkit.formats.audit import ill_formed_spans, own_scheme
+from crfkit.formats.audit import ill_formed_spans, written_scheme
 from crfkit.formats.frames import is_table
 from crfkit.formats.source import Source
 from crfkit.plugin.task import Task
@@ -159,7 +159,7 @@ def in_scheme(sentences: Sequence[Sentence], scheme: str | None, role: str) -> l
 
 def _ill_formed(sentences: Sequence[Sentence]) -> list[Sentence]:
     """Those that break the scheme of their own file, which need not be the model's."""
-    scheme = own_scheme(sentences) or "BIO"
+    scheme = written_scheme(sentences) or "BIO"
     return [sentence for sentence in sentences if ill_formed_spans(exact_labels(sentence) or [], scheme)]
 
 

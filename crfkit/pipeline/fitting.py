@@ -19,7 +19,7 @@ from crfkit.pipeline.decoding import Decoder
 from crfkit.pipeline.distillation import Unlabelled, pseudo_label, read_unlabelled, teacher_sentences
 from crfkit.pipeline.inputs import Query
 from crfkit.pipeline.leaks import mark_label_copies
-from crfkit.pipeline.steps import Pipeline, check_device, make_encoder, split_text
+from crfkit.pipeline.steps import Pipeline, check_device, make_encoder, split_as_trained
 from crfkit.pipeline.training import Checkpoints, EpochLoop, Progress
 from crfkit.plugin.registry import describe_task, find_model
 from crfkit.plugin.task import NeuralTask, Task
@@ -107,7 +107,7 @@ def _prepare(task: Task, train: corpus.Data, dev: corpus.Data | None, options: T
     retokenizer = start.retokenizer if start else _learn_retokenizer(task, gold)
     sentences = gold
     if options.teacher and options.unlabelled is not None:
-        unlabelled = read_unlabelled(task, options.unlabelled, partial(split_text, task, retokenizer))
+        unlabelled = read_unlabelled(task, options.unlabelled, partial(split_as_trained, task, retokenizer))
         sentences = gold + teacher_sentences(options.teacher, unlabelled, gold + dev_gold, scheme)
     if start:
         sentences = sentences + list(pseudo_label(start, start.task.rehearsal(), coverage=0))

@@ -22,7 +22,7 @@ class Query(NamedTuple):
     forced: Sequence[Annotation] | None = None
 
 
-class Request(NamedTuple):
+class TagRequest(NamedTuple):
     """One item with its non-empty sentences. If its lines were joined, they were cut from `unwrapped.text`."""
 
     item: Item

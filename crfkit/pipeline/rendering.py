@@ -6,10 +6,10 @@ from dataclasses import replace
 from crfkit.data.paragraphs import Unwrapped
 from crfkit.data.sentence import Sentence
 from crfkit.data.tagged import Tagged, as_tagged, join_sentences
-from crfkit.pipeline.inputs import Request
+from crfkit.pipeline.inputs import TagRequest
 
 
-def render(request: Request, sentences: Sequence[Tagged], has_spans: bool) -> Tagged:
+def render(request: TagRequest, sentences: Sequence[Tagged], has_spans: bool) -> Tagged:
     item = request.item
     if isinstance(item, Sentence) and not sentences:
         return as_tagged(item, labels=[], text=item.text or "", offsets=[], spans=[] if has_spans else None)

@@ -19,7 +19,7 @@ from crfkit.pipeline.calibration import Calibration
 from crfkit.pipeline.codec import LabelCodec
 from crfkit.pipeline.decoding import Decoder
 from crfkit.pipeline.encoding import BatchEncoder
-from crfkit.pipeline.inputs import Forced, Item, Query, Request, make_queries, sentences_of
+from crfkit.pipeline.inputs import Forced, Item, Query, TagRequest, make_queries, sentences_of
 from crfkit.pipeline.rendering import render
 from crfkit.plugin.registry import TaskLike, describe_task, rebuild_task
 from crfkit.plugin.task import NeuralTask, Task
@@ -52,10 +52,10 @@ class Pipeline:
 
     def read(
         self, item: Item, forced: Forced | None = None, keep_labels: bool = False, join_lines: bool = False
-    ) -> Request:
+    ) -> TagRequest:
         unwrapped = unwrap(item, self.task.keeps_hyphen) if join_lines and isinstance(item, str) else None
         sentences = sentences_of(unwrapped.text if unwrapped else item, self.split)
-        return Request(item, make_queries(sentences, forced, keep_labels), unwrapped)
+        return TagRequest(item, make_queries(sentences, forced, keep_labels), unwrapped)
 
     def score(self, queries: Sequence[Query]) -> Lattice:
         """Encode the sentences, and have the model score them."""
@@ -72,7 +72,7 @@ class Pipeline:
         lattice = self.score(queries)
         return self.decoder.labels(lattice, self.decoder.path(lattice, queries))
 
-    def render(self, request: Request, decoded: Sequence[Tagged]) -> Tagged:
+    def render(self, request: TagRequest, decoded: Sequence[Tagged]) -> Tagged:
         sentences = list(map(self.task.render, decoded))
         if self.upstream:
             name = self.upstream.task.name
@@ -94,8 +94,8 @@ class Pipeline:
         return group_by_size(queries, limit, lambda query: len(query.sentence.tokens))
 
     def in_batches(
-        self, requests: Iterable[Request], decode: Callable[[list[Query]], Iterable[T]], batch_tokens: int
-    ) -> Iterator[tuple[Request, list[T]]]:
+        self, requests: Iterable[TagRequest], decode: Callable[[list[Query]], Iterable[T]], batch_tokens: int
+    ) -> Iterator[tuple[TagRequest, list[T]]]:
         """Each request with the results of its sentences, lazily. A batch may span requests, and a request batches."""
         for group in group_by_size(requests, batch_tokens, lambda request: 1 + request.token_count):
             queries = [query for request in group for query in request.queries]
@@ -104,7 +104,7 @@ class Pipeline:
                 yield request, list(islice(results, len(request.queries)))
 
     def split(self, text: str) -> Sequence[Sentence]:
-        return split_text(self.task, self.retokenizer, text)
+        return split_as_trained(self.task, self.retokenizer, text)
 
     def predict(self, sentences: Iterable[Sentence]) -> Iterator[list[str]]:
         """The labels of non-empty sentences."""
@@ -155,7 +155,7 @@ def make_encoder(task: Task, codec: LabelCodec, upstream: Pipeline | None) -> Ba
     return BatchEncoder(task, codec, partial(_add_upstream_column, upstream))
 
 
-def split_text(task: Task, retokenizer: Retokenizer, text: str) -> Sequence[Sentence]:
+def split_as_trained(task: Task, retokenizer: Retokenizer, text: str) -> Sequence[Sentence]:
     sentences = [sentence for sentence in task.split(text) if sentence.tokens]
     if any(sentence.text is None or sentence.offsets is None for sentence in sentences):
         raise CrfkitError(f"{task.name}: split() must give each sentence the whole text and its tokens' offsets")

@@ -24,7 +24,7 @@ from crfkit.pipeline import corpus, distillation
 from crfkit.pipeline.calibration import MIN_SPANS
 from crfkit.pipeline.explanation import explain_tokens
 from crfkit.pipeline.fitting import TrainingOptions, train_pipeline, with_labels
-from crfkit.pipeline.inputs import Forced, Item, Request, check_positions, each_item, with_forced
+from crfkit.pipeline.inputs import Forced, Item, TagRequest, check_positions, each_item, with_forced
 from crfkit.pipeline.steps import BATCH_TOKENS, Pipeline, check_device
 from crfkit.pipeline.training import Progress
 from crfkit.plugin.registry import (
@@ -310,7 +310,7 @@ class Tagger:
         forced: Iterable[Forced | None] | None = None,
         keep_labels: bool = False,
         join_lines: bool = False,
-    ) -> Iterator[Request]:
+    ) -> Iterator[TagRequest]:
         def read_table(source: Source) -> Iterator[Item]:
             rows = read_rows(source, labelled=keep_labels, split=self.split, columns=self.columns, labels=self.labels)
             return (row if isinstance(row, str) else self.task.prepare(row) for row in rows)
@@ -318,7 +318,7 @@ class Tagger:
         pairs = with_forced(each_item(items, read_table), forced)
         return (self._pipeline.read(item, labels, keep_labels, join_lines) for item, labels in pairs)
 
-    def _marginals(self, requests: Iterable[Request]) -> NDArray[np.floating]:
+    def _marginals(self, requests: Iterable[TagRequest]) -> NDArray[np.floating]:
         queries = (query for request in requests for query in request.queries)
         lattices = map(self._pipeline.score, self._pipeline.batches(queries))
         parts = list(map(self._pipeline.decoder.marginals, lattices))

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 # More of a simplified corpus's vocabulary than this is never traditional, though social media have a little.
-_MOST_STRAY_TRADITIONAL = 0.05
+_MAX_STRAY_TRADITIONAL = 0.05
 
 
 def simplify(text: str) -> str:
@@ -20,7 +20,7 @@ def simplify(text: str) -> str:
 
 def has_traditional(vocabulary: Collection[str]) -> bool:
     """Whether these characters or words come from text of which a real part was traditional."""
-    return sum(simplify(key) != key for key in vocabulary) > _MOST_STRAY_TRADITIONAL * len(vocabulary)
+    return sum(simplify(key) != key for key in vocabulary) > _MAX_STRAY_TRADITIONAL * len(vocabulary)
 
 
 def _convert(text: str) -> str:

@@ -9,7 +9,7 @@ from enum import IntEnum
 IMPOSSIBLE = -1e30  # stands for -inf
 BROKEN = 1e33  # stands for NaN and +inf, and outweighs any sum of a few IMPOSSIBLE
 LARGEST_SCORE = 1e29  # past it, either way, a score holds one of those two
-MOST_LABELS = 1024  # a kernel keeps a score for each in registers
+MAX_LABELS = 1024  # a kernel keeps a score for each in registers
 
 
 class Fault(IntEnum):

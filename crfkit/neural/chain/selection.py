@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from crfkit.errors import CrfkitWarning
-from crfkit.kernels.gpu.conventions import MOST_LABELS
+from crfkit.kernels.gpu.conventions import MAX_LABELS
 from crfkit.neural.chain import gpu_path, plain_path
 from crfkit.neural.chain.plain_path import PaddedBatch
 from crfkit.neural.runtime import is_capturing, needs_torch_operations, read_switch
@@ -36,7 +36,7 @@ def choose_path(batch: PaddedBatch, labels: int, work: Work) -> ModuleType:
     """`gpu_path` or `plain_path`."""
     suits_kernels = (
         is_on_gpu(batch.emissions)
-        and labels <= MOST_LABELS
+        and labels <= MAX_LABELS
         and plain_path.result_dtype(batch) == torch.float32
         and not needs_torch_operations()
         and batch.emissions.numel() > 0

@@ -18,7 +18,7 @@ CONTEXT_REACH = 6
 LONGEST_PATTERN = 4
 _NUMBERS = frozenset({"number", "ordinal", "decade", "amount", "roman", "dated", "clock"})
 _GRAMMEMES = ("nomn", "gent", "datv", "accs", "ablt", "loct", "plur", "Name", "Geox", "Surn")
-_MOST_COST = 3
+_MAX_COST = 3
 _AGE_REACH = 3
 _AGE_STEMS = (
     "возраст",
@@ -100,7 +100,7 @@ def _readings(readings: Sequence[Reading]) -> tuple[str, ...]:
     """Each kind, with how much dearer it is than the first and what the first costs."""
     costs = {reading.kind: reading.cost for reading in reversed(readings)}
     least = readings[0].cost
-    return tuple(f"{kind} {min(cost - least, 1)} {max(min(least, _MOST_COST), 0)}" for kind, cost in costs.items())
+    return tuple(f"{kind} {min(cost - least, 1)} {max(min(least, _MAX_COST), 0)}" for kind, cost in costs.items())
 
 
 def phrase_values(tokens: Sequence[str]) -> tuple[list[Any], ...]:

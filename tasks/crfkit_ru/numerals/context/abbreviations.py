@@ -10,7 +10,7 @@ from crfkit_ru.numerals.grammar.senses import Sense
 from crfkit_ru.numerals.grammar.words import Word
 
 ADJECTIVE = "~"  # the token in place of an abbreviated adjective
-_MOST_PASSED = 4
+_MAX_PASSED = 4
 
 
 def abbreviation_contexts(
@@ -49,7 +49,7 @@ def _stand_in(expression: Expression) -> str:
 def _find_governor(context: Context) -> None:
     position = context.position - 1
     passed: list[Word] = []
-    while len(passed) < _MOST_PASSED:
+    while len(passed) < _MAX_PASSED:
         here = context.at(position)
         is_adjective = here.pos in ("ADJ", "PRT") and here.adjectives and here.lemma != "который"
         is_ordinal = here.text == "#" and context.at(position - 1).pos in ("PREP", "EDGE")

@@ -16,7 +16,7 @@ from crfkit_ru.numerals.text.markup import BOUNDARY
 from crfkit_ru.numerals.text.passage import Passage
 
 tokenize = re.compile(rf"[^\W\d_]+(?:-[^\W\d_]+)*|--|[\S{BOUNDARY}]").findall
-_MOST_ADJECTIVES = 4
+_MAX_ADJECTIVES = 4
 # What may stand between numbers that share one noun: "5 и 6 мая", "от 5 до 10 метров".
 _LINKS = frozenset(
     [",", "и", "или", "либо", "-", "по", "до", "на", "из", "а", "в", "во", "к", "против", "/", "даже", "(", "["]
@@ -188,7 +188,7 @@ def _find_head(context: Context, start: int) -> None:
     """Look for the noun after position `start`."""
     adjectives: list[Word] = []
     position, reached = start + 1, start
-    while position - start < 2 * _MOST_ADJECTIVES:
+    while position - start < 2 * _MAX_ADJECTIVES:
         if length := _aside(context, position):
             position += length
             continue

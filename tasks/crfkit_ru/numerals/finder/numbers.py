@@ -9,10 +9,10 @@ from crfkit_ru.numerals.finder.formulas import OPERATORS
 from crfkit_ru.numerals.finder.units import (
     read_tail,
 )
-from crfkit_ru.numerals.grammar.speller import MOST_DIGITS, Number
+from crfkit_ru.numerals.grammar.speller import MAX_DIGITS, Number
 from crfkit_ru.numerals.grammar.units import MONTHS, Unit
 
-MOST_NUMBERS = 12  # in one sum; the rest start another expression
+MAX_NUMBERS = 12  # in one sum; the rest start another expression
 MINUS = "минус "
 # Signs after which the number is in the genitive.
 GOVERNING_SIGNS = {"<": "меньше ", ">": "больше ", "√": "корень из "}
@@ -22,7 +22,7 @@ _NUMBER = re.compile(
     r"(?:([1-9]\d{0,2}(?:(?: \d{3}){1,5}(?![:/]\d)|(?:['’]\d{3}){1,5}|(?:\.\d{3}){2,5}|\.000|\.\d{3}(?=,\d)))"
     r"(?:[,.](\d+))?"
     r"|([1-9]\d{0,2}(?:(?:,\d{3}){2,5}|,000|,\d{3}(?=\.\d)))(?:\.(\d+))?"
-    rf"|(\d{{1,{MOST_DIGITS}}})(?:[,.](\d+)(?![\d,]*,\d))?)(?!\d)"
+    rf"|(\d{{1,{MAX_DIGITS}}})(?:[,.](\d+)(?![\d,]*,\d))?)(?!\d)"
 ).match
 _JOINT = re.compile(
     r"(?:(--?|[–—−‒…]|\.\.\.)|( (?:--?|[–—−]) | [–—]|(?:--?|[–—]) | -(?=[12]\d{3}\b))| ?([×xх*·⋅+=±÷]) ?)([$€£]?)(?=\d)"
@@ -108,7 +108,7 @@ def read(cursor: Cursor, has_currency: bool) -> tuple[list[Number], list[str], i
     if first is None:
         return [], [], end
     numbers, joints = [first], [""]
-    while len(numbers) < MOST_NUMBERS and (step := _next(cursor, numbers, end, has_currency)):
+    while len(numbers) < MAX_NUMBERS and (step := _next(cursor, numbers, end, has_currency)):
         joint, number, end = step
         joints.append(joint)
         numbers.append(number)

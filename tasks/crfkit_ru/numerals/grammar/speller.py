@@ -21,8 +21,8 @@ from crfkit_ru.numerals.grammar.forms import (
     Form,
 )
 
-MOST_DIGITS = 18  # up to the quadrillions; a longer number is read digit by digit
-MOST_DECIMALS = 9
+MAX_DIGITS = 18  # up to the quadrillions; a longer number is read digit by digit
+MAX_DECIMALS = 9
 
 Paradigm = dict[str, str]  # a word for each case
 
@@ -172,7 +172,7 @@ def _decimal(number: Number, form: Form) -> str:
         return _WORDS[f"1,5 {FEM}" if form.gender == FEM else "1,5"][form.case]
     if number.half:
         return f"{cardinal(number.value, form._replace(animate=False))} с половиной"
-    if len(number.decimals) > MOST_DECIMALS:
+    if len(number.decimals) > MAX_DECIMALS:
         return f"{cardinal(number.value, form)} запятая {digits(number.decimals)}"
     decimals = fraction(int(number.decimals), 10 ** len(number.decimals), form.case)
     return f"{whole_part(number.value, form.case)} {decimals}"

@@ -22,7 +22,7 @@ from crfkit_ru.numerals.text.passage import Passage
 Labels = frozenset[str]
 Place = tuple[int, int]
 _NOMINATIVES = select(CARDINAL, [NOM]) | select(ORDINAL, [NOM])
-_MOST_JOINED = 3  # expressions in one gold span whose forms are tried in every combination
+_MAX_JOINED = 3  # expressions in one gold span whose forms are tried in every combination
 _SAME_WORDS = [
     (re.compile(r"\b(цел(?:ая|ую|ой|ых|ым|ыми)) и\b"), r"\1"),
     (re.compile(r"\b(?:целых пят[ьи] десятых|целым пяти десятым|целыми пятью десятыми)\b"), "с половиной"),
@@ -169,7 +169,7 @@ def _matching(
     start, end = min(span.start, places[0][0]), max(span.end, places[-1][1])
     wanted = _gold_texts(text, start, end, [other for other in spans if start < other.end and other.start < end])
     choices = [sayings(expression) for expression in inside]
-    if len(inside) > _MOST_JOINED:
+    if len(inside) > _MAX_JOINED:
         return [_contained(said, wanted) for said in choices]
     gaps = [text[a:b] for a, b in zip([start, *(e for _, e in places)], [*(s for s, _ in places), end], strict=True)]
     right: list[Labels] = [frozenset()] * len(inside)

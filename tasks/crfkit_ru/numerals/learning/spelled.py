@@ -56,7 +56,7 @@ def _parse(words: str) -> tuple[int, tuple[Form, ...]]:
     for value in map(speller.word_values().__getitem__, words.split()):
         total, group = (total + (group or 1) * value, 0) if value in _SCALES else (total, group + value)
     value = total + group
-    if value >= 10**speller.MOST_DIGITS:
+    if value >= 10**speller.MAX_DIGITS:
         return value, ()
     written = (words, f"один {words}", f"одного {words}", words.removeprefix("одна ").removeprefix("одну "))
     forms = [form for form in FORMS if speller.folded(value, form) in written]

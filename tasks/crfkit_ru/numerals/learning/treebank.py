@@ -91,7 +91,7 @@ def _forms(token: Token, pos: str) -> Labels:
 
 def _saying(expression: Expression, written: str, gold: Labels) -> Labels:
     """The labels with which the expression says this token as the gold forms do."""
-    if not (written.isdigit() and len(written) <= speller.MOST_DIGITS) and not written.isalpha():
+    if not (written.isdigit() and len(written) <= speller.MAX_DIGITS) and not written.isalpha():
         return (
             sounding_like(expression, FIXED)
             if expression.labels == FIXED

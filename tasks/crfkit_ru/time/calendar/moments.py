@@ -20,7 +20,7 @@ from crfkit_ru.time.calendar.periods import (
 from crfkit_ru.time.grammar.meanings import STEPS, WEEKEND, Daypart, Moment, Unit, Which
 
 YEARS_AHEAD = 20  # a year of two digits is at most this far in the future
-_MOST_CYCLES = 15  # Friday the 13th may be fourteen months away
+_MAX_CYCLES = 15  # Friday the 13th may be fourteen months away
 # The hour from which a plan for a part of the day means tomorrow's, and a report means today's.
 _DAYPART_TURNS = {Daypart.MORNING: 9, Daypart.AFTERNOON: 15, Daypart.EVENING: 21, Daypart.NIGHT: 0}
 
@@ -78,7 +78,7 @@ def next_occurrence(moment: Moment, now: datetime, future: bool, *, either_half:
         either_half = cycle == Unit.DAY and (moment.hour or 0) > LAST_AFTERNOON_HOUR
     # A winter, or a midnight, begins in the cycle before the one that it is counted to.
     spills_over = moment.season is not None or moment.hour is not None
-    for count in range(-spills_over, _MOST_CYCLES):
+    for count in range(-spills_over, _MAX_CYCLES):
         periods = _in_cycle(moment, containing(step(now, cycle, count if future else -count), cycle), either_half)
         for period in periods if future else reversed(list(periods)):
             if period.end > now if future else period.first <= now:

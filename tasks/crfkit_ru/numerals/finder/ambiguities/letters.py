@@ -141,7 +141,7 @@ def unit_or_address(cursor: Cursor, first: Expression, found: Found) -> Proposal
     phrase = phrase_of(first)
     if not phrase or first.start != cursor.start or phrase.tail.key != found[1]:
         return None
-    number, second = phrase.numbers[0], Number(found[2][: speller.MOST_DIGITS])
+    number, second = phrase.numbers[0], Number(found[2][: speller.MAX_DIGITS])
     is_year = len(found[2]) == 4 and 1900 < second.value < 2100
     has_unit = read_tail(cursor, found.end(), second).counted or counted_as(cursor.word_after(found.end())) != "none"
     if found[1] == "кв" and is_year and number.value <= 4:
