@@ -93,10 +93,6 @@ class NetworkTrainer:
         return likelihoods @ to_device(self.sample_weights[sentences] * -scale, self.device).to(likelihoods.dtype)
 
     def _diverged(self) -> CrfkitError:
-        try:
-            self.network.crf.check_faults()  # a GPU reports them late; reading the loss has waited for it already
-        except CrfkitError:
-            raise self._diverged() from None
         if not self.optimizer.steps:
             return CrfkitError(
                 "the network's scores are not finite from the start; look for NaN in the encoder's inputs"

@@ -28,7 +28,7 @@ DEV_TOKENS = 20_000  # in one lattice
 
 
 class NeuralTrainer:
-    """The members of an ensemble fraction their vocabularies, and so their prepared inputs, but no weights."""
+    """The members of an ensemble share their vocabularies, and so their prepared inputs, but no weights."""
 
     def __init__(
         self,
