@@ -24,6 +24,7 @@ class Batch:
     sentences: Sequence[Sentence]
     candidates: Candidates | None = None  # in training they hold the gold labels too
     gold: Candidates | None = None  # in training only; has a legal path
+    hints: NDArray[np.float16] | None = None  # in distillation only: a vector of the teacher's for each token
 
 
 @dataclass(frozen=True)

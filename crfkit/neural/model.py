@@ -122,6 +122,19 @@ class NeuralModel:
     def lattice(self, batch: Batch) -> Lattice:
         return self.prepared_lattice(TaggingInputs.of(self.network.encoder, batch.sentences), batch.candidates)
 
+    def lattice_and_hidden(self, batch: Batch) -> tuple[Lattice, NDArray[np.float32]]:
+        """Also the sequence layer's output for each token, the members' side by side. A frozen encoder runs once."""
+        inputs = TaggingInputs.of(self.network.encoder, batch.sentences)
+        prepared = inputs.prepared
+        lengths = prepared.lengths
+        with torch.inference_mode():
+            hidden = torch.empty(prepared.tokens, len(self.networks) * self.network.layer.size)
+            for group in under_budget(np.arange(len(lengths)), lengths, self.network.settings.batch_tokens):
+                tensors = prepared.tensors(self.device, group)
+                members = [network.hidden(tensors, lengths[group]) for network in self.networks]
+                hidden[torch.from_numpy(prepared.token_rows(group))] = torch.cat(members, 1).cpu()
+        return self.prepared_lattice(inputs, batch.candidates), inputs.labelled_rows(hidden)
+
     def prepared_lattice(self, inputs: TaggingInputs, candidates: Candidates | None) -> Lattice:
         with torch.inference_mode():
             emissions, pair_scores = self._score(inputs.prepared)

@@ -57,7 +57,9 @@ class Network(nn.Module):
         return self.output.weight.device
 
     def forward(self, inputs: Inputs, lengths: Indices) -> NetworkScores:
-        hidden = self.hidden(inputs, lengths)
+        return self.scores(self.hidden(inputs, lengths), inputs)
+
+    def scores(self, hidden: Tensor, inputs: Inputs) -> NetworkScores:
         scores = self.output(hidden)
         if self.indicators is not None:
             scores = scores + self._indicator_scores(self.indicators, inputs, len(hidden))

@@ -43,6 +43,9 @@ class NeuralSettings(Settings):
         1, "Train this many networks independently, and average their scores.", minimum=1, maximum=32
     )
     span_lists: tuple[str, ...] = setting((), "A span type, such as PER, to train on made-up unbroken lists of too.")
+    hint_weight: float = setting(
+        1.5, "In distillation, how much a neural teacher's hidden vectors count beside the labels.", minimum=0
+    )
     bfloat16: bool = setting(False, "Multiply in bfloat16, where the processor has instructions for it.")
 
     def __post_init__(self) -> None:

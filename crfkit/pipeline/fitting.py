@@ -9,6 +9,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from crfkit.data.retokenizer import Retokenizer
 from crfkit.data.sentence import Sentence, label_names
 from crfkit.errors import CrfkitError, CrfkitWarning
@@ -16,7 +19,7 @@ from crfkit.model import Batch, Run, Trainer
 from crfkit.pipeline import corpus
 from crfkit.pipeline.codec import LabelCodec
 from crfkit.pipeline.decoding import Decoder
-from crfkit.pipeline.distillation import Unlabelled, pseudo_label, read_unlabelled, teacher_sentences
+from crfkit.pipeline.distillation import Unlabelled, pseudo_label, read_unlabelled, teach
 from crfkit.pipeline.inputs import Query
 from crfkit.pipeline.leaks import mark_label_copies
 from crfkit.pipeline.steps import Pipeline, check_device, make_encoder, split_as_trained
@@ -44,7 +47,8 @@ class _TrainingData:
     """The data, read and checked, with what follows from it before any weight is learned."""
 
     gold: list[Sentence]
-    sentences: list[Sentence]  # the gold ones, then those that a teacher or the starting model labelled
+    sentences: list[Sentence]  # the gold ones, then those that the starting model or a teacher labelled
+    hints: NDArray[np.float16] | None
     dev: list[Sentence]
     codec: LabelCodec
     retokenizer: Retokenizer
@@ -105,20 +109,21 @@ def _prepare(task: Task, train: corpus.Data, dev: corpus.Data | None, options: T
     if dev is not None and not corpus.is_empty(dev):
         dev_gold = corpus.read_gold(task, dev, _labels(gold, start), scheme, "dev")
     retokenizer = start.retokenizer if start else _learn_retokenizer(task, gold)
-    sentences = gold
+    sentences = gold + list(pseudo_label(start, start.task.rehearsal(), coverage=0)) if start else gold
+    hints = None
     if options.teacher and options.unlabelled is not None:
         unlabelled = read_unlabelled(task, options.unlabelled, partial(split_as_trained, task, retokenizer))
-        sentences = gold + teacher_sentences(options.teacher, unlabelled, gold + dev_gold, scheme)
-    if start:
-        sentences = sentences + list(pseudo_label(start, start.task.rehearsal(), coverage=0))
+        taught, hints = teach(options.teacher, task, unlabelled, sentences, dev_gold, scheme)
+        sentences = sentences + taught
     names = label_names(sentences) | set(task.extra_labels(sentences))
     codec = LabelCodec.build(task, names, scheme, start.codec if start else None)
-    return _TrainingData(gold, sentences, dev_gold, codec, retokenizer, upstream)
+    return _TrainingData(gold, sentences, hints, dev_gold, codec, retokenizer, upstream)
 
 
 def _encode(task: Task, data: _TrainingData) -> tuple[Batch, Batch | None]:
     encoder = make_encoder(task, data.codec, data.upstream)
-    return encoder.for_training(data.sentences), encoder.for_tagging(list(map(Query, data.dev))) if data.dev else None
+    train = replace(encoder.for_training(data.sentences), hints=data.hints)
+    return train, encoder.for_tagging(list(map(Query, data.dev))) if data.dev else None
 
 
 def _make_trainer(task: Task, data: _TrainingData, options: TrainingOptions) -> Trainer:

@@ -49,7 +49,8 @@ def with_span_lists(train: Batch, labels: LabelSet, types: Sequence[str], seed: 
             rows.append(np.concatenate([before, *others, after]))
             sentences.append(_copy(tokens, rows[-1]))
     every = np.concatenate(rows)
-    return Batch(sentences, take_candidates(train.candidates, every), take_candidates(train.gold, every))
+    hints = None if train.hints is None else train.hints[every]
+    return Batch(sentences, take_candidates(train.candidates, every), take_candidates(train.gold, every), hints)
 
 
 def _mentions(train: Batch, labels: LabelSet, bounds: Indices, span_type: str) -> Iterator[_Mention]:

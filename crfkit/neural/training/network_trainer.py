@@ -4,12 +4,13 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from torch import Tensor
+from torch import Tensor, nn
 
 from crfkit.errors import CrfkitError
 from crfkit.model import Batch, Run
 from crfkit.neural.batches import shuffled_batches, under_budget
 from crfkit.neural.encoder import PreparedInputs
+from crfkit.neural.layers.linear import Linear
 from crfkit.neural.network import Network
 from crfkit.neural.ragged import Indices, take_candidates
 from crfkit.neural.runtime import seeded, to_device, torch_threads
@@ -39,12 +40,17 @@ class NetworkTrainer:
         self.steps_per_epoch = -(-len(self.used) // self.settings.batch_size)
         rates = network.learning_rates()
         parameters = {name: network.get_parameter(name) for name in rates}
-        self.optimizer = Optimizer(parameters, rates, self.settings)
         self.average = MovingAverage(parameters, self.settings.average * self.steps_per_epoch)
+        # It predicts a teacher's hints from the hidden vectors, and is no part of the model.
+        self.hint_layer = nn.Identity() if train.hints is None else Linear(network.layer.size, train.hints.shape[1])
+        hint_parameters = dict(self.hint_layer.to(self.device).named_parameters("hint_layer"))
+        parameters = parameters | hint_parameters
+        rates |= dict.fromkeys(hint_parameters, self.settings.learning_rate)
+        self.optimizer = Optimizer(parameters, rates, self.settings)
         self.processes = join_processes(list(parameters.values()), self.device, partial(self._loss, self.used[:1], 1.0))
 
     def run_epoch(self, epoch: int, progress: Callable[[float], None]) -> float:
-        """Return the mean of -log p(labels | sentence), under dropout."""
+        """Return the mean of -log p(labels | sentence) and of any hint loss, under dropout."""
         settings = self.settings
         random = np.random.default_rng((self.run.seed, epoch, self.member))
         batches = shuffled_batches(self.inputs.lengths[self.used], settings.batch_size, settings.bucket, random)
@@ -78,7 +84,9 @@ class NetworkTrainer:
     def _loss(self, sentences: Indices, scale: float) -> Tensor:
         lengths = self.inputs.lengths[sentences]
         rows = self.inputs.token_rows(sentences)
-        emissions, edges = self.network(self.inputs.tensors(self.device, sentences), lengths)
+        inputs = self.inputs.tensors(self.device, sentences)
+        hidden = self.network.hidden(inputs, lengths)
+        emissions, edges = self.network.scores(hidden, inputs)
         candidates = take_candidates(self.train.candidates, rows)
         gold = take_candidates(self.train.gold, rows)
         assert gold is not None
@@ -90,7 +98,12 @@ class NetworkTrainer:
             if all(scores is None or scores.abs().max() < LARGEST_SANE_SCORE for scores in (emissions, edges)):
                 raise
             raise self._diverged() from None
-        return likelihoods @ to_device(self.sample_weights[sentences] * -scale, self.device).to(likelihoods.dtype)
+        weights = self.sample_weights[sentences] * scale
+        loss = likelihoods @ to_device(-weights, self.device).to(likelihoods.dtype)
+        if self.train.hints is None:
+            return loss
+        errors = (self.hint_layer(hidden) - to_device(self.train.hints[rows], self.device)).square().mean(1)
+        return loss + self.settings.hint_weight * errors @ to_device(weights.repeat(lengths), self.device)
 
     def _diverged(self) -> CrfkitError:
         if not self.optimizer.steps:
@@ -104,9 +117,11 @@ class NetworkTrainer:
 
     def checkpoint(self) -> State:
         state = State().put("weights", tensors_to_state(self.network.trainable_state()))
+        state.put("hint_layer", tensors_to_state(self.hint_layer.state_dict()))
         return state.put("optimizer", self.optimizer.state()).put("average", self.average.state())
 
     def restore(self, checkpoint: State) -> None:
         fill(self.network.trainable_state(), tensors_of(checkpoint.part("weights")))
+        fill(self.hint_layer.state_dict(), tensors_of(checkpoint.part("hint_layer")))
         self.optimizer.restore(checkpoint.part("optimizer"))
         self.average.restore(checkpoint.part("average"))

@@ -51,7 +51,7 @@ class NeuralTrainer:
         with torch_threads(run.threads), seeded(device, run.seed):
             networks = _new_networks(make_encoder, settings, labels, train, dev, start)
             self.networks = [network.to(device).train() for network in networks]
-            _warn_of_unused(settings, networks[0].encoder)
+            _warn_of_unused(settings, networks[0].encoder, train)
             inputs = PreparedInputs.of(networks[0].encoder, augmented.sentences)
             self.dev_inputs = TaggingInputs.of(networks[0].encoder, dev.sentences) if dev else None
             self.members = [
@@ -105,11 +105,13 @@ class NeuralTrainer:
             trainer.restore(checkpoint.part(str(trainer.member)))
 
 
-def _warn_of_unused(settings: NeuralSettings, encoder: Encoder) -> None:
+def _warn_of_unused(settings: NeuralSettings, encoder: Encoder, train: Batch) -> None:
     """A value that the task or one of its presets gives is not the user's doing."""
     unused = settings.unused_settings()
     if not encoder.indicators:
         unused["indicator_rate"] = "indicator features"
+    if train.hints is None and settings.hint_weight:
+        unused["hint_weight"] = "a neural teacher"
     for name, need in unused.items():
         given = [
             getattr(type(settings), name),
