@@ -32,8 +32,8 @@ class ZhSettings(NeuralTask):
         ("jieba",), "A dictionary in jieba's, HanLP's or LAC's form; or jieba, for that one."
     )
     hide_listed: float = setting(
-        0.75,
-        "How often, at most, training hides a match from your word lists, so that it finds unlisted names too.",
+        0.9,
+        "How often training hides a word of your lists that it meets only once; a third of that for the others.",
         minimum=0,
         maximum=1,
     )

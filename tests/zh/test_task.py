@@ -127,6 +127,30 @@ def test_a_list_of_the_training_names_does_not_blind_the_model_to_others(folder,
     assert confidence() > 5 * confidence(hide_listed=0)
 
 
+def test_a_listed_word_that_training_meets_once_is_hidden_thrice_as_often(folder, tmp_path):
+    (tmp_path / "names.txt").write_text("子丑 city\n寅卯 city\n", "utf-8")
+    task = ZhSoftLexicon(lexicon=tmp_path / "names.txt", word_vectors=folder / "vectors.txt")
+    fitted, member = task.encoder(), task.encoder()
+    fitted.fit([Sentence(list("子丑寅卯寅卯"))], [])
+    member.load(fitted.state())  # as an ensemble copies it
+    torch.manual_seed(0)
+    codes = torch.tensor(list(map(ord, "子丑寅卯" * 1000)))
+    ids = member.words.hide_listed({"codes": codes}, [4000])["sets"].ids
+    hidden = [1 - (ids == word).sum().item() / 2000 for word in member.words.lexicon.ids(["子丑", "寅卯"])]
+    assert hidden == pytest.approx([0.9, 0.3], abs=0.04)
+
+
+def test_a_listed_name_is_found_although_the_corpus_repeats_none(folder, tmp_path):
+    """Only the list tells a name from other words, and no listed word comes twice."""
+    pairs = [chr(0x5100 + 2 * number) + chr(0x5101 + 2 * number) for number in range(420)]
+    listed, others = pairs[::2], pairs[1::2]
+    (tmp_path / "names.txt").write_text("".join(f"{name} 3 ns\n" for name in listed), "utf-8")
+    corpus = [(list(f"去{pair}"), ["O", "B-LOC", "I-LOC"]) for pair in listed[10:]]
+    corpus += [(list(f"去{pair}"), ["O"] * 3) for pair in others[10:]]
+    tagger = train(folder, corpus, lexicon=tmp_path / "names.txt", bigrams=False)
+    assert [names(tagger, f"去{pair}") for pair in listed[:10]] == [[pair] for pair in listed[:10]]
+
+
 def test_a_hidden_word_falls_back_on_the_general_dictionary(folder, tmp_path):
     (tmp_path / "names.txt").write_text(f"{NAMES[0]} city\n丑寅 city\n", "utf-8")
     inputs = []

@@ -42,7 +42,7 @@ class WordLayer(nn.Module):
         self.table = table
         self.stand_ins = stand_ins
         self.names = names
-        self.listed_in_training = 1.0  # the fraction of the listed words that the training text has
+        self.recurs = np.zeros(len(stand_ins), bool)  # whether the training text has each listed word more than once
         sets = set_count(settings) if settings.distinct_sets else 1
         self.size = 5 if table is None else sets * table.size
 
@@ -75,8 +75,7 @@ class WordLayer(nn.Module):
         occurrences = np.bincount(self.lexicon.match(train).words, minlength=len(self.lexicon))
         for word in np.flatnonzero(occurrences).tolist() if self.names.tags else ():
             self.names.tags.pop(word, None)  # the training labels say what it is
-        if len(self.stand_ins):
-            self.listed_in_training = float((occurrences[self.stand_ins[:, 0]] > 0).mean())
+        self.recurs = occurrences[self.stand_ins[:, 0]] > 1
         listed, stand_ins = self.stand_ins[self.stand_ins[:, 1] != NONE].T
         self.lexicon.counts[stand_ins] = self.lexicon.counts[listed]
         if self.table:
@@ -86,7 +85,7 @@ class WordLayer(nn.Module):
             self.table.share_vectors(listed, stand_ins)
 
     def state(self) -> State:
-        state = State({"listed_in_training": self.listed_in_training}, {"stand_ins": self.stand_ins})
+        state = State({}, {"stand_ins": self.stand_ins, "recurs": self.recurs})
         state.put("lexicon", self.lexicon.state()).put("names", self.names.state())
         if self.table:
             state.put("table", self.table.state())
@@ -99,7 +98,7 @@ class WordLayer(nn.Module):
         stand_ins = state.arrays.get("stand_ins", np.zeros((0, 2), np.int64))
         names = KnownNames.from_state(state.part("names")) if "names" in state.values else KnownNames({})
         layer = cls(settings, Lexicon.from_state(state.part("lexicon")), table, stand_ins, names)
-        layer.listed_in_training = state.values.get("listed_in_training", 1.0)
+        layer.recurs = state.arrays.get("recurs", layer.recurs)
         return layer
 
     def add_words(self, lines: Iterable[str], labels: Sequence[str], *, simplified: bool) -> None:
@@ -159,9 +158,9 @@ class WordLayer(nn.Module):
         matches = self.lexicon.match_codes(codes.numpy(force=True), np.array(lengths, np.int64))
         listed, stand_ins = self.stand_ins.T
         rows = listed.searchsorted(matches.words).clip(max=len(listed) - 1)
-        # A list that training covers was made from it. One that it hardly touches is hidden a third as often.
-        rate = self.settings.hide_listed * (1 + 2 * self.listed_in_training) / 3
-        hidden = (listed[rows] == matches.words) & (torch.rand(len(rows)).numpy() < rate)
+        # Leave one out: without its only sentence, a word would be missing from a list made of the training names.
+        rates = self.settings.hide_listed / np.where(self.recurs[rows], 3, 1)
+        hidden = (listed[rows] == matches.words) & (torch.rand(len(rows)).numpy() < rates)
         matches.words[hidden] = stand_ins[rows[hidden]]
         arrays = self._inputs(matches.where(matches.words != NONE), len(codes))
         return {name: _as_tensors(value, codes.device) for name, value in arrays.items()}
