@@ -1,9 +1,12 @@
 """How true span confidences are, before and after calibration on dev.
 
 python benchmarks/calibration.py TRAIN DEV TEST [--task NAME]
+
+A small test set cannot show a small error, so each fifth of TRAIN is also tagged by a model trained on the rest.
 """
 
 import argparse
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -11,6 +14,8 @@ from crfkit import Tagger
 from crfkit.data.schemes import find_chunks
 from crfkit.pipeline.calibration import calibration_error
 from crfkit.pipeline.corpus import read_gold
+
+FOLDS = 5
 
 
 def span_outcomes(tagger, gold):
@@ -22,6 +27,10 @@ def span_outcomes(tagger, gold):
         confidences += [span.confidence for span in tagged.spans]
         is_right += [chunk in gold_chunks for chunk in find_chunks(tagged.labels)]
     return np.array(confidences), np.array(is_right)
+
+
+def pooled_outcomes(taggers_and_gold):
+    return map(np.concatenate, zip(*starmap(span_outcomes, taggers_and_gold), strict=True))
 
 
 def chance_error(confidences):
@@ -38,15 +47,20 @@ def main():
     arguments = parser.parse_args()
 
     raw = Tagger.train(arguments.task, arguments.train, threads=1)
-    gold = read_gold(raw.task, arguments.test, raw.labels, raw.scheme, "test")
-    print("| Confidence | Spans | Calibration error | By chance | Right among 0.9 to 0.99 |")
+    train, test = (
+        read_gold(raw.task, file, raw.labels, raw.scheme, "test") for file in (arguments.train, arguments.test)
+    )
+    folds = []
+    for start, end in pairwise(len(train) * fold // FOLDS for fold in range(FOLDS + 1)):
+        folds.append((Tagger.train(arguments.task, train[:start] + train[end:], threads=1), train[start:end]))
+
+    print("| Scored on | Spans | Before | Calibrated | By chance |")
     print("|---|---|---|---|---|")
-    for name, tagger in (("The model's own", raw), ("Calibrated", raw.calibrated(arguments.dev))):
-        confidences, is_right = span_outcomes(tagger, gold)
-        high = is_right[(confidences >= 0.9) & (confidences < 0.99)]
-        error = calibration_error(confidences, is_right)
-        errors = f"{error:.3f} | {chance_error(confidences):.3f}"
-        print(f"| {name} | {len(is_right):,} | {errors} | {high.mean():.0%} of {len(high):,} |")
+    for name, pairs in (("Test", [(raw, test)]), ("Held-out fifths", folds)):
+        before = calibration_error(*pooled_outcomes(pairs))
+        confidences, is_right = pooled_outcomes((tagger.calibrated(arguments.dev), gold) for tagger, gold in pairs)
+        errors = before, calibration_error(confidences, is_right), chance_error(confidences)
+        print(f"| {name} | {len(is_right):,} |", *(f"{error:.3f} |" for error in errors))
 
 
 if __name__ == "__main__":
