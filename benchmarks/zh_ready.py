@@ -84,6 +84,10 @@ def main():
         figures = scores["precision"], scores["recall"], scores["f1"], jieba_f1(tagger.task, gold)
         print_row(title, *(f"{100 * figure:.1f}" for figure in figures), *confidence_errors(tagger, gold))
 
+    if arguments.split == "test":
+        error, _ = confidence_errors(tagger.calibrated(load("msra").dev), corpora["MSRA"])
+        print(f"\nCalibrated on MSRA's dev set, the calibration error on MSRA is {error}.")
+
     names = sorted({(name.text, name.label) for sentence in uner for name in names_of(sentence) if name.text[1:]})
     han_names = [name for name in names if all(map(HAN.match, name[0]))]
     print()

@@ -2,8 +2,8 @@
 
     crfkit zh-vectors && python -m crfkit_zh.rebuild --text PARAGRAPHS.txt ...
 
-A first model picks the unlabelled sentences of which it is least sure. A teacher that reads BERT labels those, and the
-ready model learns from them, from Universal NER's training set and from the starter corpus. No model sees a test set.
+A teacher that reads BERT learns from Universal NER, and teaches a student on the unlabelled text. The student then
+learns the starter corpus, beside a sample of what it knew. No model sees a test set.
 """
 
 from collections.abc import Iterable, Sequence
@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 
-from crfkit import Download, Sentence, Splits, Tagger
+from crfkit import Download, Sentence, Tagger
 from crfkit_lexicons.zh import jieba_entries
 from crfkit_zh.files import read_lines
 from crfkit_zh.presets import BERT, RECOMMENDED_VECTORS
@@ -22,7 +22,8 @@ from crfkit_zh.script import simplify
 from crfkit_zh.task import ZhSoftLexicon
 from crfkit_zh.text import split_text
 
-STARTER_SENTENCES, TAUGHT_SENTENCES = 3000, 3250
+STARTER_SENTENCES = 3000
+GOLD_STEP, TAUGHT_STEP = 3, 10  # one sentence in so many is rehearsed beside the starter corpus
 SHORTEST, LONGEST = 10, 100  # of the unlabelled sentences, in characters
 BERT_DEPTH = 8  # of its 12 layers, which saves a third of the teacher's time
 
@@ -47,9 +48,11 @@ _SHARED: dict[str, Any] = RECOMMENDED_VECTORS | {
     "dropout": 0.4,
     "output_dropout": 0.3,
 }
-FIRST = _SHARED
 TEACHER = _SHARED | {"bert": SHORT_BERT, "bert_layers": 3, "learning_rate": 0.003}
-READY = _SHARED | {"compact": True, "epochs": 7}
+_SMALL = _SHARED | {"compact": True, "layers": 2}
+STUDENT = _SMALL | {"epochs": 5, "batch_size": 32, "dropout": 0.2, "output_dropout": 0.1, "hint_weight": 4.0}
+# A user's warm start trains with these too.
+READY = _SMALL | {"epochs": 7, "learning_rate": 0.003, "dropout": 0.3, "output_dropout": 0.2}
 
 
 def write_name_list() -> None:
@@ -77,15 +80,8 @@ def unlabelled_sentences(files: Iterable[Path]) -> list[list[str]]:
     return [list(tokens) for tokens in sentences if SHORTEST <= len(tokens) <= LONGEST]
 
 
-def least_sure(tagger: Tagger, sentences: Sequence[list[str]]) -> list[list[str]]:
-    """The teacher is slow, so it gets the sentences with the most doubt for their length."""
-    tagged = sorted(tagger.tag_many(sentences), key=lambda result: sum(result.confidences) / len(result))
-    return [list(result.tokens) for result in tagged[:TAUGHT_SENTENCES]]
-
-
-def train(settings: dict[str, Any], sentences: Sequence[Sentence], uner: Splits, **options: Any) -> Tagger:
-    """Train on Universal NER and these further sentences, and keep the epoch that is best on its dev set."""
-    tagger = Tagger.train(ZhSoftLexicon(**settings), [*uner.train, *sentences], uner.dev, threads=1, **options)
+def train(settings: dict[str, Any], sentences: Sequence[Sentence], dev: Sequence[Sentence], **options: Any) -> Tagger:
+    tagger = Tagger.train(ZhSoftLexicon(**settings), sentences, dev, threads=1, **options)
     click.echo(f"dev F1 {100 * max(epoch['dev'] for epoch in tagger.history):.1f}", err=True)
     return tagger
 
@@ -103,13 +99,15 @@ def main(texts: tuple[Path, ...]) -> None:
     task = ZhSoftLexicon()
     uner = task.datasets["uner"].load(lambda source: list(task.read(source)))
     starter = task.starter().train[:STARTER_SENTENCES]
+    unlabelled = unlabelled_sentences(texts)
     with TemporaryDirectory() as folder, chdir(folder):
         write_name_list()
         write_short_bert()
-        chosen = least_sure(train(FIRST, starter, uner), unlabelled_sentences(texts))
-        teacher = train(TEACHER, [], uner)
+        teacher = train(TEACHER, uner.train, uner.dev)
+        student = train(STUDENT, uner.train, uner.dev, teacher=teacher, unlabelled=unlabelled)
+        mixed = [*uner.train[::GOLD_STEP], *starter, *teacher.pseudo_label(unlabelled[::TAUGHT_STEP])]
         assert task.ready_model
-        train(READY, starter, uner, teacher=teacher, unlabelled=chosen).save(task.ready_model)
+        train(READY, mixed, uner.dev, start_from=student).save(task.ready_model)
 
 
 if __name__ == "__main__":

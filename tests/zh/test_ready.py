@@ -44,10 +44,7 @@ def test_an_added_name_is_not_found_inside_a_longer_name_or_word():
     assert names(tagger, "请先import这个包，一共有512个文件。") == []
 
 
-def test_the_teacher_is_given_the_sentences_in_most_doubt(ready, tmp_path, monkeypatch):
-    plain, odd = "我們今天都覺得天氣很好。", "阿勒颇图鲁木齐尔汗德拉河公"
-    (tmp_path / "text.txt").write_text(f"{plain}短句。{plain}\n{odd}\n", "utf-8")
-    sentences = rebuild.unlabelled_sentences([tmp_path / "text.txt"])
-    assert sentences == [list("我们今天都觉得天气很好。"), list(odd)]
-    monkeypatch.setattr(rebuild, "TAUGHT_SENTENCES", 1)
-    assert rebuild.least_sure(ready, sentences) == [list(odd)]
+def test_the_teacher_is_given_distinct_simplified_sentences_of_a_middling_length(tmp_path):
+    plain, long = "我們今天都覺得天氣很好。", "很" * 101
+    (tmp_path / "text.txt").write_text(f"{plain}短句。{plain}\n{long}\n", "utf-8")
+    assert rebuild.unlabelled_sentences([tmp_path / "text.txt"]) == [list("我们今天都觉得天气很好。")]
