@@ -51,24 +51,27 @@ def names_of(sentence):
     return names
 
 
-def run(arguments, dataset, settings, seed=0):
-    """The test figures of one training, with its best dev F1 and its cost. Times include reading the vectors."""
+def run(arguments, dataset, settings, seed=0, **options):
+    """The test figures of one training, with its best dev F1 and its cost. Times include reading the vectors.
+
+    `options` are further keywords of `Tagger.train`.
+    """
     task = ZhSoftLexicon(**settings)
-    key = f"{dataset} {seed} {task!r}"
+    key = f"{dataset} {seed} {task!r} {sorted(options)}"
     logged = arguments.log.read_text("utf-8").splitlines() if arguments.log and arguments.log.exists() else []
     result = next((past for past in map(json.loads, logged) if past["key"] == key), None)
     if result is None:
-        result = {"key": key, **_train_and_score(arguments, task, load(dataset), seed)}
+        result = {"key": key, **_train_and_score(arguments, task, load(dataset), seed, options)}
         if arguments.log:
             with arguments.log.open("a", encoding="utf-8") as log:
                 print(json.dumps(result), file=log)
     return result
 
 
-def _train_and_score(arguments, task, splits, seed):
+def _train_and_score(arguments, task, splits, seed, options):
     torch.set_num_threads(arguments.threads)
     cpu, wall = time.process_time(), time.monotonic()
-    options = {"seed": seed, "threads": arguments.threads, "device": arguments.device, "progress": _report}
+    options |= {"seed": seed, "threads": arguments.threads, "device": arguments.device, "progress": _report}
     tagger = Tagger.train(task, splits.train, splits.dev, **options)
     cost = {"cpu": time.process_time() - cpu, "wall": time.monotonic() - wall}
     short = [sentence for sentence in splits.test if len(sentence) < DROPPED_BY_AUTHORS]

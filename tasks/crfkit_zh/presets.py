@@ -53,6 +53,18 @@ LARGE_CORPUS = {
 }
 NEWS: dict[str, Any] = RECOMMENDED_VECTORS | LARGE_CORPUS | {"span_lists": ("PER",)}
 
+# A teacher's hints leave little room to overfit, and a second layer lets the student follow them more closely.
+STUDENT = {
+    "layers": 2,
+    "hidden_size": 128,
+    "vector_size": 128,
+    "epochs": 6,
+    "learning_rate": 0.005,
+    "dropout": 0.35,
+    "output_dropout": 0.2,
+    "hint_weight": 4.0,
+}
+
 # Only the top layers learn, so that a CPU can do it: the output of the others is cached.
 FINE_TUNING = {"bert_tune_layers": 4, "bert_rate": 1e-4, "epochs": 4, "warmup": 0.1, "dropout": 0.3, "average": 0.5}
 
@@ -74,6 +86,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "news-ensemble": NEWS | {"ensemble": 3},
     "bert": RECOMMENDED_VECTORS | {"bert": BERT},
     "bert-tuned": RECOMMENDED_VECTORS | {"bert": BERT} | FINE_TUNING,
+    "student": RECOMMENDED_VECTORS | STUDENT,
     "paper": PAPER_MODEL | PAPER_TRAINING,
     "paper-weibo": PAPER_MODEL | PAPER_TRAINING | {"learning_rate": 0.005},
     "paper-msra": PAPER_MODEL | PAPER_TRAINING | {"hidden_size": 300},
