@@ -62,7 +62,7 @@ def test_a_lexicon_word_never_seen_is_found_and_so_is_one_added_later(folder, tm
 
 
 def test_the_task_keeps_the_plugin_contract(folder):
-    task = ZhSoftLexicon(**SMALL, lexicon=folder / "words.txt", epochs=5, learning_rate=0.02)
+    task = ZhSoftLexicon(**SMALL, lexicon=folder / "words.txt", epochs=15, learning_rate=0.02)
     assert check_task(task, CORPUS).scheme == "BIO"
 
 
