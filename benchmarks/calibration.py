@@ -54,13 +54,15 @@ def main():
     for start, end in pairwise(len(train) * fold // FOLDS for fold in range(FOLDS + 1)):
         folds.append((Tagger.train(arguments.task, train[:start] + train[end:], threads=1), train[start:end]))
 
-    print("| Scored on | Spans | Before | Calibrated | By chance |")
-    print("|---|---|---|---|---|")
+    print("| Scored on | Spans | Before | Calibrated | By chance | Right among 0.9 to 0.99 |")
+    print("|---|---|---|---|---|---|")
     for name, pairs in (("Test", [(raw, test)]), ("Held-out fifths", folds)):
         before = calibration_error(*pooled_outcomes(pairs))
         confidences, is_right = pooled_outcomes((tagger.calibrated(arguments.dev), gold) for tagger, gold in pairs)
         errors = before, calibration_error(confidences, is_right), chance_error(confidences)
-        print(f"| {name} | {len(is_right):,} |", *(f"{error:.3f} |" for error in errors))
+        high = is_right[(confidences >= 0.9) & (confidences < 0.99)]
+        cells = name, f"{len(is_right):,}", *(f"{error:.3f}" for error in errors), f"{high.mean():.0%} of {len(high):,}"
+        print("|", " | ".join(cells), "|")
 
 
 if __name__ == "__main__":

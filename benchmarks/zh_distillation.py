@@ -39,7 +39,10 @@ def resume_teacher(arguments):
 
 def resume(arguments):
     careers = [tokens for tokens in rebuild.unlabelled_sentences(arguments.text) if CAREER.search("".join(tokens))]
-    return PRESETS["student"], {"teacher": resume_teacher(arguments), "unlabelled": careers}
+    teacher = resume_teacher(arguments)
+    test, dev = (f"{100 * teacher.evaluate(gold)['f1']:.2f}" for gold in (load("resume").test, load("resume").dev))
+    print_row("resume, the teacher", test, test, dev)
+    return PRESETS["student"], {"teacher": teacher, "unlabelled": careers}
 
 
 def weibo(arguments):
