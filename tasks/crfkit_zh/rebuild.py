@@ -23,7 +23,7 @@ from crfkit_zh.task import ZhSoftLexicon
 from crfkit_zh.text import split_text
 
 STARTER_SENTENCES = 3000
-GOLD_STEP, TAUGHT_STEP = 3, 10  # one sentence in so many is rehearsed beside the starter corpus
+GOLD_STRIDE, TAUGHT_STRIDE = 3, 10  # one sentence in so many is rehearsed beside the starter corpus
 SHORTEST, LONGEST = 10, 100  # of the unlabelled sentences, in characters
 BERT_DEPTH = 8  # of its 12 layers, which saves a third of the teacher's time
 
@@ -50,7 +50,7 @@ _SHARED: dict[str, Any] = RECOMMENDED_VECTORS | {
 }
 TEACHER = _SHARED | {"bert": SHORT_BERT, "bert_layers": 3, "learning_rate": 0.003}
 _SMALL = _SHARED | {"compact": True, "layers": 2}
-STUDENT = _SMALL | {"epochs": 5, "batch_size": 32, "dropout": 0.2, "output_dropout": 0.1, "hint_weight": 4.0}
+DISTILLED = _SMALL | {"epochs": 5, "batch_size": 32, "dropout": 0.2, "output_dropout": 0.1, "hint_weight": 4.0}
 # A user's warm start trains with these too.
 READY = _SMALL | {"epochs": 7, "learning_rate": 0.003, "dropout": 0.3, "output_dropout": 0.2}
 
@@ -104,8 +104,8 @@ def main(texts: tuple[Path, ...]) -> None:
         write_name_list()
         write_short_bert()
         teacher = train(TEACHER, uner.train, uner.dev)
-        student = train(STUDENT, uner.train, uner.dev, teacher=teacher, unlabelled=unlabelled)
-        mixed = [*uner.train[::GOLD_STEP], *starter, *teacher.pseudo_label(unlabelled[::TAUGHT_STEP])]
+        student = train(DISTILLED, uner.train, uner.dev, teacher=teacher, unlabelled=unlabelled)
+        mixed = [*uner.train[::GOLD_STRIDE], *starter, *teacher.pseudo_label(unlabelled[::TAUGHT_STRIDE])]
         assert task.ready_model
         train(READY, mixed, uner.dev, start_from=student).save(task.ready_model)
 
