@@ -40,9 +40,14 @@ def _follows_past(meaning: Meaning | None, before: Value | None, now: datetime) 
     return bool(is_ahead and before and isinstance(before.resolved, datetime) and before.resolved.date() < now.date())
 
 
+def _day_of(value: Value | None) -> datetime | None:
+    """The moment of a value that lies within one day."""
+    return value.resolved if value and value.grain in _DAY_OR_FINER and isinstance(value.resolved, datetime) else None
+
+
 def _preferred_day(value: Value | None, now: datetime, future: bool) -> Moment | None:
     """The day of a value, if it has one that lies on the preferred side of today."""
-    if not (value and value.grain in _DAY_OR_FINER and isinstance(day := value.resolved, datetime)):
+    if not (day := _day_of(value)):
         return None
     is_preferred = day.date() > now.date() if future else day.date() < now.date()
     return Moment(year=day.year, month=day.month, day=day.day) if is_preferred else None
@@ -91,7 +96,7 @@ def _day_for(
             return Moment(year=first.year, month=first.month, day=first.day) if first else VAGUE
         if not isinstance(source, Moment) or _lacks_day(source) or (source.offset and source.has_clock):
             continue
-        if value and value.grain in _DAY_OR_FINER and isinstance(day := value.resolved, datetime):
+        if day := _day_of(value):
             is_preferred = day.date() >= now.date() if future else day.date() <= now.date()
             if (same_clause and (is_earlier or not source.has_clock)) or (is_earlier and is_preferred):
                 daypart = None if source.has_clock else source.daypart

@@ -110,17 +110,22 @@ def _adjusted(parse: Parse, form: str, tag: str) -> str:
         return lemma[:-2] + _FEMININE.get(lemma[-2:], lemma[-2:])
     is_apart = "Supr" in parse.grammemes or (parse.pos == "PRTF" and pos in ("ADJ", "NOUN"))
     if is_apart and (declined := _DECLINED.fullmatch(form)):
-        return declined[1] + ("ий" if declined[1][-1] in "шщ" else "ый") + (declined[2] or "")
+        return _masculine(declined)
     if parse.pos == "PRTS" and pos == "ADJ" and (short := _SHORT_PARTICIPLE.fullmatch(form)):
         return short[1] + ("ный" if short[1][-1] == "н" else "ый")
     return "должен" if lemma == "должный" and "Variant" in features else lemma
+
+
+def _masculine(declined: re.Match[str]) -> str:
+    """The nominative of a participle or a superlative that `_DECLINED` has matched."""
+    return declined[1] + ("ий" if declined[1][-1] in "шщ" else "ый") + (declined[2] or "")
 
 
 def _variants(first: str, parses: list[Parse], form: str, tag: str) -> Iterator[tuple[str, str]]:
     """Lemmas that the dictionary does not give, each with the name of its rule."""
     pos, features = split_tag(tag)
     if pos == "VERB" and features.get("VerbForm") == "Part" and (declined := _DECLINED.fullmatch(form)):
-        yield "participle as a word", declined[1] + ("ий" if declined[1][-1] in "шщ" else "ый") + (declined[2] or "")
+        yield "participle as a word", _masculine(declined)
     if pos == "ADP":
         yield "unchanged", form
     if pos == "NOUN" and features.get("Number") == "Sing" and features.get("Case") in ("Nom", "Acc"):
